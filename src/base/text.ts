@@ -1,0 +1,32 @@
+/** Drops every control character but LF and tab. */
+export function withoutControls(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, "");
+}
+
+export function oneLine(text: string): string {
+  return withoutControls(text.replace(/\s+/g, " ")).trim();
+}
+
+export function indent(text: string): string {
+  return text.replace(/^(?=.)/gm, "  ");
+}
+
+export function count(n: number, noun: string): string {
+  return `${n} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+/** A short digest for telling texts apart. Pane tags store it, so the algorithm is fixed. */
+export function digest(content: string | Uint8Array): string {
+  return Bun.hash.xxHash64(content).toString(36);
+}
+
+/** Fills each `{{name}}`, and drops the paragraphs that have an empty one. Values are never expanded in turn. */
+export function fill(template: string, values: Record<string, string | undefined>): string {
+  const slot = /\{\{(\w+)\}\}/g;
+  return template
+    .trim()
+    .split(/\r?\n\r?\n/)
+    .filter((paragraph) => [...paragraph.matchAll(slot)].every(([, name = ""]) => values[name]))
+    .map((paragraph) => paragraph.replace(slot, (_, name: string) => values[name] ?? ""))
+    .join("\n\n");
+}

@@ -1,0 +1,32 @@
+import { realpathSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { Failure } from "../base/failure.ts";
+import { askGit, git, runGit } from "./run.ts";
+
+export interface Checkout {
+  /** Git's top level, else the folder's real path. */
+  root: string;
+  /** Undefined outside git. */
+  gitDir?: string;
+}
+
+export async function findCheckout(dir = "."): Promise<Checkout> {
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Failure("usage", `${dir} is not a folder; --repo takes a checkout that exists`);
+  }
+  const { ok, stdout, stderr } = await runGit(dir, ["rev-parse", "--show-toplevel", "--absolute-git-dir"]);
+  if (stderr.includes("dubious ownership"))
+    throw new Failure("environment", "git refuses this checkout.", { quote: stderr });
+  const [, root, gitDir] = /^(.+)\n(\/.*)\n$/s.exec(stdout) ?? [];
+  return ok && root ? { root, gitDir } : { root: realpathSync(dir) };
+}
+
+/** The checkout that a linked worktree belongs to; for any other folder, itself. */
+export async function mainCheckout(root: string): Promise<string> {
+  const shared = await askGit(root, ["rev-parse", "--path-format=absolute", "--git-common-dir"]);
+  return shared ? dirname(shared) : root;
+}
+
+export async function gitVersion(): Promise<string> {
+  return (await git("/", ["--version"])).trim();
+}

@@ -1,0 +1,105 @@
+import { run } from "../base/run.ts";
+import { quote } from "../base/shell.ts";
+import { tmux } from "./run.ts";
+import type { Command } from "./syntax.ts";
+
+/** Our pane options, each stored as `@cwc_<name>`. */
+const TAG_NAMES = ["role", "repo", "launched_by", "baseline", "home", "launch", "turn", "stage", "write"] as const;
+
+export type Tags = Record<(typeof TAG_NAMES)[number], string>;
+
+export interface Pane {
+  id: string;
+  pid: number;
+  dead: boolean;
+  /** The name of the process in the foreground. */
+  command: string;
+  tty: string;
+  title: string;
+  cursor: { x: number; y: number; shown: boolean };
+  /** Rows that have scrolled off the screen. */
+  scrolled: number;
+  socket: string;
+  /** Empty where unset. */
+  tags: Tags;
+}
+
+export interface Snapshot extends Pane {
+  /** The visible rows, with their styles as escape sequences. */
+  screen: string;
+}
+
+const VARIABLES = [
+  ...["pane_id", "pane_pid", "pane_dead", "pane_current_command", "pane_tty", "pane_title"],
+  ...["cursor_x", "cursor_y", "cursor_flag", "history_size", "socket_path"],
+  ...TAG_NAMES.map((name) => `@cwc_${name}`),
+];
+
+// Paths and titles can hold any character, so the separators are ones that nobody could have foreseen.
+const FIELD_END = `<${Math.random().toString(36).slice(2, 9)}>`;
+const PANE_END = `${FIELD_END}.\n`;
+const FORMAT = `${VARIABLES.map((name) => `#{${name}}`).join(FIELD_END)}${PANE_END.trimEnd()}`;
+
+/** A pane's state and screen at one instant, or undefined if there is no such pane. */
+export async function snapshot(target: string): Promise<Snapshot | undefined> {
+  const output = await tmux([
+    ["display-message", "-p", "-t", target, FORMAT],
+    ["capture-pane", "-p", "-e", "-t", target],
+  ]);
+  const [state, screen] = output?.split(PANE_END) ?? [];
+  return state && screen !== undefined ? { ...parsePane(state), screen } : undefined;
+}
+
+/** Every pane that is tagged as a Codex pane, by us or by the script. */
+export async function listTaggedPanes(): Promise<Pane[]> {
+  const output = await tmux([["list-panes", "-a", "-f", "#{==:#{@cwc_role},codex}", "-F", FORMAT]]);
+  const panes = (output ?? "").split(PANE_END).filter(Boolean).map(parsePane);
+  // A window that is linked into several sessions is listed once for each.
+  return [...new Map(panes.map((pane) => [pane.id, pane])).values()];
+}
+
+/** The screen and some scrollback as plain text, or undefined if there is no such pane. */
+export async function captureText(target: string, scrollback: number): Promise<string | undefined> {
+  const start = `-${Math.min(scrollback, 2 ** 31 - 1)}`;
+  const text = await tmux([["capture-pane", "-p", "-J", "-S", start, "-t", target]]);
+  return text?.replace(/ +$/gm, "").trimEnd();
+}
+
+/** The names of all processes in the pane's foreground; tmux knows only their leader. */
+export async function foregroundProcesses(pane: Pane): Promise<string[]> {
+  if (!Bun.which("ps")) return [];
+  const { stdout } = await run(["ps", "-t", pane.tty.replace("/dev/", ""), "-o", "stat=", "-o", "comm="]);
+  return [...stdout.matchAll(/^\S*\+\S*\s+(.+)$/gm)].map(([, name = ""]) => name);
+}
+
+/** The pane that this process runs in, if any. */
+export function callerPane(): string | undefined {
+  return (process.env.TMUX && process.env.TMUX_PANE) || undefined;
+}
+
+export function attachCommand(pane: Pane): string {
+  return `tmux -S ${quote(pane.socket)} ${callerPane() ? "switch-client" : "attach"} -t ${pane.id}`;
+}
+
+export function setTags(target: string, tags: Partial<Tags>): Command[] {
+  return Object.entries(tags).map(([name, value]) => ["set-option", "-p", "-t", target, `@cwc_${name}`, value]);
+}
+
+function parsePane(record: string): Pane {
+  const [id = "", pid, dead, command = "", tty = "", title = "", x, y, shown, scrolled, socket = "", ...values] =
+    record.split(FIELD_END);
+  // Tmux 3.4 prints `$` as `\$`.
+  const tags = TAG_NAMES.map((name, index) => [name, (values[index] ?? "").replace(/\\\$(?=[\w{])/g, "$")]);
+  return {
+    id,
+    pid: Number(pid),
+    dead: dead === "1",
+    command,
+    tty,
+    title,
+    cursor: { x: Number(x), y: Number(y), shown: shown === "1" },
+    scrolled: Number(scrolled),
+    socket,
+    tags: Object.fromEntries(tags) as Tags,
+  };
+}

@@ -1,0 +1,87 @@
+// Every change to an existing pane. Each runs only if the pane is still as the caller saw it, and the test and
+// the change are one tmux command. Each also sets a new `write` tag, so of two callers who saw the same, one wins.
+import { type Pane, setTags, type Tags } from "./panes.ts";
+import { tmux, tmuxIf } from "./run.ts";
+import { type Command, literal } from "./syntax.ts";
+
+export interface Input {
+  /** A short paste of ours that comes before the text. */
+  lead?: string;
+  /** Goes in as a bracketed paste. */
+  text?: string;
+  /** Tmux key names, pressed after the text. */
+  keys: string[];
+  tags?: Partial<Tags>;
+}
+
+/** The only way that keys reach a pane. Returns false, with nothing typed, if the pane has changed. */
+export function guardedWrite(seen: Pane, { lead, text, keys, tags }: Input): Promise<boolean> {
+  const buffer = `cwc-${crypto.randomUUID()}`;
+  const paste = (name: string): Command => ["paste-buffer", "-p", "-r", "-d", "-b", name, "-t", seen.id];
+  return tmuxIf({
+    target: seen.id,
+    // Pasting into a dead pane kills the whole server on tmux 3.2a and 3.3a, so `seen.dead` is not taken on trust.
+    condition: unchanged({ ...seen, dead: false }),
+    commands: [
+      ...claim(seen, tags),
+      ["copy-mode", "-q", "-t", seen.id],
+      ["set-option", "-p", "-t", seen.id, "synchronize-panes", "off"],
+      ...(lead ? [["set-buffer", "-b", `${buffer}-lead`, lead], paste(`${buffer}-lead`)] : []),
+      ...(text ? [paste(buffer)] : []),
+      ["send-keys", "-t", seen.id, ...keys],
+    ],
+    ...(text && {
+      stdin: text,
+      before: [["load-buffer", "-b", buffer, "-"]],
+      otherwise: [["delete-buffer", "-b", buffer]],
+    }),
+  });
+}
+
+/** Replaces the pane's process. Returns false if the pane has changed. */
+export function respawn(seen: Pane, folder: string, argv: string[], tags: Partial<Tags>): Promise<boolean> {
+  return tmuxIf({
+    target: seen.id,
+    condition: unchanged(seen),
+    commands: [
+      ["set-option", "-p", "-t", seen.id, "remain-on-exit", "on"],
+      ["respawn-pane", "-k", "-t", seen.id, "-c", literal(folder), ...argv],
+      // The old title and scrollback would pass for the new process's.
+      ["select-pane", "-t", seen.id, "-T", ""],
+      ["clear-history", "-t", seen.id],
+      ...claim(seen, tags),
+    ],
+  });
+}
+
+/** Returns false if the pane has changed. */
+export function retag(seen: Pane, tags: Partial<Tags>): Promise<boolean> {
+  return tmuxIf({ target: seen.id, condition: unchanged(seen), commands: claim(seen, tags) });
+}
+
+export async function killPane(seen: Pane): Promise<void> {
+  await tmux([["kill-pane", "-t", seen.id]]);
+}
+
+function claim(seen: Pane, tags: Partial<Tags> = {}): Command[] {
+  return setTags(seen.id, { ...tags, write: crypto.randomUUID().slice(0, 8) });
+}
+
+/** Written positively: for a pane that is gone, tmux expands every variable to nothing. */
+function unchanged({ id, dead, pid, command, title, cursor, tags }: Pane): string {
+  const expected = {
+    pane_id: id,
+    pane_dead: Number(dead),
+    pane_pid: pid,
+    pane_current_command: command,
+    pane_title: title,
+    cursor_flag: Number(cursor.shown),
+    // Typing moves the cursor. A hidden one merely rests where drawing ended.
+    ...(cursor.shown && { cursor_x: cursor.x, cursor_y: cursor.y }),
+    "@cwc_role": tags.role,
+    "@cwc_baseline": tags.baseline,
+    "@cwc_write": tags.write,
+  };
+  const actual = Object.keys(expected).map((name) => `#{${name}}`);
+  return `#{==:${actual.join("|")},${literal(Object.values(expected).join("|"))}}`;
+}
