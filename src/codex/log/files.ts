@@ -1,0 +1,51 @@
+import { statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { listFolder } from "../../base/files.ts";
+
+const DAY_MS = 86_400_000;
+const ID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+const FILE_NAME = new RegExp(`^rollout-.{19}-(${ID})(?:_(${ID}))?\\.jsonl$`);
+
+export function isThreadId(text: string): boolean {
+  return new RegExp(`^${ID}$`).test(text);
+}
+
+/** The file that a thread writes to now. `thread` may be the title's shortened id. */
+export function findLog(home: string, thread: string): string | undefined {
+  return threadFiles(home, thread).at(-1);
+}
+
+/** All of a thread's files, oldest first: each rewind starts another. */
+export function threadFiles(home: string, thread: string): string[] {
+  // The id begins with the time at which the thread started. Folders go by local dates, so allow a day.
+  const started = Number.parseInt(thread.replace("-", "").slice(0, 12), 16);
+  const firstDay = thread[14] === "7" ? new Date(started - DAY_MS).toISOString().slice(0, 10).replaceAll("-", "/") : "";
+  const sessions = join(home, "sessions");
+  const descend = (dates: string[]): string[] =>
+    dates
+      .flatMap((date) => listFolder(join(sessions, date)).map((name) => join(date, name)))
+      .filter((date) => date >= firstDay.slice(0, date.length));
+
+  return descend(descend(descend([""])))
+    .flatMap((day) =>
+      listFolder(join(sessions, day))
+        .filter((name) => name.includes(thread) && threadOf(name)?.startsWith(thread))
+        .map((name) => join(sessions, day, name)),
+    )
+    .sort((a, b) => rolloutOf(a).localeCompare(rolloutOf(b)));
+}
+
+/** The thread's full id. */
+export function threadOf(file: string): string | undefined {
+  return FILE_NAME.exec(basename(file))?.[1];
+}
+
+/** The file's own id, which sorts by time. A thread's first file goes by the thread's id. */
+export function rolloutOf(file: string): string {
+  const [, thread = "", rollout] = FILE_NAME.exec(basename(file)) ?? [];
+  return rollout ?? thread;
+}
+
+export function sizeOf(file: string): number | undefined {
+  return statSync(file, { throwIfNoEntry: false })?.size;
+}

@@ -1,0 +1,83 @@
+import type { TurnError } from "../errors.ts";
+import type { Event, Tokens } from "./events.ts";
+import type { NativeReview } from "./native-review.ts";
+
+export interface Turn {
+  id: string;
+  /** `cut` means that another turn began before this one ended, as after Codex was killed. */
+  state: "running" | "completed" | "aborted" | "cut";
+  /** The user's messages: none for a compaction or a goal, several if somebody typed into the turn. */
+  messages: string[];
+  said: { text: string; phase?: string }[];
+  lastMessage?: string;
+  error?: TurnError;
+  /** Set if the built-in reviewer ran; it has no `result` if that failed. */
+  native?: { result?: NativeReview };
+  compacted?: boolean;
+  /** The latest thing that Codex did, for progress. */
+  step?: string;
+  model?: string;
+  sandbox?: string;
+  durationMs?: number;
+  usage?: { atStart: Tokens; total: Tokens; contextLeft?: number };
+}
+
+/** Folds one event into the turns so far. Events between turns belong to none. */
+export function addEvent(turns: Turn[], event: Event): void {
+  const turn = turns.at(-1)?.state === "running" ? turns.at(-1) : undefined;
+  if (event.type === "started") {
+    if (turn) turn.state = "cut";
+    turns.push({ id: event.id, state: "running", messages: [], said: [] });
+  } else if (turn) Object.assign(turn, changes(turn, event));
+}
+
+/** The answer of a turn that completed without error, else undefined. Commentary is no answer. */
+export function answerOf({ state, error, native, said, lastMessage }: Turn): string | undefined {
+  if (state !== "completed" || error) return undefined;
+  if (native) return native.result && said.at(-1)?.text;
+  const finals = said.filter(({ phase }) => phase !== "commentary").map(({ text }) => text);
+  const answer = said.some(({ phase }) => phase) ? finals.filter((text) => text.trim()).join("\n\n") : lastMessage;
+  return answer?.trim() ? answer : undefined;
+}
+
+/** The tokens that the turn's own requests used. */
+export function tokensOf({ usage }: Turn): Tokens | undefined {
+  return usage && minus(usage.total, usage.atStart);
+}
+
+function changes(turn: Turn, event: Event): Partial<Turn> {
+  switch (event.type) {
+    case "settings":
+      return { model: event.model, sandbox: event.sandbox };
+    case "user":
+      // Old versions log the built-in reviewer's instructions twice.
+      return turn.messages.at(-1) === event.text ? {} : { messages: [...turn.messages, event.text] };
+    case "agent": {
+      const said = [...turn.said, { text: event.text, phase: event.phase }];
+      return event.phase === "commentary" ? { said, step: event.text } : { said };
+    }
+    case "command":
+      return { step: `ran ${event.text}` };
+    case "compacted":
+      return { compacted: true, step: "compacted the conversation" };
+    case "reviewed":
+      return { native: { result: event.review } };
+    case "usage": {
+      const { last, total, window } = event;
+      const contextLeft = window
+        ? Math.max(0, Math.round(100 - (100 * (last.input + last.output)) / window))
+        : undefined;
+      return { usage: { atStart: turn.usage?.atStart ?? minus(total, last), total, contextLeft } };
+    }
+    case "completed":
+      return { state: "completed", lastMessage: event.lastMessage, error: event.error, durationMs: event.durationMs };
+    case "aborted":
+      return { state: "aborted" };
+    default:
+      return {};
+  }
+}
+
+function minus(a: Tokens, b: Tokens): Tokens {
+  return { input: a.input - b.input, cached: a.cached - b.cached, output: a.output - b.output };
+}
