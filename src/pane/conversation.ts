@@ -1,0 +1,31 @@
+import { findLog } from "../codex/log/files.ts";
+import { turnsBackwards } from "../codex/log/history.ts";
+import type { Turn } from "../codex/log/turn.ts";
+import { noLog } from "./failures.ts";
+import type { View } from "./view.ts";
+
+/** The thread that the pane is on. Quitting clears the title, so a dead pane falls back on its tags. */
+export function currentThread({ pane, thread, sent, launch }: View): string | undefined {
+  return thread ?? (sent?.pid === pane.pid ? sent.thread : undefined) ?? launch?.thread;
+}
+
+export function currentLog(view: View): string | undefined {
+  const thread = currentThread(view);
+  return view.home && thread ? findLog(view.home, thread) : undefined;
+}
+
+/** Whether the pane's thread has had a message that we know of, and so should have a log. */
+export function hasHistory(view: View): boolean {
+  const { sent, launch } = view;
+  const thread = currentThread(view);
+  if (!thread) return sent?.pid === view.pane.pid;
+  return (sent?.kind !== "command" && sent?.thread === thread) || launch?.thread?.startsWith(thread) === true;
+}
+
+/** The conversation, newest turn first. A log that is out of reach is an error, never an empty conversation. */
+export function conversationOf(view: View): Iterable<Turn> {
+  const file = currentLog(view);
+  if (file) return turnsBackwards(file);
+  if (!view.launch || hasHistory(view)) throw noLog(view);
+  return [];
+}

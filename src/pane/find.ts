@@ -1,0 +1,59 @@
+import { Failure } from "../base/failure.ts";
+import { self } from "../base/shell.ts";
+import { REVIEWER_VARIABLE } from "../codex/launch.ts";
+import { findCheckout } from "../git/checkout.ts";
+import { callerPane, listTaggedPanes } from "../tmux/panes.ts";
+import { isOurs, look, repoOf, type View } from "./view.ts";
+
+/** A tmux target, else the pane of a checkout, else that of the current folder. */
+export interface Target {
+  pane?: string;
+  repo?: string;
+}
+
+/** The checkout's pane. Should there be several, a live one comes first. */
+export async function findPane(root: string): Promise<View | undefined> {
+  refuseReviewer();
+  const panes = (await listTaggedPanes()).filter((pane) => repoOf(pane) === root);
+  const pane = panes.find(({ dead }) => !dead) ?? panes[0];
+  return pane && lookAtAny({ pane: pane.id });
+}
+
+/** The target's pane, whoever it belongs to. */
+export async function lookAtAny({ pane, repo }: Target): Promise<View | undefined> {
+  if (pane === undefined) return findPane((await findCheckout(repo)).root);
+  if (pane.trim() === "") throw new Failure("usage", "the pane is empty, which tmux would take for the current one");
+  refuseReviewer();
+  const view = await look(pane);
+  if (view && isOurs(view.pane)) refuseReviewer(view.pane.id);
+  return view;
+}
+
+/** The target's pane, if there is one. It is an error for it to be somebody else's. */
+export async function lookAtOurs(target: Target): Promise<View | undefined> {
+  const view = await lookAtAny(target);
+  if (view && !isOurs(view.pane)) throw notOurs(view);
+  return view;
+}
+
+export async function requirePane(target: Target): Promise<View> {
+  const view = await lookAtOurs(target);
+  if (!view) throw noPane(target);
+  return view;
+}
+
+export function noPane({ pane, repo }: Target): Failure {
+  const message = pane ? `There is no pane ${pane}.` : "This checkout has no Codex pane.";
+  return new Failure("no-pane", message, { next: self("ensure", ...(repo ? ["--repo", repo] : [])) });
+}
+
+export function notOurs({ pane }: View): Failure {
+  const message = `Pane ${pane.id} was not launched by codex-pane, so it was left alone.`;
+  return new Failure("not-ours", message, { next: self("ensure") });
+}
+
+function refuseReviewer(pane?: string): void {
+  if (process.env[REVIEWER_VARIABLE] || (pane && pane === callerPane())) {
+    throw new Failure("usage", "this call comes from inside the reviewer's own pane, and Codex cannot consult itself");
+  }
+}

@@ -1,0 +1,81 @@
+import { Failure } from "../base/failure.ts";
+import { log } from "../base/output.ts";
+import { progress } from "../base/progress.ts";
+import { self } from "../base/shell.ts";
+import { type Deadline, Streak } from "../base/time.ts";
+import type { Turn } from "../codex/log/turn.ts";
+import { lastLines } from "./failures.ts";
+import { type Evidence, judge } from "./judge.ts";
+import { Pacer } from "./pacer.ts";
+import type { Sent } from "./tags.ts";
+import { appearance, look, type View } from "./view.ts";
+import { witnessFor } from "./witness.ts";
+
+export interface Finished {
+  view: View;
+  source: "log" | "screen";
+  /** Undefined if the screen decided, or if nothing was sent. */
+  turn?: Turn;
+  file?: string;
+}
+
+/** Between the captures that confirm a logged end. The TUI draws a frame every 8 ms at the most. */
+const CONFIRM_MS = 10;
+/** While Codex works, the pause grows from the first to the second of these, and any line in the log resets it. */
+const SHORTEST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 3000;
+/** Without a log to wake us, or while a still screen is being timed. */
+const SCREEN_PAUSE_MS = 1000;
+/** A turn that looks over when the time runs out gets this long to prove it. */
+const GRACE_MS = 4000;
+
+/** Returns once the turn is over with an answer. Anything else is thrown. */
+export async function waitForTurn(first: View, sent: Sent | undefined, deadline: Deadline): Promise<Finished> {
+  const pid = sent?.pid ?? first.pane.pid;
+  const witness = witnessFor(sent);
+  const still = new Streak();
+  using pacer = new Pacer(pid);
+  let view = first;
+  let pause = SHORTEST_PAUSE_MS;
+  let graceEnd: number | undefined;
+
+  for (;;) {
+    // The log is read after the look, so that it is whole if the look finds Codex gone.
+    const now = await look(first.pane.id);
+    view = now ?? view;
+    const gone = !now || now.pane.pid !== pid || now.activity.state === "exited";
+    const evidence: Evidence = { ...witness(view), view, gone, sent, still: still.see(appearance(view)) };
+    const { turn, file } = evidence;
+    const source = turn ? "log" : "screen";
+    const judgement = judge(evidence);
+    log.debug(
+      `turn in the log: ${turn?.state ?? "none"}; identical captures: ${still.length}; ${judgement ?? "undecided"}`,
+    );
+    if (judgement === "done") return { view, source, turn, file };
+    if (judgement) throw judgement.with({ pane: view.pane.id, source });
+
+    const hasEnded = turn !== undefined && turn.state !== "running" && !evidence.provisional;
+    const atRest = view.activity.state === "idle" || view.activity.state === "needs-input";
+    if (deadline.passed) {
+      graceEnd ??= performance.now() + GRACE_MS;
+      if (!(hasEnded || atRest) || performance.now() > graceEnd) throw timedOut(view, deadline).with({ source });
+    }
+    progress(turn?.step ? `Codex: ${turn.step}` : "Codex is working");
+
+    if ((hasEnded || atRest) && still.length < 3 && pause <= SHORTEST_PAUSE_MS * 2) {
+      pause += CONFIRM_MS;
+      await Bun.sleep(CONFIRM_MS);
+    } else {
+      const longest = turn && !atRest && !hasEnded ? LONGEST_PAUSE_MS : SCREEN_PAUSE_MS;
+      const stirred = await pacer.pause(file, Math.min(pause, longest, deadline.leftMs || SHORTEST_PAUSE_MS));
+      pause = stirred ? SHORTEST_PAUSE_MS : pause * 1.5;
+    }
+  }
+}
+
+function timedOut({ pane, activity, text }: View, deadline: Deadline): Failure {
+  return new Failure("timeout", `The turn is still going after ${deadline.seconds} s.`, {
+    quote: activity.state === "working" ? activity.status : lastLines(text, 8),
+    next: self("wait", pane.id),
+  }).with({ pane: pane.id });
+}
