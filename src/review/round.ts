@@ -1,0 +1,134 @@
+import { Failure } from "../base/failure.ts";
+import { log } from "../base/output.ts";
+import { Deadline } from "../base/time.ts";
+import { noteReview } from "../claude/marker.ts";
+import { type Message, toMessage } from "../codex/input.ts";
+import { findLog } from "../codex/log/files.ts";
+import { turnsBackwards } from "../codex/log/history.ts";
+import type { Turn } from "../codex/log/turn.ts";
+import { readStatus, type Status, watchTree } from "../git/changes.ts";
+import type { Checkout } from "../git/checkout.ts";
+import { ask } from "../pane/ask.ts";
+import { conversationOf } from "../pane/conversation.ts";
+import { ensure, STARTUP_SECONDS } from "../pane/ensure.ts";
+import { noLog } from "../pane/failures.ts";
+import { findPane } from "../pane/find.ts";
+import type { LaunchRequest } from "../pane/launch.ts";
+import type { View } from "../pane/view.ts";
+import { repairBrief, roundBrief } from "./brief.ts";
+import { collectCommand, conclude, reportOf } from "./conclude.ts";
+import type { Ledger } from "./ledger.ts";
+import { continued, type Loop, nextRecord, type RoundRequest, readLoop } from "./loop.ts";
+import type { Scope } from "./record.ts";
+import type { Report } from "./report.ts";
+import { defaultScope, describeScope, type Extent, extentOf, namedScope, type ScopeFlags } from "./scope.ts";
+import { looksSecret } from "./secrets.ts";
+
+export interface ReviewRequest extends RoundRequest {
+  checkout: Checkout;
+  launch: LaunchRequest;
+  scope: ScopeFlags;
+  isNew: boolean;
+  native: boolean;
+  dryRun: boolean;
+  seconds: number;
+}
+
+/** A round that is ready to send. */
+export interface Round {
+  /** Undefined if the scope is empty. */
+  brief?: Message;
+  scope: Scope;
+  extent: Extent;
+  /** The loop that it continues. */
+  ledger?: Ledger;
+  status?: Status;
+  view?: View;
+}
+
+export async function prepareRound(request: ReviewRequest): Promise<Round> {
+  const { root, gitDir } = request.checkout;
+  const [status, view] = await Promise.all([gitDir ? readStatus(root) : undefined, paneFor(request)]);
+  const named = await namedScope(root, status, request.scope);
+  const ledger = continued(readLoop(earlierTurns(view, request))?.ledger, named);
+  const scope = named ?? ledger?.record.scope ?? (await defaultScope(root, status));
+  if (request.native && scope.kind === "plan") throw new Failure("usage", "--native reviews code, not a plan");
+
+  const record = nextRecord(ledger, scope, request);
+  const extent = await extentOf(root, status, scope);
+  const round = { scope, extent, ledger, status, view };
+  if (extent.paths.length === 0) return round;
+
+  const secrets = scope.kind === "plan" ? [] : extent.paths.filter(looksSecret);
+  if (secrets.length > 0)
+    log.warn(`These look like secrets, and Codex is told not to open them: ${secrets.join(", ")}`);
+  const { native } = request;
+  const { text } = toMessage(roundBrief({ record, extent, findings: ledger?.findings ?? [], secrets, native }));
+  return { ...round, brief: { text, kind: native ? "review" : "text" } };
+}
+
+export async function runRound(
+  request: ReviewRequest,
+  { brief, scope, extent, ledger, status, view }: Round,
+): Promise<Report> {
+  const { root } = request.checkout;
+  if (!brief) {
+    const empty = { round: 0, scope: describeScope(scope), findings: [] };
+    const standing = ledger ? await reportOf(root, ledger, extent.from) : empty;
+    return { ...standing, verdict: "nothing-to-review", summary: "", treeChanged: [] };
+  }
+  const changedPaths = status && watchTree(root, status);
+  const coversTree = scope.kind === "uncommitted" || scope.kind === "base";
+  const markReviewed = status && coversTree ? noteReview(request.checkout, status) : undefined;
+  try {
+    let answered = await exchange(request, brief, view);
+    const { pending, findings } = answered.loop.ledger;
+    if (pending?.kind === "unreadable") {
+      answered = await exchange(request, toMessage(repairBrief(pending.reason, findings)), await findPane(root));
+    }
+    const [report, treeChanged = []] = await Promise.all([
+      conclude(answered.view, answered.loop, extent.from),
+      changedPaths?.(),
+    ]);
+    markReviewed?.();
+    return { ...report, treeChanged };
+  } catch (error) {
+    // Only a wait has a source: the brief is with Codex, and its answer can be collected.
+    if (error instanceof Failure && error.code === "timeout" && error.facts.source) {
+      error.next = collectCommand(String(error.facts.pane));
+      markReviewed?.();
+    }
+    throw error;
+  }
+}
+
+/** Sends a brief, and reads the loop as of its answer. Another caller may have gone on by then. */
+async function exchange(
+  { launch, seconds }: ReviewRequest,
+  brief: Message,
+  found: View | undefined,
+): Promise<{ view: View; loop: Loop }> {
+  const { view, turn, file } = await ask(launch, brief, seconds, found);
+  let reached = false;
+  const upToOurs = Iterator.from(file ? turnsBackwards(file) : []).filter(({ id }) => {
+    reached ||= id === turn?.id;
+    return reached;
+  });
+  const loop = readLoop(upToOurs);
+  if (!loop) throw noLog(view);
+  return { view, loop };
+}
+
+/** Only a running pane tells where Codex keeps the conversation that `--resume` names. */
+async function paneFor({ launch, dryRun }: ReviewRequest): Promise<View | undefined> {
+  const view = await findPane(launch.root);
+  return view || !launch.resume || dryRun ? view : (await ensure(launch, new Deadline(STARTUP_SECONDS), view)).view;
+}
+
+function earlierTurns(view: View | undefined, { isNew, launch }: ReviewRequest): Iterable<Turn> {
+  if (!view || isNew || launch.fresh) return [];
+  // The script's conversation ends with its Codex.
+  if (!launch.resume) return view.launch || view.activity.state !== "exited" ? conversationOf(view) : [];
+  const file = view.home && findLog(view.home, launch.resume);
+  return file ? turnsBackwards(file) : [];
+}
