@@ -1,0 +1,23 @@
+// Which paths the hook ignores, and which it takes seriously at any size.
+
+const DOCS = /(^|\/)docs?\/|\.(mdx?|markdown|rst|adoc|txt)$|(^|\/)(licen[cs]e|notice|authors|changelog|readme)$/i;
+const BUILD_INPUTS = /(^|\/)(requirements[^/]*|constraints|cmakelists)\.txt$/i;
+const OUR_SKILL = ".claude/skills/codex-pane/";
+
+const SENSITIVE = new Set(
+  [
+    "auth authn authz authenticate authentication authorize authorization oauth sso saml login jwt csrf",
+    "password passwords credential credentials secret secrets token tokens crypto encrypt encryption",
+    "security permission permissions acl rbac payment payments billing",
+  ].flatMap((words) => words.split(" ")),
+);
+
+export function isIgnored(path: string): boolean {
+  return path.startsWith(OUR_SKILL) || (DOCS.test(path) && !BUILD_INPUTS.test(path));
+}
+
+/** By whole words, in any naming style: `auth`, `userAuth` and `auth_flow`, but not `author`. */
+export function isSensitive(path: string): boolean {
+  const words = path.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+/gu) ?? [];
+  return words.some((word) => SENSITIVE.has(word.toLowerCase())) || /(^|\/)\.env(\.|$)/.test(path);
+}

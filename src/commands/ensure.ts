@@ -1,0 +1,21 @@
+import { Deadline } from "../base/time.ts";
+import { findCheckout } from "../git/checkout.ts";
+import { ensure, STARTUP_SECONDS } from "../pane/ensure.ts";
+import { findPane } from "../pane/find.ts";
+import { command } from "./command.ts";
+import { LAUNCH, launchRequest, secondsFrom, WAITING } from "./flags.ts";
+
+export default command({
+  description: "Find or launch the checkout's Codex pane, and print its id",
+  flags: { ...LAUNCH, ...WAITING, timeout: { ...WAITING.timeout, default: String(STARTUP_SECONDS) } },
+  examples: ["ensure", "ensure --repo ../api --effort xhigh", "ensure --fresh"],
+  async run(flags) {
+    const deadline = new Deadline(secondsFrom(flags));
+    const request = launchRequest((await findCheckout(flags.repo)).root, flags);
+    const { view, launched } = await ensure(request, deadline, await findPane(request.root));
+    return { text: view.pane.id, json: { pane: view.pane.id, launched } };
+  },
+  onFailure(failure) {
+    if (failure.code === "needs-input") failure.text = String(failure.facts.pane);
+  },
+});
