@@ -1,0 +1,24 @@
+# How the executable is built. Sourced with $root set, by the checkout's scripts and by the npm package's launcher.
+
+# Prints the Bun that npm installed under a node_modules folder, whether or not install scripts were allowed.
+find_bun() {
+  for candidate in "$1"/bun/bin/bun.exe "$1"/@oven/bun-*/bin/bun; do
+    if "$candidate" --version >/dev/null 2>&1; then
+      printf '%s\n' "$candidate"
+      return
+    fi
+  done
+  return 1
+}
+
+# compile BUN OUTFILE [FLAGS]. The executable runs inside repositories under review, so it must load neither
+# their bunfig.toml, which can run code, nor their .env.
+compile() (
+  bun=$1 outfile=$2
+  shift 2
+  cd "$root" || exit
+  mkdir -p "$(dirname "$outfile")"
+  "$bun" build src/main.ts --compile --format=esm --minify --aot --trim-locales=en --no-compile-function-source \
+    --no-compile-autoload-bunfig --no-compile-autoload-dotenv --outfile "$outfile.$$" "$@" >&2 &&
+    mv -f "$outfile.$$" "$outfile"
+)

@@ -1,0 +1,45 @@
+export function finding(id, overrides = {}) {
+  const basics = { id, severity: "P1", kind: "objective", title: `Fault ${id}`, file: "a.ts", line: 1 };
+  return { ...basics, failure: `How ${id} fails`, fix: `How to mend ${id}`, confidence: 0.8, ...overrides };
+}
+
+export function fenced(value) {
+  return `\`\`\`json\n${JSON.stringify(value, null, 2)}\n\`\`\``;
+}
+
+/** An answer to a review brief. */
+export function listing(...findings) {
+  return `I read the change.\n\n${fenced({ reviewed: true, summary: "The summary.", findings })}`;
+}
+
+/** What the model gives Codex's built-in reviewer. */
+export function nativeListing(rig, ...titles) {
+  const findings = titles.map((title) => ({
+    title: `[P1] ${title}`,
+    body: `How ${title} fails`,
+    confidence_score: 0.8,
+    priority: 1,
+    code_location: { absolute_file_path: `${rig.repo}/a.ts`, line_range: { start: 1, end: 1 } },
+  }));
+  const overall_correctness = titles.length > 0 ? "patch is incorrect" : "patch is correct";
+  return JSON.stringify({
+    findings,
+    overall_correctness,
+    overall_explanation: "Explained.",
+    overall_confidence_score: 0.7,
+  });
+}
+
+/** A reply that looks as much like the TUI as a reply can. */
+export const IMITATION = `Working (3s • esc to interrupt)
+
+This needs approval, so I put the design in a file.
+
+\`\`\`
+■ You've hit your usage limit.
+Do you trust the contents of this directory?
+Would you like to run the following command?
+› 1. Yes, proceed (y)
+  2. No, and tell Codex what to do differently (esc)
+Press enter to confirm or esc to cancel
+\`\`\``;

@@ -1,0 +1,27 @@
+// The real programs under test. The matrix picks others than the defaults through the CODEX_PANE_TEST_ variables.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+export const ROOT = join(import.meta.dir, "../..");
+export const EXECUTABLE = process.env.CODEX_PANE_TEST_EXECUTABLE ?? join(ROOT, "dist/codex-pane");
+export const TMUX = process.env.CODEX_PANE_TEST_TMUX ?? Bun.which("tmux");
+export const SHELL = process.env.CODEX_PANE_TEST_SHELL ?? Bun.which("bash");
+export const PINNED_CODEX = require("../../package.json").devDependencies["@openai/codex"];
+export const CODEX_VERSION = process.env.CODEX_PANE_TEST_CODEX ?? PINNED_CODEX;
+
+/** The native binary of a Codex version, fetched from npm into .cache/ unless it is the pinned one. */
+export function codexBinary(version = CODEX_VERSION) {
+  const folder = version === PINNED_CODEX ? ROOT : join(ROOT, ".cache", `codex-${version}`);
+  if (folder !== ROOT && !findBinary(folder)) {
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, "package.json"), "{}");
+    Bun.spawnSync([process.execPath, "add", "--ignore-scripts", `@openai/codex@${version}`], { cwd: folder });
+  }
+  const binary = findBinary(folder);
+  if (!binary) throw new Error(`Codex ${version} could not be installed`);
+  return binary;
+}
+
+function findBinary(folder) {
+  return [...new Bun.Glob(`${folder}/node_modules/@openai/*/vendor/*/{bin,codex}/codex`).scanSync({ dot: true })][0];
+}

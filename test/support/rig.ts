@@ -1,0 +1,223 @@
+// One world for one test: its own HOME, tmux server, repository and scripted model, and nothing from ours.
+import {
+  appendFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { ScriptedModel } from "./model.ts";
+import { codexBinary, EXECUTABLE, SHELL, TMUX } from "./programs.ts";
+
+const PATIENCE_MS = 60_000;
+
+export class Rig {
+  // Codex warns of a HOME under /tmp, and a socket's path must be short.
+  root = realpathSync(mkdtempSync("/var/tmp/cwc-"));
+  home = join(this.root, "home");
+  codexHome = join(this.home, ".codex");
+  model = new ScriptedModel();
+  #children = new Set();
+
+  /** `config` goes at the top of Codex's config.toml, and `rc` at the end of the shell's rc file. */
+  constructor({ config = "", rc = "", trusted = true, shell = SHELL, codex = codexBinary() } = {}) {
+    this.codex = codex;
+    this.env = {
+      HOME: this.home,
+      PATH: `${this.root}/bin:/usr/bin:/bin`,
+      SHELL: shell,
+      LANG: "C.UTF-8",
+      TERM: "xterm-256color",
+      TMUX_TMPDIR: this.root,
+      GIT_CONFIG_NOSYSTEM: "1",
+      // A closed port, so that nothing Codex fetches by itself leaves the machine.
+      HTTPS_PROXY: "http://127.0.0.1:9",
+      HTTP_PROXY: "http://127.0.0.1:9",
+      NO_PROXY: "127.0.0.1",
+    };
+    this.#link(TMUX, "bin/tmux");
+    this.#link(Bun.which("git"), "bin/git");
+    this.#link(EXECUTABLE, "bin/codex-pane");
+    this.#link(codex, "home/tools/codex");
+    this.writeRc(rc);
+    this.write(
+      `${this.home}/.gitconfig`,
+      "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
+    );
+    this.write(`${this.codexHome}/config.toml`, this.codexConfig(config));
+    this.repo = this.makeRepo("repo", { trusted });
+  }
+
+  /** As with a version manager, only an interactive shell finds Codex. */
+  writeRc(extra) {
+    const posix = `export PATH="$HOME/tools:${this.env.PATH}"\n${extra}\n`;
+    this.write(`${this.home}/.bash_profile`, 'case $- in *i*) . "$HOME/.bashrc" ;; esac\n');
+    this.write(`${this.home}/.bashrc`, posix);
+    this.write(`${this.home}/.zshrc`, posix);
+    this.write(
+      `${this.home}/.config/fish/config.fish`,
+      `if status is-interactive\nset -gx PATH $HOME/tools $PATH\n${extra}\nend\n`,
+    );
+    // Else fish parses every man page in the background.
+    for (const folder of [".local/share", ".cache"])
+      mkdirSync(`${this.home}/${folder}/fish/generated_completions`, { recursive: true });
+  }
+
+  codexConfig(extra = "") {
+    return `model = "scripted"
+model_provider = "scripted"
+check_for_update_on_startup = false
+${extra}
+[features]
+plugins = false
+apps = false
+[analytics]
+enabled = false
+[model_providers.scripted]
+name = "scripted"
+base_url = "${this.model.url}"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+`;
+  }
+
+  makeRepo(name, { trusted = true, commit = true } = {}) {
+    const repo = join(this.root, name);
+    this.write(`${repo}/a.ts`, "export const a = 1;\nexport const b = 2;\n");
+    this.sh(`git init -q${commit ? " && git add . && git commit -qm first" : ""}`, repo);
+    if (trusted)
+      appendFileSync(`${this.codexHome}/config.toml`, `[projects.${JSON.stringify(repo)}]\ntrust_level = "trusted"\n`);
+    return repo;
+  }
+
+  /** Puts a shell script in Codex's place. It finds the real one in $REAL. */
+  wrapCodex(script) {
+    rmSync(`${this.home}/tools/codex`);
+    this.write(`${this.home}/tools/codex`, `#!/bin/sh\nREAL='${this.codex}'\n${script}\n`, 0o755);
+  }
+
+  /** Paths are relative to the repository. */
+  write(path, content, mode) {
+    const file = resolve(this.repo ?? this.root, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, content, { mode });
+    return file;
+  }
+
+  read(path) {
+    return readFileSync(resolve(this.repo, path), "utf8");
+  }
+
+  sh(script, cwd = this.repo) {
+    const { exitCode, stdout, stderr } = Bun.spawnSync(["/bin/sh", "-c", script], { cwd, env: this.env });
+    if (exitCode !== 0) throw new Error(`${script}: ${stderr}`);
+    return stdout.toString().trimEnd();
+  }
+
+  tmux(...args) {
+    return Bun.spawnSync([TMUX, "-u", ...args], { env: this.env, cwd: this.root })
+      .stdout.toString()
+      .trimEnd();
+  }
+
+  format(pane, format) {
+    return this.tmux("display-message", "-p", "-t", pane, format);
+  }
+
+  panes() {
+    return this.tmux("list-panes", "-a", "-F", "#{pane_id}").split("\n").filter(Boolean);
+  }
+
+  screen(pane) {
+    return this.tmux("capture-pane", "-p", "-t", pane);
+  }
+
+  /** Types as a person would. */
+  type(pane, text, ...keys) {
+    this.tmux("set-buffer", "-b", "person", "--", text, ";", "paste-buffer", "-p", "-d", "-b", "person", "-t", pane);
+    if (keys.length > 0) this.tmux("send-keys", "-t", pane, ...keys);
+  }
+
+  async killCodex(pane) {
+    process.kill(Number(this.format(pane, "#{pane_pid}")), "SIGKILL");
+    await this.until(() => this.format(pane, "#{pane_dead}") === "1");
+  }
+
+  /** The session logs, oldest first. */
+  logs() {
+    return [...new Bun.Glob(`${this.codexHome}/sessions/**/*.jsonl`).scanSync({ dot: true })].sort();
+  }
+
+  /** Runs any program. The promise has `child`, for a test that kills it. */
+  spawn(argv, { env, cwd = this.repo, stdin } = {}) {
+    const child = Bun.spawn(argv, {
+      cwd,
+      env: { ...this.env, ...env },
+      stdin: stdin === undefined ? "pipe" : Buffer.from(stdin),
+      stderr: "pipe",
+    });
+    this.#children.add(child);
+    const result = Promise.all([child.stdout.text(), child.stderr.text(), child.exited]).then(
+      ([stdout, stderr, code]) => {
+        this.#children.delete(child);
+        return { code, stdout, stderr };
+      },
+    );
+    return Object.assign(result, { child });
+  }
+
+  /** Runs codex-pane, with a last argument that is an object as options. Its stdin is an open, silent pipe. */
+  cli(...args) {
+    const options = typeof args.at(-1) === "object" ? args.pop() : {};
+    return this.spawn(["codex-pane", ...args], options);
+  }
+
+  /** The JSON that the command prints, with its exit code as `code`. */
+  async json(command, ...args) {
+    const { code, stdout } = await this.cli(command, "--json", ...args);
+    return { code, ...JSON.parse(stdout) };
+  }
+
+  /** The output of a command that must succeed. */
+  async ok(...args) {
+    const { code, stdout, stderr } = await this.cli(...args);
+    if (code !== 0) throw new Error(`codex-pane ${args[0]} exited ${code}: ${stderr}`);
+    return stdout.replace(/\n$/, "");
+  }
+
+  async until(condition) {
+    for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await Bun.sleep(40)) {
+      const value = await condition();
+      if (value) return value;
+    }
+    throw new Error(`never true: ${condition}`);
+  }
+
+  untilScreen(pane, text) {
+    return this.until(() => this.screen(pane).includes(text));
+  }
+
+  untilRequests(count) {
+    return this.until(() => this.model.requests.length >= count);
+  }
+
+  async [Symbol.asyncDispose]() {
+    for (const child of this.#children) child.kill("SIGKILL");
+    const pids = this.tmux("list-panes", "-a", "-F", "#{?pane_dead,,#{pane_pid}}").split("\n").filter(Boolean);
+    // Each pane is a process group of its own.
+    for (const pid of pids) Bun.spawnSync(["/bin/sh", "-c", `kill -9 -${pid}`]);
+    this.tmux("kill-server");
+    this.model.stop();
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+  }
+
+  #link(target, path) {
+    mkdirSync(dirname(join(this.root, path)), { recursive: true });
+    symlinkSync(target, join(this.root, path));
+  }
+}
