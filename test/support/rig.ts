@@ -13,7 +13,7 @@ import { dirname, join, resolve } from "node:path";
 import { ScriptedModel } from "./model.ts";
 import { codexBinary, EXECUTABLE, SHELL, TMUX } from "./programs.ts";
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 20_000;
 
 export class Rig {
   // Codex warns of a HOME under /tmp, and a socket's path must be short.
@@ -137,6 +137,17 @@ stream_max_retries = 0
     return this.tmux("capture-pane", "-p", "-t", pane);
   }
 
+  /** A session of the user's, whose one pane echoes what it is sent. */
+  userPane(session, width = 80, command = "cat") {
+    const flags = ["-d", "-P", "-F", "#{pane_id}", "-x", String(width), "-y", "50"];
+    return this.tmux("new-session", ...flags, "-s", session, "/bin/sh", "-c", command);
+  }
+
+  /** The variables of a process that runs in the pane. */
+  inside(pane) {
+    return { TMUX: this.format(pane, "#{socket_path},#{pid},0"), TMUX_PANE: pane };
+  }
+
   /** Types as a person would. */
   type(pane, text, ...keys) {
     this.tmux("set-buffer", "-b", "person", "--", text, ";", "paste-buffer", "-p", "-d", "-b", "person", "-t", pane);
@@ -148,12 +159,23 @@ stream_max_retries = 0
     await this.until(() => this.format(pane, "#{pane_dead}") === "1");
   }
 
+  async killServer() {
+    const socket = this.format("", "#{socket_path}");
+    this.tmux("kill-server");
+    await this.until(() => /no server/.test(Bun.spawnSync([TMUX, "-S", socket, "ls"], { env: this.env }).stderr));
+  }
+
+  /** What Codex says was in force for the newest log's last turn. */
+  loggedSettings() {
+    return Bun.JSONL.parse(this.read(this.logs().at(-1))).findLast(({ type }) => type === "turn_context").payload;
+  }
+
   /** The session logs, oldest first. */
   logs() {
     return [...new Bun.Glob(`${this.codexHome}/sessions/**/*.jsonl`).scanSync({ dot: true })].sort();
   }
 
-  /** Runs any program. The promise has `child`, for a test that kills it. */
+  /** Runs any program. The promise has `child` and `stderrSoFar`, for a test that acts while it runs. */
   spawn(argv, { env, cwd = this.repo, stdin } = {}) {
     const child = Bun.spawn(argv, {
       cwd,
@@ -162,13 +184,15 @@ stream_max_retries = 0
       stderr: "pipe",
     });
     this.#children.add(child);
-    const result = Promise.all([child.stdout.text(), child.stderr.text(), child.exited]).then(
-      ([stdout, stderr, code]) => {
-        this.#children.delete(child);
-        return { code, stdout, stderr };
-      },
-    );
-    return Object.assign(result, { child });
+    let stderr = "";
+    const collect = async () => {
+      for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) stderr += text;
+    };
+    const result = Promise.all([child.stdout.text(), child.exited, collect()]).then(([stdout, code]) => {
+      this.#children.delete(child);
+      return { code, stdout, stderr };
+    });
+    return Object.assign(result, { child, stderrSoFar: () => stderr });
   }
 
   /** Runs codex-pane, with a last argument that is an object as options. Its stdin is an open, silent pipe. */
@@ -200,6 +224,10 @@ stream_max_retries = 0
 
   untilScreen(pane, text) {
     return this.until(() => this.screen(pane).includes(text));
+  }
+
+  untilState(state) {
+    return this.until(async () => (await this.json("status")).state === state);
   }
 
   untilRequests(count) {

@@ -1,0 +1,28 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+
+/** Most scenarios spend their time waiting on Codex, so more run at once than there are cores. */
+const AT_ONCE = Math.min(2 * availableParallelism(), 12);
+
+/** Runs `bun test`, and counts the results. A run that breaks off counts as a failure. */
+export async function runSuite(args, env = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "codex-pane-report-"));
+  const report = join(folder, "junit.xml");
+  const flags = [
+    `--max-concurrency=${AT_ONCE}`,
+    "--timeout=120000",
+    "--reporter=junit",
+    `--reporter-outfile=${report}`,
+  ];
+  const code = await Bun.spawn([process.execPath, "test", ...flags, ...args], {
+    env: { ...process.env, ...env },
+    stdio: ["ignore", "inherit", "inherit"],
+  }).exited;
+  const totals = (await Bun.file(report).exists()) ? /<testsuites [^>]*/.exec(readFileSync(report, "utf8"))[0] : "";
+  rmSync(folder, { recursive: true });
+  const [all, failed, skipped] = ["tests", "failures", "skipped"].map((name) =>
+    Number(new RegExp(` ${name}="(\\d+)"`).exec(totals)?.[1] ?? 0),
+  );
+  return { passed: all - failed - skipped, failed: failed || Number(code !== 0), skipped };
+}

@@ -1,0 +1,6 @@
+import { runSuite } from "./suite.ts";
+
+const { passed, failed, skipped } = await runSuite(process.argv.slice(2));
+if (skipped > 0) console.log(`${skipped} skipped`);
+console.log(`${passed} passed, ${failed} failed`);
+process.exitCode = failed > 0 ? 1 : 0;

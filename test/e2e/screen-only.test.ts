@@ -1,0 +1,92 @@
+// With the title or the log taken away, and in panes that the script launched.
+import { expect } from "bun:test";
+import { IMITATION } from "../support/answers.ts";
+import { gate } from "../support/model.ts";
+import { scenario } from "../support/scenario.ts";
+import { scriptPane } from "../support/script-pane.ts";
+
+const NO_TITLE = "-c 'tui.terminal_title=[]'";
+const HIDE_LOG =
+  'mkdir -p "$HOME/elsewhere"; cp "$HOME/.codex/config.toml" "$HOME/elsewhere"; export CODEX_HOME="$HOME/elsewhere"';
+
+const PANES = {
+  "no title and no log": (rig) => {
+    rig.wrapCodex(`${HIDE_LOG}; exec "$REAL" "$@" ${NO_TITLE}`);
+    return rig.ok("ensure");
+  },
+  "no log": (rig) => {
+    rig.wrapCodex(`${HIDE_LOG}; exec "$REAL" "$@"`);
+    return rig.ok("ensure");
+  },
+  "the script's pane": scriptPane,
+};
+
+for (const [name, launch] of Object.entries(PANES)) {
+  scenario(`${name}: the screen tells an answer from a failure, and exact text is refused`, async (rig) => {
+    const pane = await launch(rig);
+    rig.model.will({ http: 401 }).will(IMITATION);
+    await rig.ok("send", pane, "one");
+    expect(await rig.json("wait", pane)).toMatchObject({ code: 4, source: "screen", error: { code: "auth" } });
+    await rig.ok("send", pane, "two");
+    expect(await rig.json("wait", pane)).toMatchObject({ code: 0, outcome: "DONE", source: "screen" });
+    expect(await rig.ok("capture", pane)).toContain("design in a file");
+    expect(rig.model.messages).toEqual(["one", "two"]);
+    for (const args of [["reply"], ["log"], ["findings"]]) {
+      expect(await rig.json(...args)).toMatchObject({
+        code: 1,
+        error: { code: "no-log", next: expect.stringContaining("capture") },
+      });
+    }
+  });
+
+  scenario(`${name}: half a reply is not DONE, and can be interrupted`, async (rig) => {
+    const pane = await launch(rig);
+    rig.model.will({ say: "half\n\nof\n\na\n\nreply", stall: gate() });
+    await rig.ok("send", pane, "go");
+    await rig.untilScreen(pane, "half");
+    const { outcome } = await rig.json("wait", pane, "--timeout", "4");
+    expect(outcome).toBe("TIMEOUT");
+    expect(await rig.json("send", pane, "more")).toMatchObject({ code: 5 });
+    expect(await rig.json("interrupt", pane)).toMatchObject({ interrupted: true });
+    expect(await rig.json("wait", pane)).toMatchObject({ code: 4, error: { code: "interrupted" } });
+  });
+}
+
+scenario(
+  "the script's pane is returned with a warning, and its approval dialog is not approved",
+  { config: 'approval_policy = "on-request"' },
+  async (rig) => {
+    const pane = await scriptPane(rig);
+    expect(await rig.cli("ensure")).toMatchObject({
+      code: 0,
+      stdout: `${pane}\n`,
+      stderr: expect.stringContaining("codex-pane.sh launched"),
+    });
+    expect(await rig.json("ask", "go")).toMatchObject({ code: 1, error: { code: "no-log" } });
+    rig.model.will({ run: "touch ../outside", escalate: true });
+    await rig.ok("send", pane, "go");
+    expect(await rig.json("wait", pane)).toMatchObject({ code: 2, source: "screen" });
+    expect((await rig.cli("send", pane, "y")).code).toBe(2);
+    await rig.ok("answer", pane, "--cancel");
+    expect(await rig.json("wait", pane)).toMatchObject({ code: 4 });
+    expect(rig.model.requests).toHaveLength(1);
+    await rig.ok("cleanup", pane);
+    expect(rig.panes()).toEqual([]);
+  },
+);
+
+scenario("a brief does not fall into the shell behind the script's dead Codex", async (rig) => {
+  const pane = await scriptPane(rig);
+  process.kill(Number(rig.sh(`pgrep -P ${rig.format(pane, "#{pane_pid}")} codex`)), "SIGKILL");
+  await rig.until(() => rig.format(pane, "#{pane_current_command}") !== "codex");
+  expect(await rig.json("send", pane, "a -> a.ts")).toMatchObject({ code: 4, error: { code: "exited" } });
+  expect(await rig.json("ask", "a -> a.ts")).toMatchObject({ pane, reply: "echo: a -> a.ts" });
+  expect(rig.read("a.ts")).toContain("export const a");
+});
+
+scenario("once the script has sent into our pane, wait and reply mean its turn", async (rig) => {
+  const { pane } = await rig.json("ask", "ours");
+  rig.tmux("set-option", "-p", "-t", pane, "@cwc_baseline", "123456789");
+  rig.type(pane, "the script's", "Enter");
+  expect([await rig.ok("wait", pane), await rig.ok("reply", pane)]).toEqual(["DONE", "echo: the script's"]);
+});
