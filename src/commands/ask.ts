@@ -2,7 +2,6 @@ import { Failure } from "../base/failure.ts";
 import { toMessage } from "../codex/input.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { ask } from "../pane/ask.ts";
-import { findPane } from "../pane/find.ts";
 import { replyOf } from "../pane/reply.ts";
 import { inScenario, SCENARIOS } from "../review/scenarios.ts";
 import { command } from "./command.ts";
@@ -29,7 +28,7 @@ export default command({
     const seconds = secondsFrom(flags);
     const message = toMessage(inScenario(flags.scenario, await textFrom(words, flags.file)));
     const request = launchRequest((await findCheckout(flags.repo)).root, flags);
-    const finished = await ask(request, message, seconds, await findPane(request.root));
+    const finished = await ask(request, message, seconds);
     const reply = replyOf(finished);
     return { text: reply.reply ?? "", json: { ...reply, outcome: "DONE", source: finished.source, dialog: null } };
   },

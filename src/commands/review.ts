@@ -1,6 +1,6 @@
 import { findCheckout } from "../git/checkout.ts";
 import { deliver } from "../review/report.ts";
-import { prepareRound, type ReviewRequest, runRound } from "../review/round.ts";
+import { type ReviewRequest, review } from "../review/round.ts";
 import { command } from "./command.ts";
 import { addOutcome, atMostOne, FAIL_ON, failOnFrom, LAUNCH, launchRequest, secondsFrom, WAITING } from "./flags.ts";
 
@@ -38,10 +38,10 @@ export default command({
       ...{ scope: flags, intent: flags.intent, focus: flags.focus, nonGoals: flags["non-goals"], fixed, held },
       ...{ isNew: flags.new === true, native: flags.native === true, dryRun: flags["dry-run"] === true },
     };
-    const round = await prepareRound(request);
-    if (request.dryRun && round.brief) return { text: round.brief.text, json: { brief: round.brief.text } };
+    const result = await review(request);
+    if ("brief" in result) return { text: result.brief, json: result };
     const repeated = [...(flags.repo ? ["--repo", checkout.root] : []), ...(flags.native ? ["--native"] : [])];
-    return deliver(await runRound(request, round), repeated, failOn);
+    return deliver(result, repeated, failOn);
   },
   onFailure: addOutcome,
 });

@@ -47,7 +47,7 @@ export async function delegate(request: DelegateRequest): Promise<{ text: string
     const message = first && view?.sent ? toMessage(briefFrom(FOLLOW_UP)) : first;
     const launch = { ...request.launch, root: delegation.worktree };
     const finished = message
-      ? await ask(launch, message, seconds, view)
+      ? await ask(launch, message, seconds)
       : view?.sent && (await waitForTurn(view, view.sent, new Deadline(seconds)));
     return await collect(delegation, finished ? replyOf(finished).reply : null);
   } catch (error) {

@@ -1,67 +1,39 @@
-import { Failure } from "../base/failure.ts";
-import { progress } from "../base/progress.ts";
 import { digest } from "../base/text.ts";
-import { Deadline, until } from "../base/time.ts";
+import { Deadline } from "../base/time.ts";
 import type { Message } from "../codex/input.ts";
 import { confirmDelivery, isOccupied } from "./delivery.ts";
 import { ensure, STARTUP_SECONDS } from "./ensure.ts";
-import { busy, noLog } from "./failures.ts";
-import { findPane } from "./find.ts";
+import { noLog } from "./failures.ts";
 import { type LaunchRequest, noteDrift, wantsOtherSettings } from "./launch.ts";
+import { whenFree } from "./queue.ts";
 import { requireLog } from "./reply.ts";
 import { send } from "./send.ts";
 import type { Sent } from "./tags.ts";
-import { look, type View } from "./view.ts";
+import type { View } from "./view.ts";
 import { type Finished, waitForTurn } from "./wait.ts";
 import { witnessFor } from "./witness.ts";
 
-/**
- * Ensure, send and wait. The time limit applies to start-up, and again to the queue and the turn together.
- * `found` is a fresh look at the checkout's pane, if it has one.
- */
-export async function ask(
-  request: LaunchRequest,
-  message: Message,
-  seconds: number,
-  found: View | undefined,
-): Promise<Finished> {
-  let deadline = new Deadline(seconds);
-  for (let view = found; ; view = await findPane(request.root)) {
-    if (view) view = await queue(view, request, message, deadline);
-    const joined = view && runningWith(view, request, message);
-    if (view && joined) {
-      await confirmDelivery(view, joined);
-      return finish(view, joined, deadline);
-    }
-    try {
-      const ready = await ensure(request, new Deadline(Math.min(seconds, STARTUP_SECONDS)), view);
-      if (ready.launched) deadline = new Deadline(seconds);
-      requireLog(ready.view);
-      return await finish(ready.view, await send(ready.view, message), deadline);
-    } catch (error) {
-      // Another caller was first.
-      if (!(error instanceof Failure && error.code === "busy") || deadline.passed) throw error;
-    }
-  }
+/** Ensure, send and wait, behind any turn that is running. */
+export function ask(request: LaunchRequest, message: Message, seconds: number): Promise<Finished> {
+  const deadline = new Deadline(seconds);
+  return whenFree(request.root, deadline, (view) => askNow(request, message, deadline, view));
 }
 
-/** Waits for somebody else's turn to end or to ask for a decision. Undefined if the pane has gone. */
-async function queue(
-  first: View,
+/** The same, but `busy` behind a turn with another message. Start-up does not count against the turn's time. */
+export async function askNow(
   request: LaunchRequest,
   message: Message,
   deadline: Deadline,
-): Promise<View | undefined> {
-  const mustWait = (view: View): boolean =>
-    view.activity.state !== "needs-input" && isOccupied(view) && !runningWith(view, request, message);
-  if (!mustWait(first)) return first;
-  progress("Waiting for the running turn to end");
-  const free = await until(deadline, async () => {
-    const view = await look(first.pane.id);
-    return view && mustWait(view) ? undefined : { view };
-  });
-  if (!free) throw busy(first);
-  return free.view?.repo === first.repo ? free.view : findPane(request.root);
+  found: View | undefined,
+): Promise<Finished> {
+  const joined = found && runningWith(found, request, message);
+  if (joined) {
+    await confirmDelivery(found, joined);
+    return finish(found, joined, deadline);
+  }
+  const { view, launched } = await ensure(request, new Deadline(Math.min(deadline.seconds, STARTUP_SECONDS)), found);
+  requireLog(view);
+  return finish(view, await send(view, message), launched ? new Deadline(deadline.seconds) : deadline);
 }
 
 /** The running turn's tag, if it carries this very message, as when an `ask` was killed and is run again. */

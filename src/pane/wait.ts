@@ -74,8 +74,12 @@ export async function waitForTurn(first: View, sent: Sent | undefined, deadline:
 }
 
 function timedOut({ pane, activity, text }: View, deadline: Deadline): Failure {
-  return new Failure("timeout", `The turn is still going after ${deadline.seconds} s.`, {
-    quote: activity.state === "working" ? activity.status : lastLines(text, 8),
-    next: self("wait", pane.id),
-  }).with({ pane: pane.id });
+  return new Failure(
+    "timeout",
+    `The turn is still going${deadline.seconds > 0 ? ` after ${deadline.seconds} s` : ""}.`,
+    {
+      quote: activity.state === "working" ? activity.status : lastLines(text, 8),
+      next: self("wait", pane.id),
+    },
+  ).with({ pane: pane.id });
 }

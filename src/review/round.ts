@@ -8,13 +8,14 @@ import { turnsBackwards } from "../codex/log/history.ts";
 import type { Turn } from "../codex/log/turn.ts";
 import { readStatus, type Status, watchTree } from "../git/changes.ts";
 import type { Checkout } from "../git/checkout.ts";
-import { ask } from "../pane/ask.ts";
+import { ask, askNow } from "../pane/ask.ts";
 import { conversationOf } from "../pane/conversation.ts";
 import { ensure, STARTUP_SECONDS } from "../pane/ensure.ts";
 import { noLog } from "../pane/failures.ts";
-import { findPane } from "../pane/find.ts";
 import type { LaunchRequest } from "../pane/launch.ts";
+import { whenFree } from "../pane/queue.ts";
 import type { View } from "../pane/view.ts";
+import type { Finished } from "../pane/wait.ts";
 import { repairBrief, roundBrief } from "./brief.ts";
 import { collectCommand, conclude, reportOf } from "./conclude.ts";
 import type { Ledger } from "./ledger.ts";
@@ -35,7 +36,7 @@ export interface ReviewRequest extends RoundRequest {
 }
 
 /** A round that is ready to send. */
-export interface Round {
+interface Round {
   /** Undefined if the scope is empty. */
   brief?: Message;
   scope: Scope;
@@ -46,9 +47,18 @@ export interface Round {
   view?: View;
 }
 
-export async function prepareRound(request: ReviewRequest): Promise<Round> {
+/** One round, or on a dry run its brief. A round that had to wait is prepared anew, as the ledger may have moved on. */
+export function review(request: ReviewRequest): Promise<Report | { brief: string }> {
+  const deadline = new Deadline(request.seconds);
+  return whenFree(request.checkout.root, deadline, async (found) => {
+    const round = await prepareRound(request, found);
+    return request.dryRun && round.brief ? { brief: round.brief.text } : runRound(request, round, deadline);
+  });
+}
+
+async function prepareRound(request: ReviewRequest, found: View | undefined): Promise<Round> {
   const { root, gitDir } = request.checkout;
-  const [status, view] = await Promise.all([gitDir ? readStatus(root) : undefined, paneFor(request)]);
+  const [status, view] = await Promise.all([gitDir ? readStatus(root) : undefined, found ?? paneToResume(request)]);
   const named = await namedScope(root, status, request.scope);
   const ledger = continued(readLoop(earlierTurns(view, request))?.ledger, named);
   const scope = named ?? ledger?.record.scope ?? (await defaultScope(root, status));
@@ -67,9 +77,10 @@ export async function prepareRound(request: ReviewRequest): Promise<Round> {
   return { ...round, brief: { text, kind: native ? "review" : "text" } };
 }
 
-export async function runRound(
+async function runRound(
   request: ReviewRequest,
   { brief, scope, extent, ledger, status, view }: Round,
+  deadline: Deadline,
 ): Promise<Report> {
   const { root } = request.checkout;
   if (!brief) {
@@ -81,10 +92,10 @@ export async function runRound(
   const coversTree = scope.kind === "uncommitted" || scope.kind === "base";
   const markReviewed = status && coversTree ? noteReview(request.checkout, status) : undefined;
   try {
-    let answered = await exchange(request, brief, view);
+    let answered = withLoop(await askNow(request.launch, brief, deadline, view));
     const { pending, findings } = answered.loop.ledger;
     if (pending?.kind === "unreadable") {
-      answered = await exchange(request, toMessage(repairBrief(pending.reason, findings)), await findPane(root));
+      answered = withLoop(await ask(request.launch, toMessage(repairBrief(pending.reason, findings)), request.seconds));
     }
     const [report, treeChanged = []] = await Promise.all([
       conclude(answered.view, answered.loop, extent.from),
@@ -102,13 +113,8 @@ export async function runRound(
   }
 }
 
-/** Sends a brief, and reads the loop as of its answer. Another caller may have gone on by then. */
-async function exchange(
-  { launch, seconds }: ReviewRequest,
-  brief: Message,
-  found: View | undefined,
-): Promise<{ view: View; loop: Loop }> {
-  const { view, turn, file } = await ask(launch, brief, seconds, found);
+/** Reads the loop as of our brief's answer. Another caller may have gone on by then. */
+function withLoop({ view, turn, file }: Finished): { view: View; loop: Loop } {
   let reached = false;
   const upToOurs = Iterator.from(file ? turnsBackwards(file) : []).filter(({ id }) => {
     reached ||= id === turn?.id;
@@ -120,9 +126,8 @@ async function exchange(
 }
 
 /** Only a running pane tells where Codex keeps the conversation that `--resume` names. */
-async function paneFor({ launch, dryRun }: ReviewRequest): Promise<View | undefined> {
-  const view = await findPane(launch.root);
-  return view || !launch.resume || dryRun ? view : (await ensure(launch, new Deadline(STARTUP_SECONDS), view)).view;
+async function paneToResume({ launch, dryRun }: ReviewRequest): Promise<View | undefined> {
+  return launch.resume && !dryRun ? (await ensure(launch, new Deadline(STARTUP_SECONDS), undefined)).view : undefined;
 }
 
 function earlierTurns(view: View | undefined, { isNew, launch }: ReviewRequest): Iterable<Turn> {

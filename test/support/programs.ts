@@ -25,3 +25,10 @@ export function codexBinary(version = CODEX_VERSION) {
 function findBinary(folder) {
   return [...new Bun.Glob(`${folder}/node_modules/@openai/*/vendor/*/{bin,codex}/codex`).scanSync({ dot: true })][0];
 }
+
+/** Claude Code's native binary. The package's own launcher needs an install script, which we do not run. */
+export function claudeBinary() {
+  return [...new Bun.Glob(`${ROOT}/node_modules/@anthropic-ai/claude-code-*/claude`).scanSync({ dot: true })].sort(
+    (a, b) => a.length - b.length,
+  )[0];
+}

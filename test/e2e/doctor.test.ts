@@ -1,0 +1,56 @@
+import { expect } from "bun:test";
+import { appendFileSync, rmSync } from "node:fs";
+import { scenario } from "../support/scenario.ts";
+
+/** The exit code, and the checks that are not ok. Each of those must have a cure. */
+async function diagnose(rig, options = {}) {
+  const { code, checks } = await rig.json("doctor", options);
+  const troubles = checks.filter(({ status, detail }) => status !== "ok" && !detail.includes("not among the tested"));
+  expect(troubles.filter(({ cure }) => !cure)).toEqual([]);
+  return { code, ...Object.fromEntries(troubles.map(({ name, status }) => [name, status])) };
+}
+
+scenario("a sound set-up passes, and what read-only does not cover is a warning", async (rig) => {
+  expect(await diagnose(rig)).toEqual({ code: 0, skill: "warn" });
+  const { skill } = await rig.json("install");
+  expect(await diagnose(rig)).toEqual({ code: 0 });
+  expect(await rig.ok("doctor")).toContain("ok   sign-in: none is needed");
+
+  rig.write(`${rig.codexHome}/rules/default.rules`, 'prefix_rule(pattern=["git", "push"], decision="allow")\n');
+  appendFileSync(`${rig.codexHome}/config.toml`, '[mcp_servers.db]\ncommand = "true"\n');
+  rig.write(".codex/config.toml", "");
+  rig.write(`${skill}/.installed.json`, '{"version": "0.0.1"}');
+  expect(await diagnose(rig)).toEqual({
+    code: 0,
+    "allow rules": "warn",
+    "MCP servers": "warn",
+    ".codex/ folder": "warn",
+    skill: "warn",
+  });
+  expect(rig.panes()).toEqual([]);
+});
+
+scenario("each broken part fails with its cure", async (rig) => {
+  const failing = (name) => ({ code: 1, skill: "warn", [name]: "fail" });
+  rig.wrapCodex('[ "$1" != sandbox ] || { echo "bwrap: No permissions" >&2; exit 1; }; exec "$REAL" "$@"');
+  expect(await diagnose(rig)).toEqual(failing("sandbox"));
+  rig.wrapCodex('[ "$1" != --version ] || exec echo codex-cli 0.1.0; exec "$REAL" "$@"');
+  expect(await rig.ok("doctor")).toContain("warn codex: 0.1.0 is not among the tested");
+  rig.write(`${rig.codexHome}/config.toml`, "");
+  expect(await diagnose(rig)).toEqual(failing("sign-in"));
+  rig.write(`${rig.codexHome}/config.toml`, "not toml");
+  expect(await diagnose(rig)).toEqual(failing("codex config"));
+  rmSync(`${rig.home}/tools/codex`);
+  expect(await diagnose(rig)).toEqual(failing("codex"));
+  rig.writeRc("exec /bin/sh");
+  expect(await diagnose(rig)).toEqual(failing("login shell"));
+
+  rig.sh(`mkdir -m 777 ../tmux-${process.getuid()} || chmod 777 ../tmux-${process.getuid()}`);
+  expect(await diagnose(rig)).toMatchObject({ "tmux socket": "fail" });
+  rig.sh("rm ../bin/tmux ../bin/git");
+  expect(await diagnose(rig, { env: { PATH: `${rig.root}/bin` } })).toMatchObject({
+    code: 1,
+    tmux: "fail",
+    git: "fail",
+  });
+});
