@@ -11,14 +11,19 @@ find_bun() {
   return 1
 }
 
-# compile BUN OUTFILE [FLAGS]. The executable runs inside repositories under review, so it must load neither
+# compile BUN OUTFILE [PLATFORM]. The executable runs inside repositories under review, so it must load neither
 # their bunfig.toml, which can run code, nor their .env.
 compile() (
-  bun=$1 outfile=$2
-  shift 2
+  bun=$1 outfile=$2 platform=${3:-}
   cd "$root" || exit
   mkdir -p "$(dirname "$outfile")"
-  "$bun" build src/main.ts --compile --format=esm --minify --aot --trim-locales=en --no-compile-function-source \
-    --no-compile-autoload-bunfig --no-compile-autoload-dotenv --outfile "$outfile.$$" "$@" >&2 &&
+  # Bun's --aot and trimming are experimental and cannot cross-compile, so they are used only where the suite runs.
+  if [ "$(uname -sm) ${platform:-linux-x64}" = "Linux x86_64 linux-x64" ]; then
+    set -- --aot --trim-locales=en --no-compile-function-source
+  else
+    set -- --bytecode ${platform:+"--target=bun-$platform"}
+  fi
+  "$bun" build src/main.ts --compile --format=esm --minify "$@" --disallow-code-generation-from-strings=strict \
+    --no-compile-autoload-bunfig --no-compile-autoload-dotenv --outfile "$outfile.$$" >&2 &&
     mv -f "$outfile.$$" "$outfile"
 )

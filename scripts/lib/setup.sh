@@ -1,5 +1,6 @@
 # Sourced by every script: puts the pinned Bun on PATH, installs the dependencies, and changes to the checkout.
 set -eu
+called_from=$PWD
 root=$(cd "$(dirname "$0")/.." && pwd -P)
 cd "$root"
 . scripts/lib/compile.sh
@@ -11,16 +12,16 @@ need() {
     command -v "$program" >/dev/null || missing="$missing $program"
   done
   [ -n "$missing" ] || return 0
-  packages=$(printf '%s ' $missing | sed 's/\bps /procps /')
+  packages=$(echo "$missing " | sed 's/ ps / procps /')
   if command -v brew >/dev/null; then
     brew install $missing >&2
     return
   elif command -v apt-get >/dev/null; then
-    install="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $packages"
+    install="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq$packages"
   elif command -v dnf >/dev/null; then
-    install="dnf install -y $packages"
+    install="dnf install -y$packages"
   elif command -v pacman >/dev/null; then
-    install="pacman -S --noconfirm $packages"
+    install="pacman -S --noconfirm$packages"
   else
     echo "Install these with your package manager (on macOS: brew install$missing), and run this again:$missing" >&2
     return 1

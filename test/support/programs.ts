@@ -1,5 +1,5 @@
 // The real programs under test. The matrix picks others than the defaults through the CODEX_PANE_TEST_ variables.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 export const ROOT = join(import.meta.dir, "../..");
@@ -22,13 +22,13 @@ export function codexBinary(version = CODEX_VERSION) {
   return binary;
 }
 
-function findBinary(folder) {
-  return [...new Bun.Glob(`${folder}/node_modules/@openai/*/vendor/*/{bin,codex}/codex`).scanSync({ dot: true })][0];
-}
-
 /** Claude Code's native binary. The package's own launcher needs an install script, which we do not run. */
 export function claudeBinary() {
-  return [...new Bun.Glob(`${ROOT}/node_modules/@anthropic-ai/claude-code-*/claude`).scanSync({ dot: true })].sort(
-    (a, b) => a.length - b.length,
-  )[0];
+  return join(ROOT, `node_modules/@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`);
+}
+
+function findBinary(folder) {
+  const scope = join(folder, "node_modules/@openai");
+  if (!existsSync(scope)) return undefined;
+  return [...new Bun.Glob("*/vendor/*/{bin,codex}/codex").scanSync({ cwd: scope, absolute: true })][0];
 }

@@ -1,0 +1,100 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { TESTED_VERSIONS } from "../../src/codex/versions.ts";
+import { codexBinary, PINNED_CODEX, ROOT } from "../../test/support/programs.ts";
+import { runSuite } from "./suite.ts";
+
+const SHELLS = ["bash", "zsh", "fish"];
+const TMUXES = ["3.2a", "3.3a", "3.6a"];
+const MAIN_PATH = "test/e2e/round.test.ts";
+const HELP = `Usage: scripts/matrix [--quick] [--codex VERSION] [--tmux VERSION] [--shell NAME] [TEST_FILE...]
+
+With no flag, runs the main path on every combination of Codex ${TESTED_VERSIONS.join(", ")}; ${SHELLS.join(", ")}; and
+tmux ${TMUXES.join(", ")}. Then it runs all end-to-end tests on each Codex and each tmux.
+
+  --quick   The main path only, on as few combinations as cover every name
+  --codex   All end-to-end tests on any version that npm has, "latest" too
+  --tmux    The same for a tmux: the system's, or conda-forge's if micromamba is on PATH
+  --shell   The same for a login shell`;
+
+const text = { type: "string" };
+const options = { quick: { type: "boolean" }, help: { type: "boolean" }, codex: text, tmux: text, shell: text };
+const { values: flags, positionals: files } = parseArgs({ options, allowPositionals: true });
+if (flags.help) {
+  console.log(HELP);
+  process.exit(0);
+}
+
+const systemTmux = Bun.spawnSync(["tmux", "-V"]).stdout.toString().trim().replace("tmux ", "");
+const rows = [];
+for (const { codex = PINNED_CODEX, shell = "bash", tmux = systemTmux, tests } of plan()) {
+  const name = `Codex ${codex}, ${shell}, tmux ${tmux}, ${tests.join(" ")}`;
+  const programs = { CODEX: findCodex(codex), SHELL: Bun.which(shell), TMUX: findTmux(tmux) };
+  const missing = Object.keys(programs).filter((key) => !programs[key]);
+  if (missing.length > 0) {
+    rows.push(`skipped  ${name}: no such ${missing.join(", ").toLowerCase()} here`);
+    // What was asked for by name must not pass by being absent.
+    if (flags.codex || flags.tmux || flags.shell) process.exitCode = 1;
+    continue;
+  }
+  const env = Object.fromEntries(Object.entries(programs).map(([key, value]) => [`CODEX_PANE_TEST_${key}`, value]));
+  const { passed, failed, skipped } = await runSuite(["--only-failures", ...tests], env);
+  rows.push(`${failed ? "FAILED " : "ok     "}  ${name}: ${failed} of ${passed + failed} failed, ${skipped} skipped`);
+  if (failed) process.exitCode = 1;
+}
+console.log(`\n${rows.join("\n")}`);
+
+function plan() {
+  const all = files.length > 0 ? files : ["test/e2e"];
+  const tests = files.length > 0 ? files : [MAIN_PATH];
+  if (flags.codex || flags.tmux || flags.shell) return [{ ...flags, tests: flags.quick ? tests : all }];
+  if (flags.quick)
+    return TMUXES.map((tmux, i) => ({
+      codex: TESTED_VERSIONS[i % TESTED_VERSIONS.length],
+      shell: SHELLS[i],
+      tmux,
+      tests,
+    }));
+  return [
+    ...TESTED_VERSIONS.flatMap((codex) =>
+      SHELLS.flatMap((shell) => TMUXES.map((tmux) => ({ codex, shell, tmux, tests }))),
+    ),
+    ...TESTED_VERSIONS.slice(1).map((codex) => ({ codex, tests: all })),
+    ...TMUXES.map((tmux) => ({ tmux, tests: all })),
+  ];
+}
+
+/** The exact version that a name such as `latest` stands for. */
+function findCodex(name) {
+  try {
+    return Bun.spawnSync([codexBinary(name), "--version"], { env: { HOME: "/nonexistent" } })
+      .stdout.toString()
+      .trim()
+      .split(" ")
+      .at(-1);
+  } catch {
+    return undefined;
+  }
+}
+
+function findTmux(version) {
+  if (version === systemTmux) return Bun.which("tmux");
+  const prefix = join(ROOT, ".cache", `tmux-${version}`);
+  const path = join(prefix, "bin/tmux");
+  if (!existsSync(path) && Bun.which("micromamba")) {
+    Bun.spawnSync([
+      "micromamba",
+      "create",
+      "-q",
+      "-y",
+      "-p",
+      prefix,
+      "--override-channels",
+      "-c",
+      "conda-forge",
+      `tmux=${version}`,
+    ]);
+  }
+  return existsSync(path) ? path : undefined;
+}

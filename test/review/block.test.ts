@@ -1,0 +1,66 @@
+import { expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { readBlock } from "../../src/review/block.ts";
+import { fenced, finding, listing } from "../support/answers.ts";
+import { forAll, textOf } from "../support/property.ts";
+
+const block = (...findings) => fenced({ reviewed: true, findings });
+const ONE = listing(finding("F1"));
+
+test.each([
+  ["prose after it", `${ONE}\n\nHope that helps.`],
+  ["CRLF and an upper-case fence", ONE.replace("```json", "```JSON").replaceAll("\n", "\r\n")],
+  ["no language", ONE.replace("```json", "```")],
+  ["no closing fence", ONE.slice(0, -3)],
+  ["no fence", JSON.stringify({ reviewed: true, findings: [finding("F1")] })],
+  ["other blocks round it", `\`\`\`ts\nf({})\n\`\`\`\n${ONE}\n${fenced({ config: 1 })}`],
+  ["an earlier draft", `${block()}\nOn second thoughts:\n${ONE}`],
+  [
+    "other letter case and a quoted number",
+    block(finding("f1", { severity: "p1", kind: "Objective", line: "1", confidence: "0.8" })).replace(
+      '"findings"',
+      '"Findings"',
+    ),
+  ],
+])("a block is read with %s", (_, answer) => {
+  expect(readBlock(answer)).toMatchObject({ kind: "findings", findings: [finding("F1")] });
+});
+
+test("optional fields may be missing", () => {
+  expect(readBlock(block({ id: "F1", severity: "P2", title: "t" })).findings).toEqual([
+    {
+      id: "F1",
+      severity: "P2",
+      title: "t",
+      kind: "objective",
+      file: null,
+      line: null,
+      failure: null,
+      fix: null,
+      confidence: null,
+    },
+  ]);
+});
+
+test.each([
+  ["prose", "No findings. LGTM!"],
+  ["no list", fenced({ reviewed: true, findings: null })],
+  ["no word on whether it reviewed", fenced({ findings: [] })],
+  ["an unknown severity", block(finding("F1", { severity: "high" }))],
+  ["an unknown kind", block(finding("F1", { kind: "nit" }))],
+  ["an id twice", block(finding("F1"), finding("F1"))],
+  ["a finding that is text", block("a bug")],
+  ["an empty block after a full one", `${ONE}\n${block()}`],
+  ["a broken block after an empty one", `${block()}\n${ONE.slice(0, -20)}`],
+])("nothing is guessed from %s", (_, answer) => {
+  expect(readBlock(answer).kind).toBe("unreadable");
+});
+
+test("findings survive any text inside them, and a cut answer never lists fewer", () => {
+  forAll(textOf("```", "\n```\n", '"findings": []', "}", "\u2028"), fc.nat(), (text, cut) => {
+    const findings = [finding("F1", { failure: `<${text}>` }), finding("F2")];
+    const answer = listing(...findings);
+    expect(readBlock(answer).findings).toEqual(findings);
+    expect(readBlock(answer.slice(0, cut % answer.length)).findings ?? findings).toEqual(findings);
+  });
+});
