@@ -8,9 +8,10 @@ import { gate } from "../../test/support/model.ts";
 import { codexBinary, ROOT } from "../../test/support/programs.ts";
 import { Rig } from "../../test/support/rig.ts";
 
+/** Old versions garble a dialog that fills the pane as it shrinks, so both are tall. */
 const SIZES = [
   [120, 36],
-  [60, 24],
+  [60, 36],
 ];
 /** A recording is of a screen at rest, and nothing but time shows that. */
 const SETTLE_MS = 400;

@@ -36,11 +36,21 @@ export function toMessage(raw: string): Message {
   return { text: special ? ZERO_WIDTH_SPACE + text : text, kind: "text" };
 }
 
-export function submit({ text, kind }: Message): Input {
-  // Codex folds a long paste into a placeholder, so a command has to be pasted apart from it.
-  const lead = kind === "review" ? "/review " : undefined;
-  // After a final `@a.ts` or `$HOME`, a popup would take the Enter. Codex trims the space.
-  return { lead, text: `${text} `, keys: ["Enter"] };
+/**
+ * What must stand in the composer before the message. Codex folds a long paste into a placeholder, so a command has
+ * to be pasted apart from it, and old versions stop reading if the two pastes come at once.
+ */
+export function leadOf({ kind }: Message): string {
+  return kind === "review" ? "/review" : "";
+}
+
+export function paste(text: string): Input {
+  // After a final `@a.ts`, `$HOME` or `/review`, a popup would take the Enter. Codex trims the space.
+  return { text: `${text} `, keys: [] };
+}
+
+export function submit({ text }: Message): Input {
+  return { ...paste(text), ...ENTER };
 }
 
 /** Identifies a text by its letters and digits, which survive the composer's wrapping. */

@@ -81,6 +81,11 @@ export function ownConfigFolder(root: string, home: string | undefined): string 
   return home && existsSync(home) && realpathSync(home) === join(realpathSync(root), ".codex") ? undefined : folder;
 }
 
+/** Codex migrates its database as it starts, and of several that do so at once all but one can fail. */
+export function lostStartUpRace(lastWords: string): boolean {
+  return /failed to migrate|database is locked/.test(lastWords);
+}
+
 export function isCodexProcess(name: string): boolean {
   return basename(name).startsWith("codex") && !name.includes("codex-pane");
 }

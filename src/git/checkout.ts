@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { askGit, git, runGit } from "./run.ts";
 
@@ -18,7 +18,8 @@ export async function findCheckout(dir = "."): Promise<Checkout> {
   if (stderr.includes("dubious ownership"))
     throw new Failure("environment", "git refuses this checkout.", { quote: stderr });
   const [, root, gitDir] = /^(.+)\n(\/.*)\n$/s.exec(stdout) ?? [];
-  return ok && root ? { root, gitDir } : { root: realpathSync(dir) };
+  // Where the current folder has been deleted, `resolve` throws, and Bun's `realpath` would give the executable's.
+  return ok && root ? { root, gitDir } : { root: realpathSync(resolve(dir)) };
 }
 
 /** The checkout that a linked worktree belongs to; for any other folder, itself. */

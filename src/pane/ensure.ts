@@ -4,6 +4,7 @@ import { progress } from "../base/progress.ts";
 import { self } from "../base/shell.ts";
 import { type Deadline, Streak } from "../base/time.ts";
 import { type Dialog, isTrustDialog } from "../codex/dialog.ts";
+import { lostStartUpRace } from "../codex/launch.ts";
 import { captureText } from "../tmux/panes.ts";
 import { retag } from "../tmux/write.ts";
 import { isOccupied } from "./delivery.ts";
@@ -22,8 +23,8 @@ import { appearance, look, type View } from "./view.ts";
 
 export const STARTUP_SECONDS = 100;
 
-/** Creation is lost to another caller, or to a server that is just exiting, only so often. */
-const CREATE_ATTEMPTS = 5;
+/** A race with another caller, another Codex or a server that is just exiting is lost only so often. */
+const ATTEMPTS = 5;
 /** How long a start-up screen must hold still to be taken for what it seems: a view with no menu, or a bare composer. */
 const UNVOUCHED_MS = 3000;
 /** How long the trust dialog may stay up after its Enter. */
@@ -38,6 +39,7 @@ export async function ensure(
   let { view, launched } = found ? { view: found, launched: false } : await create(request);
   const still = new Streak();
   let startingPid: number | undefined;
+  let races = 0;
 
   for (;;) {
     const { activity, pane } = view;
@@ -45,7 +47,10 @@ export async function ensure(
     still.see(appearance(view));
 
     if (activity.state === "exited") {
-      if (startedDuringThisCall(view) || pane.pid === startingPid) throw await launchFailed(view);
+      if (startedDuringThisCall(view) || pane.pid === startingPid) {
+        const lastWords = lastLines((await captureText(pane.id, 100)) ?? "");
+        if (!lostStartUpRace(lastWords) || ++races > ATTEMPTS) throw await launchFailed(view, lastWords);
+      }
       launched = (await relaunch(view, request)) || launched;
     } else if (otherConversation || (wantsOtherSettings(view, request) && activity.state !== "starting")) {
       if (isOccupied(view)) throw busy(view);
@@ -70,7 +75,7 @@ export async function ensure(
 }
 
 async function create(request: LaunchRequest): Promise<{ view: View; launched: boolean }> {
-  for (let attempt = 0; attempt < CREATE_ATTEMPTS; attempt++) {
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const launched = await createPane(request);
     const view = await findPane(request.root);
     if (view) return { view, launched };
@@ -97,9 +102,8 @@ async function lookAgain(before: View): Promise<View> {
   throw new Failure("launch-failed", "The pane was closed while Codex started.", { next: ensureCommand(before) });
 }
 
-async function launchFailed({ pane }: View): Promise<Failure> {
+async function launchFailed({ pane }: View, quote: string): Promise<Failure> {
   await retag(pane, { stage: "failed" });
-  const quote = lastLines((await captureText(pane.id, 100)) ?? "");
   return new Failure("launch-failed", "Codex exited as it started.", { quote, next: self("doctor") }).with({
     pane: pane.id,
   });

@@ -3,7 +3,7 @@ import { log } from "../base/output.ts";
 import { self } from "../base/shell.ts";
 import { digest, indent } from "../base/text.ts";
 import { Deadline, until } from "../base/time.ts";
-import { CLEAR_DRAFT, type Message, sketchOf, submit } from "../codex/input.ts";
+import { CLEAR_DRAFT, leadOf, type Message, paste, sketchOf, submit } from "../codex/input.ts";
 import { sizeOf } from "../codex/log/files.ts";
 import { guardedWrite } from "../tmux/write.ts";
 import { currentLog } from "./conversation.ts";
@@ -14,6 +14,8 @@ import { baselineOf, confirmed, draftOf, look, type View } from "./view.ts";
 
 /** How long we try for an empty composer that holds still, while Codex starts or a person types. */
 const PATIENCE_SECONDS = 15;
+/** How long our own edit gets to show. Were it repeated too early, a second C-c could quit Codex. */
+const REDRAW_SECONDS = 3;
 
 /** Submits the message, and returns once its turn has started. */
 export async function send(first: View, message: Message): Promise<Sent> {
@@ -48,7 +50,7 @@ async function tryToSubmit(view: View, message: Message): Promise<Sent | undefin
   }
   if (isOccupied(view)) throw busy(view);
   if (activity.state !== "idle") return undefined;
-  if (activity.draft !== "") return clearDraft(view);
+  if (activity.draft !== leadOf(message)) return prepareComposer(view, leadOf(message));
 
   const file = currentLog(view);
   const sent: Sent = {
@@ -66,12 +68,14 @@ async function tryToSubmit(view: View, message: Message): Promise<Sent | undefin
   return (await guardedWrite(pane, { ...submit(message), tags })) ? sent : undefined;
 }
 
-async function clearDraft(view: View): Promise<undefined> {
-  if (!(await guardedWrite(view.pane, CLEAR_DRAFT))) return;
+/** One step towards a composer that holds just the lead: a draft is cleared, and an empty one gets the lead. */
+async function prepareComposer(view: View, lead: string): Promise<undefined> {
+  const goal = draftOf(view) === "" ? lead : "";
+  if (!(await guardedWrite(view.pane, goal === "" ? CLEAR_DRAFT : paste(goal)))) return;
   repeatDraft(view);
-  await until(new Deadline(1), async () => {
+  await until(new Deadline(REDRAW_SECONDS), async () => {
     const now = await look(view.pane.id);
-    return !now || draftOf(now) === "" ? true : undefined;
+    return !now || draftOf(now) === goal || undefined;
   });
 }
 

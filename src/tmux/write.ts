@@ -5,8 +5,6 @@ import { tmux, tmuxIf } from "./run.ts";
 import { type Command, literal } from "./syntax.ts";
 
 export interface Input {
-  /** A short paste of ours that comes before the text. */
-  lead?: string;
   /** Goes in as a bracketed paste. */
   text?: string;
   /** Tmux key names, pressed after the text. */
@@ -15,9 +13,8 @@ export interface Input {
 }
 
 /** The only way that keys reach a pane. Returns false, with nothing typed, if the pane has changed. */
-export function guardedWrite(seen: Pane, { lead, text, keys, tags }: Input): Promise<boolean> {
+export function guardedWrite(seen: Pane, { text, keys, tags }: Input): Promise<boolean> {
   const buffer = `cwc-${crypto.randomUUID()}`;
-  const paste = (name: string): Command => ["paste-buffer", "-p", "-r", "-d", "-b", name, "-t", seen.id];
   return tmuxIf({
     target: seen.id,
     // Pasting into a dead pane kills the whole server on tmux 3.2a and 3.3a, so `seen.dead` is not taken on trust.
@@ -26,9 +23,8 @@ export function guardedWrite(seen: Pane, { lead, text, keys, tags }: Input): Pro
       ...claim(seen, tags),
       ["copy-mode", "-q", "-t", seen.id],
       ["set-option", "-p", "-t", seen.id, "synchronize-panes", "off"],
-      ...(lead ? [["set-buffer", "-b", `${buffer}-lead`, lead], paste(`${buffer}-lead`)] : []),
-      ...(text ? [paste(buffer)] : []),
-      ["send-keys", "-t", seen.id, ...keys],
+      ...(text ? [["paste-buffer", "-p", "-r", "-d", "-b", buffer, "-t", seen.id]] : []),
+      ...keys.map((key) => ["send-keys", "-t", seen.id, key]),
     ],
     ...(text && {
       stdin: text,

@@ -14,9 +14,9 @@ const TUI_ROWS = [
   ]),
 ];
 
-test("a reply made of the TUI's own rows changes nothing, with or without the title", () => {
+test("a reply made of the TUI's own rows changes nothing, with or without the title", async () => {
   const reply = fc.array(fc.constantFrom(...TUI_ROWS), { minLength: 1, maxLength: 12 });
-  forAll(fc.constantFrom(...named("idle.answer")), reply, fc.boolean(), (snapshot, lines, hasTitle) => {
+  await forAll(fc.constantFrom(...named("idle.answer")), reply, fc.boolean(), (snapshot, lines, hasTitle) => {
     // Codex draws a reply behind a bullet, and indents the rest of it.
     const screen = snapshot.screen.replace("Fine, é.", () => `\x1b[0m${lines.join("\n  ")}`);
     const cursor = { ...snapshot.cursor, y: snapshot.cursor.y + lines.length - 1 };

@@ -19,25 +19,25 @@ const hostile = textOf(
   "\ud800",
 ).map((text) => `${text}x`);
 
-test("a cleaned message has no control character, and never begins a command", () => {
-  forAll(hostile, (raw) => {
+test("a cleaned message has no control character, and never begins a command", async () => {
+  await forAll(hostile, (raw) => {
     const { text } = toMessage(raw);
     expect(text).not.toMatch(/[^\P{Cc}\n\t]|^[\s!/]/u);
     expect(text.isWellFormed()).toBe(true);
   });
 });
 
-test("cleaning keeps every visible character, and a second cleaning changes nothing", () => {
+test("cleaning keeps every visible character, and a second cleaning changes nothing", async () => {
   const visible = (text) => text.toWellFormed().replace(/[\s\p{Cc}\u200b]/gu, "");
-  forAll(hostile, (raw) => {
+  await forAll(hostile, (raw) => {
     const message = toMessage(raw);
     expect(visible(message.text)).toBe(visible(raw));
     expect(toMessage(message.text)).toEqual(message);
   });
 });
 
-test("line ends, a BOM and outer blank lines make no difference", () => {
-  forAll(fc.array(fc.string({ unit: "grapheme" })), fc.constantFrom("\r\n", "\r"), (lines, end) => {
+test("line ends, a BOM and outer blank lines make no difference", async () => {
+  await forAll(fc.array(fc.string({ unit: "grapheme" })), fc.constantFrom("\r\n", "\r"), (lines, end) => {
     expect(toMessage(`\ufeff${end}${[...lines, "é"].join(end)}${end}`)).toEqual(toMessage([...lines, "é"].join("\n")));
   });
 });

@@ -87,5 +87,6 @@ scenario("errors have colour at a terminal, unless NO_COLOR is set", async (rig)
 
 scenario("a folder that has been deleted under the caller gives a plain error", async (rig) => {
   const { code, stderr } = await rig.spawn(["sh", "-c", "mkdir gone; cd gone; rmdir ../gone; codex-pane ask hello"]);
-  expect([code, stderr]).toEqual([1, expect.not.stringMatching(/^\s+at |unexpected/m)]);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^codex-pane: .*removed.*\n$/)]);
+  expect(rig.panes()).toEqual([]);
 });

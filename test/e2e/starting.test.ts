@@ -139,6 +139,13 @@ scenario(
   },
 );
 
+scenario("a Codex that loses the race to migrate its database is started again", async (rig) => {
+  rig.wrapCodex(
+    'mkdir "$HOME/lost" 2>/dev/null && { echo "ERROR: failed to migrate state DB"; exit 1; }; exec "$REAL" "$@"',
+  );
+  expect(await rig.ok("ask", "hello")).toBe("echo: hello");
+});
+
 scenario("an unknown effort, sandbox, thread or folder launches nothing", async (rig) => {
   for (const args of [
     ["--effort", "hgih"],

@@ -1,6 +1,6 @@
 // How a turn ends, and how its answer is read.
 import { expect } from "bun:test";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { IMITATION } from "../support/answers.ts";
 import { gate } from "../support/model.ts";
 import { scenario } from "../support/scenario.ts";
@@ -160,10 +160,15 @@ scenario("unknown events and a half-written line in the log are passed over", as
 
 scenario("interrupt stops a turn, also under its dialog, and is harmless when idle", async (rig) => {
   const pane = await rig.ok("ensure", "--sandbox", "workspace-write");
-  rig.model.will(gate()).will({ run: "touch ../outside", escalate: true }).will({ run: "sleep 600" });
-  for (const [index, shown] of ["to interrupt", "Yes, proceed", "sleep 600"].entries()) {
+  rig.model.will(gate()).will({ run: "touch ../outside", escalate: true }).will({ run: "touch running; sleep 600" });
+  const isUnderWay = [
+    () => true,
+    () => rig.screen(pane).includes("Yes, proceed"),
+    () => existsSync(`${rig.repo}/running`),
+  ];
+  for (const [index, condition] of isUnderWay.entries()) {
     await rig.ok("send", pane, `turn ${index}`);
-    await Promise.all([rig.untilRequests(index + 1), rig.untilScreen(pane, shown)]);
+    await Promise.all([rig.untilRequests(index + 1), rig.until(condition)]);
     expect(await rig.json("interrupt")).toEqual({ code: 0, pane, interrupted: true });
     expect(await rig.json("status")).toMatchObject({ state: "idle" });
   }

@@ -4,17 +4,17 @@ import { digest } from "../../src/base/text.ts";
 import { decodeTag, encodeTag } from "../../src/pane/tags.ts";
 import { forAll, textOf } from "../support/property.ts";
 
-test("a tag comes back as it went in, and holds nothing that tmux would alter", () => {
+test("a tag comes back as it went in, and holds nothing that tmux would alter", async () => {
   const text = textOf(";", "#{x}", "$HOME", "\\", "\n", "é", "'");
-  forAll(fc.record({ at: fc.nat(), repo: text, chosen: fc.record({ model: text }) }), (launch) => {
+  await forAll(fc.record({ at: fc.nat(), repo: text, chosen: fc.record({ model: text }) }), (launch) => {
     const tag = encodeTag(launch);
     expect(tag).toMatch(/^[\w-]+$/);
     expect(decodeTag(tag)).toEqual(launch);
   });
 });
 
-test("a tag that is not ours reads as none", () => {
-  forAll(fc.string(), (tag) => expect(decodeTag(tag)).toBeUndefined());
+test("a tag that is not ours reads as none", async () => {
+  await forAll(fc.string(), (tag) => expect(decodeTag(tag)).toBeUndefined());
 });
 
 // Panes outlive releases. These literals are never updated: a new format adds a case.

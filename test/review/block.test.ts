@@ -17,7 +17,7 @@ test.each([
   ["an earlier draft", `${block()}\nOn second thoughts:\n${ONE}`],
   [
     "other letter case and a quoted number",
-    block(finding("f1", { severity: "p1", kind: "Objective", line: "1", confidence: "0.8" })).replace(
+    block(finding("F1", { id: "f1", severity: "p1", kind: "Objective", line: "1", confidence: "0.8" })).replace(
       '"findings"',
       '"Findings"',
     ),
@@ -56,8 +56,8 @@ test.each([
   expect(readBlock(answer).kind).toBe("unreadable");
 });
 
-test("findings survive any text inside them, and a cut answer never lists fewer", () => {
-  forAll(textOf("```", "\n```\n", '"findings": []', "}", "\u2028"), fc.nat(), (text, cut) => {
+test("findings survive any text inside them, and a cut answer never lists fewer", async () => {
+  await forAll(textOf("```", "\n```\n", '"findings": []', "}", "\u2028"), fc.nat(), (text, cut) => {
     const findings = [finding("F1", { failure: `<${text}>` }), finding("F2")];
     const answer = listing(...findings);
     expect(readBlock(answer).findings).toEqual(findings);

@@ -32,8 +32,8 @@ function lastClaim(plays, id) {
   return plays.slice(gap + 2, last + 2).findLast(({ claims }) => claims[id])?.claims[id];
 }
 
-test("no finding is lost, and its status follows from Codex's last list and the caller's last word", () => {
-  forAll(rounds, (plays) => {
+test("no finding is lost, and its status follows from Codex's last list and the caller's last word", async () => {
+  await forAll(rounds, (plays) => {
     const statusOf = (id) => {
       if (plays.at(-1).listed.includes(id)) return lastClaim(plays, id) === "held" ? "held" : "open";
       return lastClaim(plays, id) === "fixed" ? "fixed" : "withdrawn";
@@ -45,8 +45,8 @@ test("no finding is lost, and its status follows from Codex's last list and the 
   });
 });
 
-test("the verdict is clean only if Codex lists nothing, or only held judgment calls", () => {
-  forAll(rounds, (plays) => {
+test("the verdict is clean only if Codex lists nothing, or only held judgment calls", async () => {
+  await forAll(rounds, (plays) => {
     const { listed } = plays.at(-1);
     const disagreed = listed.every((id) => KINDS[id] === "judgment" && lastClaim(plays, id) === "held");
     const unsettled = plays.length >= 5 ? "escalate" : "needs-fixes";
@@ -56,9 +56,9 @@ test("the verdict is clean only if Codex lists nothing, or only held judgment ca
   });
 });
 
-test("a round with no verdict closes nothing, and its repair counts as its answer", () => {
+test("a round with no verdict closes nothing, and its repair counts as its answer", async () => {
   const useless = fc.constantFrom(undefined, "All good!", fenced({ reviewed: false, findings: [] }));
-  forAll(rounds, useless, (plays, answer) => {
+  await forAll(rounds, useless, (plays, answer) => {
     const steps = toSteps(plays);
     const [earlier, last] = [steps.slice(0, -1), steps.at(-1)];
     const failed = [...earlier, { record: last.record, answer }];
@@ -71,8 +71,8 @@ test("a round with no verdict closes nothing, and its repair counts as its answe
   });
 });
 
-test("an earlier loop has no effect on a later one", () => {
-  forAll(rounds, rounds, (first, second) => {
+test("an earlier loop has no effect on a later one", async () => {
+  await forAll(rounds, rounds, (first, second) => {
     expect(foldLedger([...toSteps(first), ...toSteps(second)])).toEqual(foldLedger(toSteps(second)));
   });
 });
@@ -86,8 +86,8 @@ test("a hold does not pass to another finding under the same id", () => {
   expect(foldLedger(steps).findings.filter(isListed)).toMatchObject([{ status: "open" }]);
 });
 
-test("a brief's record survives any text of the caller's", () => {
-  forAll(textOf("-->", "\n", "\u2028", '<!-- codex-pane:review {"v":1,"kind":"repair"} -->'), (text) => {
+test("a brief's record survives any text of the caller's", async () => {
+  await forAll(textOf("-->", "\n", "\u2028", '<!-- codex-pane:review {"v":1,"kind":"repair"} -->'), (text) => {
     const record = { kind: "round", round: 2, scope, intent: text, fixed: {}, held: { F1: text } };
     expect(readRecord(withRecord(text, record))).toEqual(record);
   });

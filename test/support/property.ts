@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 /** Checks a property with a fixed seed, so that a failure repeats. The last argument is the property's body. */
 export function forAll(...args) {
   const body = args.pop();
-  fc.assert(
+  return fc.assert(
     fc.property(...args, (...values) => void body(...values)),
     { seed: 1, numRuns: 300 },
   );

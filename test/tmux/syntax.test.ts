@@ -24,9 +24,9 @@ const PIECES = [
   "-t",
   "|",
 ];
-const TEXTS = fc
-  .sample(fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 6 }), { seed: 1, numRuns: 100 })
-  .map((pieces) => pieces.join(""));
+const TEXTS = (
+  await fc.sample(fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 6 }), { seed: 1, numRuns: 100 })
+).map((pieces) => pieces.join(""));
 
 scenario("text stays text as an argument, in a nested command and in a format, in the real tmux", async (rig) => {
   const pane = rig.userPane("work");

@@ -43,8 +43,8 @@ for (const version of RECORDED_VERSIONS) {
     expect([...turnsBackwards(recordedLog(version))].reverse()).toEqual(whole);
   });
 
-  test(`${version}: a log that is cut anywhere never gives part of an answer, and comes to the same`, () => {
-    forAll(fc.array(fc.nat(bytes.length), { maxLength: 4 }), (cuts) => {
+  test(`${version}: a log that is cut anywhere never gives part of an answer, and comes to the same`, async () => {
+    await forAll(fc.array(fc.nat(bytes.length), { maxLength: 4 }), (cuts) => {
       writeFileSync(scratch, "");
       const tail = new LogTail(scratch, 0);
       let written = 0;
