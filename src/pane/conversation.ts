@@ -10,8 +10,10 @@ export function currentThread({ pane, thread, sent, launch }: View): string | un
 }
 
 export function currentLog(view: View): string | undefined {
+  const { home, sent } = view;
   const thread = currentThread(view);
-  return view.home && thread ? findLog(view.home, thread) : undefined;
+  const known = sent?.file && sent.thread === thread ? { file: sent.file, at: sent.at } : undefined;
+  return home && thread ? findLog(home, thread, known) : undefined;
 }
 
 /** Whether the pane's thread has had a message that we know of, and so should have a log. */

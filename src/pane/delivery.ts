@@ -6,7 +6,7 @@ import { readEnding } from "../codex/ending.ts";
 import { draftMatches, ENTER, ENTER_SETTING } from "../codex/input.ts";
 import { guardedWrite } from "../tmux/write.ts";
 import { exited, lastLines, needsInput } from "./failures.ts";
-import { Pacer } from "./pacer.ts";
+import { Pacer, SOON_MS } from "./pacer.ts";
 import type { Sent } from "./tags.ts";
 import { appearance, baselineOf, draftOf, look, type View } from "./view.ts";
 import { type Testimony, witnessFor } from "./witness.ts";
@@ -48,7 +48,7 @@ export async function confirmDelivery(before: View, sent: Sent): Promise<void> {
   let repeats = 0;
   let testimony = witness(before);
   while (!testimony.turn) {
-    await pacer.pause(testimony.file, testimony.silent ? 100 : 40);
+    await pacer.pause(testimony.file, testimony.silent ? SOON_MS : 40, () => witness(before).turn !== undefined);
     testimony = witness(before);
     if (testimony.turn) return;
 

@@ -7,7 +7,7 @@ import { isOccupied } from "./delivery.ts";
 import { lastLines } from "./failures.ts";
 import { repeatDraft } from "./send.ts";
 import { look, type View } from "./view.ts";
-import { witnessFor } from "./witness.ts";
+import { hasEnded, witnessFor } from "./witness.ts";
 
 const PATIENCE_SECONDS = 20;
 /** How long a key gets to take effect. A second Escape or C-c on a Codex that has stopped would do harm. */
@@ -24,12 +24,12 @@ export async function interrupt(first: View): Promise<boolean> {
     const now = await look(first.pane.id);
     if (!now || now.pane.pid !== first.pane.pid) return last !== undefined;
     view = now;
-    const { turn, provisional } = witness(view);
-    if (!isOccupied(view)) return last !== undefined && turn?.state !== "completed";
+    const testimony = witness(view);
+    if (!isOccupied(view)) return last !== undefined && testimony.turn?.state !== "completed";
 
     // A message that is on its way has no turn yet, and a turn that has ended needs no key.
-    const hasEnded = turn !== undefined && turn.state !== "running" && !provisional;
-    if (view.activity.state === "idle" || hasEnded || (last && performance.now() - last.at < KEY_MS)) return undefined;
+    if (view.activity.state === "idle" || hasEnded(testimony) || (last && performance.now() - last.at < KEY_MS))
+      return undefined;
     const under = view.pane.cursor.shown;
     const input = last?.under === under ? CONTROL_C : ESCAPE;
     if (!(await guardedWrite(view.pane, input))) return undefined;

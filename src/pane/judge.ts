@@ -24,7 +24,7 @@ export interface Evidence extends Testimony {
 /** Undefined while the turn goes on, or while it is too early to say. */
 export type Judgement = "done" | Failure | undefined;
 
-const IDENTICAL_CAPTURES = 3;
+export const IDENTICAL_CAPTURES = 3;
 /** With no log to vouch for the end, the three captures span this long. */
 const SCREEN_ONLY_MS = 2000;
 /** Codex logs the end of a turn before it shows Ready. If this long passes, it is not going to. */

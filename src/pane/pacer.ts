@@ -3,6 +3,7 @@ import { log } from "../base/output.ts";
 
 /** Asking whether a process lives costs next to nothing, unlike a call to tmux. */
 const PULSE_MS = 400;
+export const SOON_MS = 100;
 
 /** Sleeps between looks, and wakes early when the log grows or the pane's process ends. */
 export class Pacer implements Disposable {
@@ -21,9 +22,28 @@ export class Pacer implements Disposable {
     }, PULSE_MS);
   }
 
-  /** Returns whether something cut the pause short. */
-  async pause(file: string | undefined, ms: number): Promise<boolean> {
+  /**
+   * Returns whether anything stirred. News that is urgent ends the pause at once, and any other within `SOON_MS`:
+   * a look for every line of the log would take the processor from Codex just when it is needed.
+   */
+  async pause(file: string | undefined, ms: number, isUrgent: () => boolean): Promise<boolean> {
     if (file && file !== this.#file) this.#watch(file);
+    let end = performance.now() + ms;
+    let stirred = false;
+    while (await this.#sleep(end - performance.now())) {
+      stirred = true;
+      end = Math.min(end, performance.now() + SOON_MS);
+      if (isUrgent() || performance.now() >= end) break;
+    }
+    return stirred;
+  }
+
+  [Symbol.dispose](): void {
+    clearInterval(this.#pulse);
+    this.#watcher?.close();
+  }
+
+  async #sleep(ms: number): Promise<boolean> {
     if (!this.#changed) {
       const { promise, resolve } = Promise.withResolvers<void>();
       const timer = setTimeout(resolve, ms);
@@ -34,11 +54,6 @@ export class Pacer implements Disposable {
     const stirred = this.#changed;
     this.#changed = false;
     return stirred;
-  }
-
-  [Symbol.dispose](): void {
-    clearInterval(this.#pulse);
-    this.#watcher?.close();
   }
 
   #watch(file: string): void {

@@ -5,7 +5,7 @@ import { type Activity, type Reading, readScreen } from "../codex/activity.ts";
 import { isCodexProcess } from "../codex/launch.ts";
 import { textOf } from "../codex/rows.ts";
 import { readTitle } from "../codex/title.ts";
-import { foregroundProcesses, type Pane, type Snapshot, snapshot } from "../tmux/panes.ts";
+import { foregroundProcesses, type Listed, type Pane, type Snapshot, snapshot } from "../tmux/panes.ts";
 import { decodeTag, type Launch, ROLE, type Sent, type Stage } from "./tags.ts";
 
 /** One look at a pane, and what we make of it. */
@@ -80,7 +80,7 @@ export function draftOf({ activity }: View): string {
   return "draft" in activity ? activity.draft : "";
 }
 
-export function repoOf(pane: Pane): string {
+export function repoOf(pane: Listed): string {
   return decodeTag<Launch>(pane.tags.launch)?.repo ?? pane.tags.repo;
 }
 

@@ -5,11 +5,11 @@ import { self } from "../base/shell.ts";
 import { type Deadline, Streak } from "../base/time.ts";
 import type { Turn } from "../codex/log/turn.ts";
 import { lastLines } from "./failures.ts";
-import { type Evidence, judge } from "./judge.ts";
-import { Pacer } from "./pacer.ts";
+import { type Evidence, IDENTICAL_CAPTURES, judge } from "./judge.ts";
+import { Pacer, SOON_MS } from "./pacer.ts";
 import type { Sent } from "./tags.ts";
 import { appearance, look, type View } from "./view.ts";
-import { witnessFor } from "./witness.ts";
+import { hasEnded, witnessFor } from "./witness.ts";
 
 export interface Finished {
   view: View;
@@ -19,10 +19,11 @@ export interface Finished {
   file?: string;
 }
 
-/** Between the captures that confirm a logged end. The TUI draws a frame every 8 ms at the most. */
+/** From one capture to the next, while they confirm a logged end. The TUI draws a frame every 8 ms at the most. */
 const CONFIRM_MS = 10;
-/** While Codex works, the pause grows from the first to the second of these, and any line in the log resets it. */
-const SHORTEST_PAUSE_MS = 100;
+/** A screen that has not come to rest after this many quick looks is looked at slowly. */
+const QUICK_LOOKS = 20;
+/** While Codex works, the pause grows to this, and any line in the log resets it. */
 const LONGEST_PAUSE_MS = 3000;
 /** Without a log to wake us, or while a still screen is being timed. */
 const SCREEN_PAUSE_MS = 1000;
@@ -36,10 +37,14 @@ export async function waitForTurn(first: View, sent: Sent | undefined, deadline:
   const still = new Streak();
   using pacer = new Pacer(pid);
   let view = first;
-  let pause = SHORTEST_PAUSE_MS;
+  let pause = SOON_MS;
+  let quickLooks = 0;
   let graceEnd: number | undefined;
 
+  const known = witness(view);
+  if (known.turn?.state === "running") await pacer.pause(known.file, pause, () => hasEnded(witness(view)));
   for (;;) {
+    const lookedAt = performance.now();
     // The log is read after the look, so that it is whole if the look finds Codex gone.
     const now = await look(first.pane.id);
     view = now ?? view;
@@ -54,21 +59,22 @@ export async function waitForTurn(first: View, sent: Sent | undefined, deadline:
     if (judgement === "done") return { view, source, turn, file };
     if (judgement) throw judgement.with({ pane: view.pane.id, source });
 
-    const hasEnded = turn !== undefined && turn.state !== "running" && !evidence.provisional;
     const atRest = view.activity.state === "idle" || view.activity.state === "needs-input";
+    const looksOver = atRest || hasEnded(evidence);
     if (deadline.passed) {
       graceEnd ??= performance.now() + GRACE_MS;
-      if (!(hasEnded || atRest) || performance.now() > graceEnd) throw timedOut(view, deadline).with({ source });
+      if (!looksOver || performance.now() > graceEnd) throw timedOut(view, deadline).with({ source });
     }
     progress(turn?.step ? `Codex: ${turn.step}` : "Codex is working");
 
-    if ((hasEnded || atRest) && still.length < 3 && pause <= SHORTEST_PAUSE_MS * 2) {
-      pause += CONFIRM_MS;
-      await Bun.sleep(CONFIRM_MS);
+    if (!looksOver) quickLooks = 0;
+    if (looksOver && (!atRest || still.length < IDENTICAL_CAPTURES) && quickLooks++ < QUICK_LOOKS) {
+      // Until the composer is back, no capture counts, so none needs to keep its distance.
+      await Bun.sleep(atRest ? lookedAt + CONFIRM_MS - performance.now() : 1);
     } else {
-      const longest = turn && !atRest && !hasEnded ? LONGEST_PAUSE_MS : SCREEN_PAUSE_MS;
-      const stirred = await pacer.pause(file, Math.min(pause, longest, deadline.leftMs || SHORTEST_PAUSE_MS));
-      pause = stirred ? SHORTEST_PAUSE_MS : pause * 1.5;
+      const longest = turn && !looksOver ? LONGEST_PAUSE_MS : SCREEN_PAUSE_MS;
+      const ms = Math.min(pause, longest, deadline.leftMs || SOON_MS);
+      pause = (await pacer.pause(file, ms, () => hasEnded(witness(view)))) ? SOON_MS : pause * 1.5;
     }
   }
 }

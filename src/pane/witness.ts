@@ -28,6 +28,10 @@ export function witnessFor(sent: Sent | undefined): Witness {
   return sent ? followSent(sent) : followLatest();
 }
 
+export function hasEnded({ turn, provisional }: Testimony): boolean {
+  return turn !== undefined && turn.state !== "running" && !provisional;
+}
+
 function followSent(sent: Sent): Witness {
   let tail: LogTail | undefined;
   return ({ home }) => {

@@ -29,6 +29,10 @@ export interface Snapshot extends Pane {
   screen: string;
 }
 
+export interface Listed extends Pick<Pane, "id" | "dead"> {
+  tags: Pick<Tags, "repo" | "launch">;
+}
+
 const VARIABLES = [
   ...["pane_id", "pane_pid", "pane_dead", "pane_current_command", "pane_tty", "pane_title"],
   ...["cursor_x", "cursor_y", "cursor_flag", "history_size", "socket_path"],
@@ -38,24 +42,26 @@ const VARIABLES = [
 // Paths and titles can hold any character, so the separators are ones that nobody could have foreseen.
 const FIELD_END = `<${Math.random().toString(36).slice(2, 9)}>`;
 const PANE_END = `${FIELD_END}.\n`;
-const FORMAT = `${VARIABLES.map((name) => `#{${name}}`).join(FIELD_END)}${PANE_END.trimEnd()}`;
 
 /** A pane's state and screen at one instant, or undefined if there is no such pane. */
 export async function snapshot(target: string): Promise<Snapshot | undefined> {
   const output = await tmux([
-    ["display-message", "-p", "-t", target, FORMAT],
+    ["display-message", "-p", "-t", target, formatOf(VARIABLES)],
     ["capture-pane", "-p", "-e", "-t", target],
   ]);
   const [state, screen] = output?.split(PANE_END) ?? [];
   return state && screen !== undefined ? { ...parsePane(state), screen } : undefined;
 }
 
-/** Every pane that is tagged as a Codex pane, by us or by the script. */
-export async function listTaggedPanes(): Promise<Pane[]> {
-  const output = await tmux([["list-panes", "-a", "-f", "#{==:#{@cwc_role},codex}", "-F", FORMAT]]);
-  const panes = (output ?? "").split(PANE_END).filter(Boolean).map(parsePane);
+/** Every pane that is tagged as a Codex pane, by us or by the script. Only a few fields, since there may be many. */
+export async function listTaggedPanes(): Promise<Listed[]> {
+  const format = formatOf(["pane_id", "pane_dead", "@cwc_repo", "@cwc_launch"]);
+  const output = await tmux([["list-panes", "-a", "-f", "#{==:#{@cwc_role},codex}", "-F", format]]);
   // A window that is linked into several sessions is listed once for each.
-  return [...new Map(panes.map((pane) => [pane.id, pane])).values()];
+  return [...new Set(output?.split(PANE_END).filter(Boolean))].map((record) => {
+    const [id = "", dead, repo = "", launch = ""] = record.split(FIELD_END);
+    return { id, dead: dead === "1", tags: { repo: unescaped(repo), launch } };
+  });
 }
 
 /** The screen and some scrollback as plain text, or undefined if there is no such pane. */
@@ -85,11 +91,19 @@ export function setTags(target: string, tags: Partial<Tags>): Command[] {
   return Object.entries(tags).map(([name, value]) => ["set-option", "-p", "-t", target, `@cwc_${name}`, value]);
 }
 
+function formatOf(variables: string[]): string {
+  return variables.map((name) => `#{${name}}`).join(FIELD_END) + PANE_END.trimEnd();
+}
+
+/** Tmux 3.4 prints `$` as `\$`. */
+function unescaped(value: string): string {
+  return value.replace(/\\\$(?=[\w{])/g, "$");
+}
+
 function parsePane(record: string): Pane {
   const [id = "", pid, dead, command = "", tty = "", title = "", x, y, shown, scrolled, socket = "", ...values] =
     record.split(FIELD_END);
-  // Tmux 3.4 prints `$` as `\$`.
-  const tags = TAG_NAMES.map((name, index) => [name, (values[index] ?? "").replace(/\\\$(?=[\w{])/g, "$")]);
+  const tags = TAG_NAMES.map((name, index) => [name, unescaped(values[index] ?? "")]);
   return {
     id,
     pid: Number(pid),

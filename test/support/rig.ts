@@ -13,7 +13,7 @@ import { dirname, join, resolve } from "node:path";
 import { ScriptedModel } from "./model.ts";
 import { codexBinary, EXECUTABLE, SHELL, TMUX } from "./programs.ts";
 
-const PATIENCE_MS = Number(process.env.P ?? 60_000);
+const PATIENCE_MS = 60_000;
 
 export class Rig {
   // Codex warns of a HOME under /tmp, and a socket's path must be short.

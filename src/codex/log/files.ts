@@ -3,6 +3,8 @@ import { basename, join } from "node:path";
 import { listFolder } from "../../base/files.ts";
 
 const DAY_MS = 86_400_000;
+/** Some file systems keep times only to the nearest two seconds. */
+const CLOCK_SLACK_MS = 2000;
 const ID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 const FILE_NAME = new RegExp(`^rollout-.{19}-(${ID})(?:_(${ID}))?\\.jsonl$`);
 
@@ -10,13 +12,18 @@ export function isThreadId(text: string): boolean {
   return new RegExp(`^${ID}$`).test(text);
 }
 
-/** The file that a thread writes to now. `thread` may be the title's shortened id. */
-export function findLog(home: string, thread: string): string | undefined {
-  return threadFiles(home, thread).at(-1);
+/**
+ * The file that a thread writes to now. `thread` may be the title's shortened id. Given the file that it was at some
+ * time, folders that have not changed since are not listed again: they can hold thousands of logs.
+ */
+export function findLog(home: string, thread: string, known?: { file: string; at: number }): string | undefined {
+  if (!known || sizeOf(known.file) === undefined) return threadFiles(home, thread).at(-1);
+  const newer = threadFiles(home, thread, known.at - CLOCK_SLACK_MS).at(-1);
+  return newer && rolloutOf(newer) > rolloutOf(known.file) ? newer : known.file;
 }
 
-/** All of a thread's files, oldest first: each rewind starts another. */
-export function threadFiles(home: string, thread: string): string[] {
+/** A thread's files, oldest first: each rewind starts another. */
+export function threadFiles(home: string, thread: string, changedSince = 0): string[] {
   // The id begins with the time at which the thread started. Folders go by local dates, so allow a day.
   const started = Number.parseInt(thread.replace("-", "").slice(0, 12), 16);
   const firstDay = thread[14] === "7" ? new Date(started - DAY_MS).toISOString().slice(0, 10).replaceAll("-", "/") : "";
@@ -27,6 +34,7 @@ export function threadFiles(home: string, thread: string): string[] {
       .filter((date) => date >= firstDay.slice(0, date.length));
 
   return descend(descend(descend([""])))
+    .filter((day) => (statSync(join(sessions, day), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= changedSince)
     .flatMap((day) =>
       listFolder(join(sessions, day))
         .filter((name) => name.includes(thread) && threadOf(name)?.startsWith(thread))
