@@ -1,5 +1,5 @@
 import type { Snapshot } from "../tmux/panes.ts";
-import { type Composer, findComposer } from "./composer.ts";
+import { type Composer, endsInComposer, findComposer } from "./composer.ts";
 import { type Dialog, holdsUpTurn, readDialog } from "./dialog.ts";
 import { type Row, readRows, textOf } from "./rows.ts";
 import { readTitle } from "./title.ts";
@@ -8,7 +8,8 @@ export type Activity =
   | { state: "starting" }
   | { state: "working"; status: string; draft: string }
   | { state: "idle"; draft: string }
-  | { state: "needs-input"; dialog: Dialog; midTurn: boolean };
+  /** `doubtful` if it could be a redraw, which hides the cursor too, and can take seconds under load. */
+  | { state: "needs-input"; dialog: Dialog; midTurn: boolean; doubtful: boolean };
 
 export interface Reading {
   activity: Activity;
@@ -36,14 +37,15 @@ export function readScreen(snapshot: Pick<Snapshot, "title" | "cursor" | "screen
     // A cursor outside any composer is a free-text question, if Codex is known to be up; else it is the shell's.
     const isView = dialog.text !== "" && (!snapshot.cursor.shown || state !== undefined || holdsUpTurn(dialog));
     const midTurn = state === "asking" || (state === undefined && holdsUpTurn(dialog));
-    return reading(isView ? { state: "needs-input", dialog, midTurn } : { state: "starting" });
+    const doubtful = state !== "asking" && (dialog.options.length === 0 || endsInComposer(rows));
+    return reading(isView ? { state: "needs-input", dialog, midTurn, doubtful } : { state: "starting" });
   }
   if (state === "asking") {
     const dialog = readDialog(rows);
     // An asynchronous question sets the same title while the turn and the composer go on.
     return reading(
       holdsUpTurn(dialog) && /submit/.test(textOf(composer.footer))
-        ? { state: "needs-input", dialog, midTurn: true }
+        ? { state: "needs-input", dialog, midTurn: true, doubtful: false }
         : working,
     );
   }

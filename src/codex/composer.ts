@@ -28,6 +28,12 @@ export function findComposer(rows: Row[], cursor: Pane["cursor"]): Composer | un
   return { top, draft: onlyWhiteSpace ? " " : draft, footer: rows.slice(end) };
 }
 
+/** Whether a composer is drawn, wherever the cursor is. A dialog's chosen row has the same mark, and a number. */
+export function endsInComposer(rows: Row[]): boolean {
+  const last = rows.findLast((row) => /^[^\s─]/.test(row.text))?.bright ?? "";
+  return PROMPT.test(last) && !/^. \d+\. /.test(last);
+}
+
 /** The row after the draft: a rule where Codex draws one, else the blank row above the hints. */
 function findEnd(rows: Row[], cursorRow: number): number {
   const rule = rows.findIndex((row, index) => index > cursorRow && row.text.startsWith("─"));

@@ -60,7 +60,8 @@ export async function confirmDelivery(before: View, sent: Sent): Promise<void> {
     }
     const isStill = still.see(`${repeats} ${appearance(view)}`).ms >= STILL_MS;
     if (showsDelivery(view, sent, testimony, isStill)) return;
-    if (view.activity.state === "needs-input" && isStill) {
+    const isLate = Date.now() - sent.at > DELIVERY_MS;
+    if (view.activity.state === "needs-input" && isStill && (isLate || !view.activity.doubtful)) {
       throw needsInput(
         view,
         view.activity.dialog,
@@ -69,7 +70,7 @@ export async function confirmDelivery(before: View, sent: Sent): Promise<void> {
     }
     const stuck = view.activity.state === "idle" && draftMatches(draftOf(view), sent.sketch);
     if (stuck && isStill && repeats < MOST_REPEATS) repeats += Number(await guardedWrite(view.pane, ENTER));
-    else if (Date.now() - sent.at > DELIVERY_MS && (isStill || still.length === 1)) throw notDelivered(view, sent);
+    else if (isLate && (isStill || still.length === 1)) throw notDelivered(view, sent);
   }
 }
 

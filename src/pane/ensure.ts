@@ -19,7 +19,7 @@ import {
   wantsOtherSettings,
 } from "./launch.ts";
 import { acceptTrust, obstacleToTrust } from "./trust.ts";
-import { appearance, look, type View } from "./view.ts";
+import { appearance, isDoubtful, look, type View } from "./view.ts";
 
 export const STARTUP_SECONDS = 100;
 
@@ -92,7 +92,7 @@ async function passDialog(view: View, dialog: Dialog, still: Streak): Promise<vo
     if (!folder) return acceptTrust(view);
     throw needsInput(view, dialog, `Trust would run the commands configured in ${folder}, so it is left to the user.`);
   }
-  const patience = isTrust ? TRUST_MS : dialog.options.length > 0 || view.thread ? 100 : UNVOUCHED_MS;
+  const patience = isTrust ? TRUST_MS : isDoubtful(view) ? UNVOUCHED_MS : 100;
   if (still.ms >= patience) throw needsInput(view, dialog, "Codex is asking for a decision; no key was pressed.");
 }
 

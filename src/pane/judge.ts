@@ -8,7 +8,7 @@ import { answerOf, type Turn } from "../codex/log/turn.ts";
 import { DELIVERY_MS, hasMoved, notDelivered } from "./delivery.ts";
 import { exited, needsInput, turnFailed } from "./failures.ts";
 import type { Sent } from "./tags.ts";
-import { draftOf, type View } from "./view.ts";
+import { DOUBT_MS, draftOf, type View } from "./view.ts";
 import type { Testimony } from "./witness.ts";
 
 export interface Evidence extends Testimony {
@@ -38,7 +38,9 @@ export function judge(evidence: Evidence): Judgement {
   if (turn && turn.state !== "running") return judgeEnded(evidence, turn);
 
   const { activity } = view;
-  if (activity.state === "needs-input" && heldStill(evidence, activity.dialog.options.length > 0 ? 0 : 500)) {
+  // What holds up a running turn says so in the title. Drawing a huge message hides the cursor for seconds.
+  const doubtMs = turn ? UNLOGGED_END_MS : DOUBT_MS;
+  if (activity.state === "needs-input" && heldStill(evidence, activity.doubtful ? doubtMs : 0)) {
     return needsInput(view, activity.dialog, "Codex is asking for a decision.");
   }
   if (activity.state !== "idle") return undefined;

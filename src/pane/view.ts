@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { log } from "../base/output.ts";
 import { digest } from "../base/text.ts";
+import { Streak } from "../base/time.ts";
 import { type Activity, type Reading, readScreen } from "../codex/activity.ts";
 import { isCodexProcess } from "../codex/launch.ts";
 import { textOf } from "../codex/rows.ts";
@@ -27,6 +28,8 @@ const SHELL = /^-?(sh|bash|zsh|fish|dash|ash|m?ksh|t?csh|nu|elvish|xonsh|pwsh)$/
 
 /** Longer than the flicker of a redraw, and than the pane's state lags behind Codex. */
 const SECOND_LOOK_MS = 30;
+/** How long a doubtful view must hold still to count as one. */
+export const DOUBT_MS = 2000;
 
 export async function look(target: string): Promise<View | undefined> {
   const pane = await snapshot(target);
@@ -54,16 +57,23 @@ export async function look(target: string): Promise<View | undefined> {
   };
 }
 
-/** Looks again until two looks agree, if this one shows a dialog or a draft: a redraw can fake either. */
+/** If this look shows a dialog or a draft, looks again until it has held: a redraw can fake either. */
 export async function confirmed(first: View): Promise<View | undefined> {
+  const still = new Streak().see(appearance(first));
   let view = first;
-  for (let tries = 0; tries < 10 && (view.activity.state === "needs-input" || draftOf(view) !== ""); tries++) {
-    await Bun.sleep(SECOND_LOOK_MS);
+  for (let changes = 0; changes < 10 && (view.activity.state === "needs-input" || draftOf(view) !== ""); ) {
+    await Bun.sleep(isDoubtful(view) ? 100 : SECOND_LOOK_MS);
     const again = await look(view.pane.id);
-    if (!again || appearance(again) === appearance(view)) return again;
+    if (!again) return undefined;
     view = again;
+    if (still.see(appearance(view)).length === 1) changes++;
+    else if (!isDoubtful(view) || still.ms >= DOUBT_MS) break;
   }
   return view;
+}
+
+export function isDoubtful({ activity }: View): boolean {
+  return activity.state === "needs-input" && activity.doubtful;
 }
 
 /** What has to stay the same for a pane to count as still. Above a dialog, the transcript may go on moving. */

@@ -21,7 +21,7 @@ for (const { version, name, snapshot } of SCREENS) {
       ["trust", "update", "sign-in"].includes(what) ? undefined : 29,
     );
     if (state === "needs-input") {
-      expect(activity.dialog.options[0].number).toBe(1);
+      expect([activity.dialog.options[0].number, activity.doubtful]).toEqual([1, false]);
       expect(activity.dialog.options.filter(({ selected }) => selected)).toHaveLength(1);
       expect([isTrustDialog(activity.dialog), activity.midTurn]).toEqual([what === "trust", what === "approval"]);
     }
@@ -29,6 +29,8 @@ for (const { version, name, snapshot } of SCREENS) {
     expect(activity.draft).toBe(what === "draft" ? "first line\nsecond line" : "");
     const ending = readEnding(transcript);
     expect(ending.kind === "error" ? classifyError(ending).code : undefined).toBe(what === "error" ? code : undefined);
+    const midRedraw = { ...snapshot, cursor: { ...snapshot.cursor, shown: false } };
+    expect(readScreen(midRedraw).activity).toMatchObject({ doubtful: true });
     expect(readScreen({ ...snapshot, title: "" }).activity).toEqual(activity);
   });
 }

@@ -83,6 +83,7 @@ base_url = "${this.model.url}"
 wire_api = "responses"
 request_max_retries = 0
 stream_max_retries = 0
+stream_idle_timeout_ms = 3600000
 `;
   }
 
@@ -140,7 +141,10 @@ stream_max_retries = 0
   /** A session of the user's, whose one pane echoes what it is sent. */
   userPane(session, width = 80, command = "cat") {
     const flags = ["-d", "-P", "-F", "#{pane_id}", "-x", String(width), "-y", "50"];
-    return this.tmux("new-session", ...flags, "-s", session, "/bin/sh", "-c", command);
+    const pane = this.tmux("new-session", ...flags, "-s", session, "/bin/sh", "-c", command);
+    // Tmux 3.2a ignores the size of a server's first session.
+    this.tmux("resize-window", "-t", pane, "-x", String(width), "-y", "50");
+    return pane;
   }
 
   /** The variables of a process that runs in the pane. */
