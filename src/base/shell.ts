@@ -7,3 +7,8 @@ export function quote(word: string): string {
 export function self(...words: string[]): string {
   return [process.argv0, ...words].map(quote).join(" ");
 }
+
+/** A command with a remark, which a shell takes for a comment, so the line still runs as it is printed. */
+export function advise(command: string, remark: string): string {
+  return `${command}  # ${remark}`;
+}

@@ -30,3 +30,11 @@ export function fill(template: string, values: Record<string, string | undefined
     .map((paragraph) => paragraph.replace(slot, (_, name: string) => values[name] ?? ""))
     .join("\n\n");
 }
+
+export function lastLines(text: string, lines = 15): string {
+  return text
+    .split("\n")
+    .filter((line) => line.trim() !== "")
+    .slice(-lines)
+    .join("\n");
+}

@@ -33,9 +33,10 @@ export function userSite(): Site {
   return siteAt(config, quote(join(config, SKILL_FOLDER, EXECUTABLE)));
 }
 
-/** A project's settings are shared, so its hook names no path of this machine. */
+/** A project's settings are shared, so its hook names no path of this machine, and is silent in other clones. */
 export function projectSite(root: string): Site {
-  return siteAt(join(root, ".claude"), `"$CLAUDE_PROJECT_DIR"/.claude/${SKILL_FOLDER}/${EXECUTABLE}`);
+  const executable = `"$CLAUDE_PROJECT_DIR"/.claude/${SKILL_FOLDER}/${EXECUTABLE}`;
+  return siteAt(join(root, ".claude"), `[ ! -x ${executable} ] || ${executable}`);
 }
 
 export function readReceipt({ skill }: Site): Receipt | undefined {

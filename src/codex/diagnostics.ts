@@ -1,10 +1,10 @@
 // What Codex's own diagnostics and configuration say, as seen from the login shell that a pane would use.
 import { existsSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { listFolder, readText } from "../base/files.ts";
 import { asObject, asString } from "../base/json.ts";
 import { run } from "../base/run.ts";
-import { throughLoginShell } from "./launch.ts";
+import { callerHome, throughLoginShell } from "./launch.ts";
 
 const PROBE_MS = 30_000;
 const MARK = "@@codex-pane";
@@ -36,8 +36,7 @@ export interface CodexConfig {
 }
 
 export async function probeCodex(root: string): Promise<Probe> {
-  const home = process.env.CODEX_HOME ? resolve(process.env.CODEX_HOME) : "";
-  const argv = ["/usr/bin/env", ...throughLoginShell(["/bin/sh", "-c", PROBE, "sh", home])];
+  const argv = ["/usr/bin/env", ...throughLoginShell(["/bin/sh", "-c", PROBE, "sh", callerHome() ?? ""])];
   const { stdout, stderr } = await run(argv, { cwd: root, timeout: PROBE_MS, detached: true });
   const steps = stdout.matchAll(new RegExp(`^${MARK} ([a-z]+)\\n(.*?)\\n${MARK} (\\d+)$`, "gms"));
   const entries = [...steps].map(([, name, output = "", code]) => [name, { ok: code === "0", output: output.trim() }]);

@@ -41,3 +41,9 @@ export function isTrustDialog({ text, options }: Dialog): boolean {
 export function holdsUpTurn({ text }: Dialog): boolean {
   return /(esc to cancel|to interrupt|to submit answer)$/.test(text);
 }
+
+/** Moving the highlight changes only the mark, and can scroll the options. */
+export function isSameQuestion(a: Dialog, b: Dialog): boolean {
+  const question = ({ text }: Dialog): string | undefined => text.split(/^[ ›>↑]*(?:\d+\. |$)/m)[0];
+  return question(a) === question(b);
+}

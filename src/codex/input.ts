@@ -19,7 +19,6 @@ const COMMANDS = new Map<string, Message["kind"]>([
   ["/new", "command"],
 ]);
 
-/** Pasted alone, this attaches the image. Codex reads it as one shell word. */
 const IMAGE_PATH = /^(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\])+(?<=\.(?:png|jpe?g|gif|webp|bmp|tiff?|ico|avif)["']?)$/is;
 const LONGEST_PATH = 4096;
 
@@ -32,7 +31,7 @@ export function toMessage(raw: string): Message {
   const kind = COMMANDS.get(text);
   if (kind) return { text, kind };
   // `!touch x` would run outside the sandbox, and `/tmp is full` would be taken for a command.
-  const special = /^[!/]/.test(text) || (text.length <= LONGEST_PATH && IMAGE_PATH.test(text));
+  const special = /^[!/]/.test(text) || namesImage(text);
   return { text: special ? ZERO_WIDTH_SPACE + text : text, kind: "text" };
 }
 
@@ -82,3 +81,9 @@ export function close({ text, options }: Dialog): Input {
 }
 
 export const ENTER_SETTING = "tui.keymap";
+
+/** Pasted alone, an image's path attaches it. Codex reads the paste as a file URL, or as shell words with comments. */
+function namesImage(text: string): boolean {
+  const readings = [text, text.replace(/(^|\s)#.*/g, "").trim()];
+  return /^["']?file:\//i.test(text) || readings.some((each) => each.length <= LONGEST_PATH && IMAGE_PATH.test(each));
+}

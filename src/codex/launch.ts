@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { userInfo } from "node:os";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
+import { tagOwnPane } from "../tmux/panes.ts";
 import { tmuxPath } from "../tmux/run.ts";
 
 export const SANDBOXES = ["read-only", "workspace-write", "config"] as const;
@@ -18,6 +19,8 @@ export interface Settings {
   model?: string;
   /** The conversation to resume. */
   thread?: string;
+  /** Keeps the folder's own configuration off, whatever trust is saved. */
+  distrust?: boolean;
 }
 
 const SANDBOX_ARGUMENTS: Record<Sandbox, string[]> = {
@@ -44,7 +47,7 @@ const SHIM = [
   'cd "$1" || exit',
   '[ -z "$2" ] || export CODEX_HOME="$2"',
   'home=$CODEX_HOME; [ -n "$home" ] || home=$HOME/.codex',
-  '"$3" set-option -p -t "$TMUX_PANE" @cwc_home "$home/"',
+  tagOwnPane('"$3"', "home", '"$home/"'),
   `export ${REVIEWER_VARIABLE}=1`,
   "shift 3",
   'exec codex "$@"',
@@ -52,7 +55,7 @@ const SHIM = [
 
 /** The pane's command. Each step replaces the last, so no shell is left waiting behind Codex. */
 export function launchCommand(root: string, home: string | undefined, settings: Settings): string[] {
-  const { sandbox, effort, model, thread } = settings;
+  const { sandbox, effort, model, thread, distrust } = settings;
   const codexArguments = [
     ...(thread ? ["resume", thread] : []),
     // The alternate screen has no scrollback.
@@ -60,10 +63,15 @@ export function launchCommand(root: string, home: string | undefined, settings: 
     ...SANDBOX_ARGUMENTS[sandbox],
     ...(model ? [`--model=${model}`] : []),
     ...[...OVERRIDES, `model_reasoning_effort=${effort}`].flatMap((override) => ["-c", override]),
+    ...(distrust ? ["-c", `projects={${JSON.stringify(root)}={trust_level="untrusted"}}`] : []),
   ];
   const shim = ["/bin/sh", "-c", SHIM, "sh", root, home ?? "", tmuxPath(), ...codexArguments];
   // The tmux server may have inherited the CODEX_HOME of whoever started it.
   return ["/usr/bin/env", "-u", "CODEX_HOME", ...throughLoginShell(shim)];
+}
+
+export function callerHome(): string | undefined {
+  return process.env.CODEX_HOME ? resolve(process.env.CODEX_HOME) : undefined;
 }
 
 /** Interactive as well as login, since version managers set PATH in `.bashrc` and `.zshrc`. */

@@ -16,3 +16,8 @@ export function readTitle(title: string): Title {
   const word = /^(Ready|Starting|Working|Thinking|Waiting)(?: \| |$)/.exec(title)?.[1];
   return word && (thread || word === title) ? { state: STATES[word] ?? "working", thread } : { thread };
 }
+
+/** The thread that Codex names as it quits, cut as in the title. */
+export function threadInFarewell(screen: string): string | undefined {
+  return /^To continue this session, run:?\s+codex resume ([0-9a-f-]{29})/m.exec(screen)?.[1];
+}

@@ -10,6 +10,7 @@ export interface Arguments extends Parsed {
 }
 
 const FLAG = /^--([a-zA-Z][\w-]*)(?:=(.*))?$/s;
+const FREE_VALUES = ["TEXT", "PATH", "DIR", "PANE"];
 
 /** Tells flags from words. Citty would accept any flag, and would split the message `- item` into several. */
 export function readArguments({ flags, operands = "" }: Command, argv: string[]): Arguments {
@@ -23,7 +24,9 @@ export function readArguments({ flags, operands = "" }: Command, argv: string[])
   const rest = [...argv];
   for (let argument = rest.shift(); argument !== undefined; argument = rest.shift()) {
     const [, name = "", attached] = FLAG.exec(argument) ?? [];
-    const flag = isKnown(argument) ? flags[name] : undefined;
+    // `--timeout=5 is ignored, why?` is a message, unless the flag's value may have spaces in it.
+    const isSentence = takesText && /\s/.test(attached ?? "") && !FREE_VALUES.includes(flags[name]?.valueHint ?? "");
+    const flag = isKnown(argument) && !isSentence ? flags[name] : undefined;
     if (argument === "--") read.words.push(...rest.splice(0));
     else if (argument === "--help" || (argument === "-h" && (!takesText || argv.length === 1))) read.help = true;
     else if (!flag) {

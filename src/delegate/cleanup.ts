@@ -17,8 +17,9 @@ export async function cleanup(target: Target): Promise<{ pane: string | null; pa
   const root = view?.repo ?? (target.pane === undefined ? (await findCheckout(target.repo)).root : undefined);
   const delegation = root && existsSync(root) ? delegationAt(root) : undefined;
   if (!delegation) return { pane };
-  await collectPatch(delegation);
-  await removeWorktree(delegation.worktree);
-  log.info(`Removed the worktree. Its patch is kept: ${delegation.patch}`);
+  if ((await collectPatch(delegation)).isWhole) {
+    await removeWorktree(delegation.worktree);
+    log.info(`Removed the worktree. Its patch is kept: ${delegation.patch}`);
+  } else log.warn(`So the worktree is kept, until you remove it with git: ${delegation.worktree}`);
   return { pane, patch: delegation.patch };
 }

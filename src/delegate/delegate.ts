@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { asFailure, Failure } from "../base/failure.ts";
-import { quote, self } from "../base/shell.ts";
+import { advise, quote, self } from "../base/shell.ts";
 import { fill } from "../base/text.ts";
 import { Deadline } from "../base/time.ts";
 import { toMessage } from "../codex/input.ts";
@@ -56,7 +56,7 @@ export async function delegate(request: DelegateRequest): Promise<{ text: string
     const again = self("delegate", "--continue", json.pane ?? delegation.worktree);
     if (failure.code === "timeout" && failure.facts.source) failure.next = again;
     else if (failure.code === "exited") failure.next = `${again} TASK`;
-    else failure.next = `${failure.next ?? "mend the cause"}; to go on, ${again} [TASK]`;
+    else failure.next = `${failure.next ?? "mend the cause"}\nTo go on: ${again} [TASK]`;
     throw failure;
   }
 }
@@ -79,16 +79,16 @@ async function find(target: string): Promise<{ delegation: Delegation; view?: Vi
 
 async function collect(delegation: Delegation, reply: string | null): Promise<{ text: string; json: Delegated }> {
   const { patch, worktree, source } = delegation;
-  const [diffstat, view] = await Promise.all([collectPatch(delegation), findPane(worktree)]);
+  const [{ diffstat }, view] = await Promise.all([collectPatch(delegation), findPane(worktree)]);
   const pane = view?.pane.id ?? null;
   const cleanup = pane ? self("cleanup", pane) : self("cleanup", "--repo", worktree);
-  const apply = diffstat && `review the patch, apply it with git -C ${quote(source)} apply ${quote(patch)}, then `;
+  const apply = diffstat && advise(`git -C ${quote(source)} apply ${quote(patch)}`, "once you have reviewed it");
   const lines = [
     ...(reply ? [reply, ""] : []),
     diffstat || "No file was changed.",
     `Patch: ${patch}`,
     `Worktree: ${worktree}${pane ? ` (pane ${pane})` : ""}`,
-    ...(reply ? [`Next: ${apply}${cleanup}`] : []),
+    ...(reply ? [apply ? `Next: ${apply}\nThen: ${cleanup}` : `Next: ${cleanup}`] : []),
   ];
   return { text: lines.join("\n"), json: { reply, patch, diffstat, worktree, pane } };
 }

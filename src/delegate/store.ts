@@ -6,8 +6,9 @@ import { basename, join } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { readOwnJson, writeAtomically } from "../base/files.ts";
 import { asObject, asString } from "../base/json.ts";
+import { log } from "../base/output.ts";
 import type { Checkout } from "../git/checkout.ts";
-import { addWorktree, writePatch } from "../git/worktree.ts";
+import { addWorktree, filledSubmodules, writePatch } from "../git/worktree.ts";
 
 const RECORD = "delegation.json";
 
@@ -49,9 +50,15 @@ export function delegationAt(worktree: string): Delegation | undefined {
     : undefined;
 }
 
-/** Writes the patch anew, and returns its diffstat. */
-export function collectPatch({ worktree, base, patch }: Delegation): Promise<string> {
-  return writePatch(worktree, base, patch);
+/** Writes the patch anew. It is whole unless something was written in a submodule's folder. */
+export async function collectPatch({
+  worktree,
+  base,
+  patch,
+}: Delegation): Promise<{ diffstat: string; isWhole: boolean }> {
+  const [diffstat, left] = await Promise.all([writePatch(worktree, base, patch), filledSubmodules(worktree, base)]);
+  if (left.length > 0) log.warn(`The patch lacks what was written in these submodules: ${left.join(", ")}`);
+  return { diffstat, isWhole: left.length === 0 };
 }
 
 function patchOf(worktree: string): string {

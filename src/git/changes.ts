@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { digest } from "../base/text.ts";
 import { emptyTree, pathsBetween } from "./history.ts";
 import { gitRecords } from "./run.ts";
@@ -16,11 +16,15 @@ export interface Status {
   /** Staged, unstaged and untracked alike. */
   dirty: string[];
   untracked: string[];
+  /** Whether some file is staged in one state, and present in another. */
+  partlyStaged: boolean;
+  /** The dirty paths that are submodules. */
+  submodules: string[];
 }
 
 export async function readStatus(root: string): Promise<Status> {
   const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
-  const status: Status = { dirty: [], untracked: [] };
+  const status: Status = { dirty: [], untracked: [], partlyStaged: false, submodules: [] };
   for (const record of await gitRecords(root, ["status", ...flags])) {
     status.head ??= /^# branch\.oid (\w+)/.exec(record)?.[1];
     const fields = FIELDS_BEFORE_PATH[record.charAt(0)];
@@ -28,6 +32,8 @@ export async function readStatus(root: string): Promise<Status> {
     const path = record.split(" ").slice(fields).join(" ");
     status.dirty.push(path);
     if (record.startsWith("?")) status.untracked.push(path);
+    if (/^1 .. S/.test(record)) status.submodules.push(path);
+    status.partlyStaged ||= /^1 [^.]{2}/.test(record);
   }
   return status;
 }
@@ -53,22 +59,12 @@ export async function linesSince(root: string, commit: string, paths: string[]):
   );
 }
 
-/** Notes the tree's state. The function returned lists the paths that have changed since. */
-export function watchTree(root: string, before: Status): () => Promise<string[]> {
-  const fingerprint = (path: string): string => digest(readWorkingFile(root, path));
-  const noted = new Map(before.dirty.map((path) => [path, fingerprint(path)]));
-  return async () => {
-    const paths = new Set([...before.dirty, ...(await pathsSince(root, before.head, await readStatus(root)))]);
-    return [...paths].filter((path) => noted.get(path) !== fingerprint(path)).sort();
-  };
-}
-
 /** A small file's text, nothing for a missing one, and one line that stands for anything else. */
 export function readWorkingFile(root: string, path: string): string {
   try {
-    const stats = lstatSync(join(root, path));
+    const stats = lstatSync(resolve(root, path));
     if (!stats.isFile() || stats.size > LARGEST_READ) return `${stats.size} ${stats.mtimeMs}`;
-    const bytes = readFileSync(join(root, path));
+    const bytes = readFileSync(resolve(root, path));
     return bytes.includes(0) ? digest(bytes) : bytes.toString();
   } catch {
     return "";

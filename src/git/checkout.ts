@@ -24,8 +24,9 @@ export async function findCheckout(dir = "."): Promise<Checkout> {
 
 /** The checkout that a linked worktree belongs to; for any other folder, itself. */
 export async function mainCheckout(root: string): Promise<string> {
-  const shared = await askGit(root, ["rev-parse", "--path-format=absolute", "--git-common-dir"]);
-  return shared ? dirname(shared) : root;
+  const folders = await askGit(root, ["rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir"]);
+  const [shared, own] = folders?.split("\n") ?? [];
+  return shared && shared !== own ? dirname(shared) : root;
 }
 
 export async function gitVersion(): Promise<string> {

@@ -15,8 +15,8 @@ export async function askGit(dir: string, args: string[]): Promise<string | unde
 }
 
 /** The records of a command that was given `-z`. */
-export async function gitRecords(dir: string, args: string[]): Promise<string[]> {
-  return (await git(dir, args)).split("\0").filter(Boolean);
+export async function gitRecords(dir: string, args: string[], options?: RunOptions): Promise<string[]> {
+  return (await git(dir, args, options)).split("\0").filter(Boolean);
 }
 
 export async function runGit(dir: string, args: string[], options: RunOptions = {}): Promise<Ran> {

@@ -1,7 +1,7 @@
 import { Failure } from "../base/failure.ts";
 import { self } from "../base/shell.ts";
 import { Deadline, until } from "../base/time.ts";
-import type { Dialog } from "../codex/dialog.ts";
+import { type Dialog, isSameQuestion } from "../codex/dialog.ts";
 import { close, ENTER, moveTowards } from "../codex/input.ts";
 import { attachCommand } from "../tmux/panes.ts";
 import { guardedWrite, type Input } from "../tmux/write.ts";
@@ -68,10 +68,4 @@ async function changeFrom(before: View, deadline: Deadline): Promise<View | unde
 
 function dialogOf({ activity }: View): Dialog | undefined {
   return activity.state === "needs-input" ? activity.dialog : undefined;
-}
-
-/** Moving the highlight changes only the mark, and can scroll the options. */
-function isSameQuestion(a: Dialog, b: Dialog): boolean {
-  const question = ({ text }: Dialog): string | undefined => text.split(/^[ ›>↑]*(?:\d+\. |$)/m)[0];
-  return question(a) === question(b);
 }

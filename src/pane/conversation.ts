@@ -1,12 +1,18 @@
 import { findLog } from "../codex/log/files.ts";
 import { turnsBackwards } from "../codex/log/history.ts";
 import type { Turn } from "../codex/log/turn.ts";
+import { threadInFarewell } from "../codex/title.ts";
 import { noLog } from "./failures.ts";
 import type { View } from "./view.ts";
 
-/** The thread that the pane is on. Quitting clears the title, so a dead pane falls back on its tags. */
-export function currentThread({ pane, thread, sent, launch }: View): string | undefined {
-  return thread ?? (sent?.pid === pane.pid ? sent.thread : undefined) ?? launch?.thread;
+/** The thread that the pane is on. Quitting clears the title, so a dead pane falls back on Codex's farewell and its tags. */
+export function currentThread({ pane, thread, text, sent, launch }: View): string | undefined {
+  return (
+    thread ??
+    (pane.dead ? threadInFarewell(text) : undefined) ??
+    (sent?.pid === pane.pid ? sent.thread : undefined) ??
+    launch?.thread
+  );
 }
 
 export function currentLog(view: View): string | undefined {
@@ -21,7 +27,8 @@ export function hasHistory(view: View): boolean {
   const { sent, launch } = view;
   const thread = currentThread(view);
   if (!thread) return sent?.pid === view.pane.pid;
-  return (sent?.kind !== "command" && sent?.thread === thread) || launch?.thread?.startsWith(thread) === true;
+  const wasResumed = view.stage !== "failed" && launch?.thread?.startsWith(thread) === true;
+  return wasResumed || (sent?.kind !== "command" && sent?.thread === thread);
 }
 
 /** The conversation, newest turn first. A log that is out of reach is an error, never an empty conversation. */

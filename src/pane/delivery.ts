@@ -1,11 +1,12 @@
 // The time between our Enter and the turn's start, in which Codex still looks idle.
 import { Failure } from "../base/failure.ts";
-import { self } from "../base/shell.ts";
+import { advise, self } from "../base/shell.ts";
+import { lastLines } from "../base/text.ts";
 import { Streak } from "../base/time.ts";
 import { readEnding } from "../codex/ending.ts";
 import { draftMatches, ENTER, ENTER_SETTING } from "../codex/input.ts";
 import { guardedWrite } from "../tmux/write.ts";
-import { exited, lastLines, needsInput } from "./failures.ts";
+import { exited, needsInput } from "./failures.ts";
 import { Pacer, SOON_MS } from "./pacer.ts";
 import type { Sent } from "./tags.ts";
 import { appearance, baselineOf, draftOf, look, type View } from "./view.ts";
@@ -26,7 +27,7 @@ export function isOccupied(view: View): boolean {
   const age = Date.now() - sent.at;
   // The title can say Starting in the middle of a turn.
   if (age > DELIVERY_MS && activity.state !== "starting") return false;
-  if (sent.kind === "command") return age < STILL_MS;
+  if (sent.kind === "command") return age < STILL_MS && activity.state !== "needs-input";
   const { turn, silent, overtaken } = witnessFor(sent)(view);
   if (turn) return turn.state === "running";
   return (
@@ -78,7 +79,7 @@ export function notDelivered(view: View, sent: Sent): Failure {
   const message = draftMatches(draftOf(view), sent.sketch)
     ? `The message is still in the composer: Enter does not submit it. Check ${ENTER_SETTING} in Codex's config.`
     : "Codex did not start a turn for the message.";
-  const next = `${self("status", view.pane.id)}, and send the message again if Codex is idle`;
+  const next = advise(self("status", view.pane.id), "if Codex is idle, repeat the call");
   return new Failure("not-delivered", message, { quote: lastLines(view.text, 8), next }).with({ pane: view.pane.id });
 }
 

@@ -2,13 +2,14 @@ import { Failure } from "../base/failure.ts";
 import { log } from "../base/output.ts";
 import { progress } from "../base/progress.ts";
 import { self } from "../base/shell.ts";
+import { lastLines } from "../base/text.ts";
 import { type Deadline, Streak } from "../base/time.ts";
 import { type Dialog, isTrustDialog } from "../codex/dialog.ts";
 import { lostStartUpRace } from "../codex/launch.ts";
 import { captureText } from "../tmux/panes.ts";
 import { retag } from "../tmux/write.ts";
 import { isOccupied } from "./delivery.ts";
-import { busy, ensureCommand, lastLines, needsInput } from "./failures.ts";
+import { busy, ensureCommand, needsInput } from "./failures.ts";
 import { findPane } from "./find.ts";
 import {
   createPane,
@@ -53,6 +54,9 @@ export async function ensure(
       }
       launched = (await relaunch(view, request)) || launched;
     } else if (otherConversation || (wantsOtherSettings(view, request) && activity.state !== "starting")) {
+      if (activity.state === "needs-input" && activity.midTurn) {
+        throw needsInput(view, activity.dialog, "Codex is asking for a decision, so it was not relaunched.");
+      }
       if (isOccupied(view)) throw busy(view);
       launched = (await relaunch(view, request)) || launched;
     } else if (!view.launch) {
@@ -112,6 +116,6 @@ async function launchFailed({ pane }: View, quote: string): Promise<Failure> {
 function timedOut(view: View, deadline: Deadline): Failure {
   return new Failure("timeout", `Codex is not taking input after ${deadline.seconds} s; nothing was sent.`, {
     quote: lastLines(view.text),
-    next: `the same command again, or ${ensureCommand(view, "--fresh")} once what blocks the pane is mended`,
+    next: "repeat the call to go on waiting, or with --fresh once what blocks the pane is mended",
   }).with({ pane: view.pane.id });
 }

@@ -1,17 +1,17 @@
 // The failures that several commands share, each with what to do next.
 import { Failure, type FailureCode } from "../base/failure.ts";
-import { self } from "../base/shell.ts";
+import { advise, self } from "../base/shell.ts";
+import { lastLines } from "../base/text.ts";
 import type { Dialog } from "../codex/dialog.ts";
 import { classifyError, type TurnError } from "../codex/errors.ts";
 import { attachCommand } from "../tmux/panes.ts";
 import type { View } from "./view.ts";
 
 export function needsInput({ pane }: View, dialog: Dialog, message: string): Failure {
-  const choice =
+  const next =
     dialog.options.length > 0
-      ? `${self("answer", pane.id, "--option", "N")} (or --cancel)`
-      : self("answer", pane.id, "--cancel");
-  const next = `${choice}, or have the user decide: ${attachCommand(pane)}`;
+      ? advise(self("answer", pane.id, "--option", "N"), `or --cancel, or have the user decide: ${attachCommand(pane)}`)
+      : advise(self("answer", pane.id, "--cancel"), `or have the user look: ${attachCommand(pane)}`);
   return new Failure("needs-input", message, { quote: dialog.text, next }).with({ pane: pane.id, dialog });
 }
 
@@ -21,9 +21,9 @@ export function busy({ pane }: View): Failure {
 }
 
 /** `view` is the latest look at the pane, which may have gone since. */
-export function exited(view: View, message: string): Failure {
+export function exited(view: View, message = "Codex exited before it answered."): Failure {
   const quote = view.activity.state === "exited" ? lastLines(view.text) : undefined;
-  const next = `${ensureCommand(view)}, then send the message again`;
+  const next = advise(ensureCommand(view), "then repeat the call");
   return new Failure("exited", message, { quote, next }).with({ pane: view.pane.id });
 }
 
@@ -31,36 +31,32 @@ export function noLog(view: View): Failure {
   const { id } = view.pane;
   const cause = view.launch ? "its session log cannot be found or read" : "codex-pane.sh launched it";
   return new Failure("no-log", `The exact text of pane ${id} is out of reach: ${cause}.`, {
-    next: `${ensureCommand(view, "--fresh")}, or use send, wait and ${self("capture", id)}`,
+    next: advise(ensureCommand(view, "--fresh"), "or make do with send, wait and capture"),
   }).with({ pane: id });
+}
+
+export function interrupted(message = "The turn was interrupted."): Failure {
+  return new Failure("interrupted", message, { next: "repeat the call, unless a person meant to stop it" });
 }
 
 export function turnFailed(view: View, error: TurnError): Failure {
   const { code, retryable } = classifyError(error);
+  if (code === "interrupted") return interrupted();
   const advice: Partial<Record<FailureCode, [string, string]>> = {
     "usage-limit": ["Codex has reached its usage limit.", "tell the user, and go on without a second review"],
     auth: ["Codex is not signed in, or its key was refused.", "have the user run: codex login"],
     "context-full": [
       "The conversation no longer fits the model.",
-      `${ensureCommand(view, "--fresh")}, then brief Codex again`,
+      advise(ensureCommand(view, "--fresh"), "then brief Codex again"),
     ],
-    interrupted: ["The turn was interrupted.", "send the message again, if the answer is still wanted"],
   };
   const [message, next] = advice[code] ?? [
     "The model's request failed.",
-    retryable ? "send the message again, once or twice" : `mend the cause; ${self("doctor")} may show it`,
+    retryable ? "repeat the call, once or twice" : advise(self("doctor"), "it may show the cause"),
   ];
   return new Failure(code, message, { quote: error.message, next, retryable });
 }
 
 export function ensureCommand({ repo }: View, ...flags: string[]): string {
   return self("ensure", ...(repo && repo !== process.cwd() ? ["--repo", repo] : []), ...flags);
-}
-
-export function lastLines(text: string, lines = 15): string {
-  return text
-    .split("\n")
-    .filter((line) => line.trim() !== "")
-    .slice(-lines)
-    .join("\n");
 }

@@ -1,10 +1,10 @@
 import { Failure } from "../base/failure.ts";
-import { self } from "../base/shell.ts";
+import { advise, self } from "../base/shell.ts";
+import { lastLines } from "../base/text.ts";
 import { Deadline, until } from "../base/time.ts";
 import { CONTROL_C, ESCAPE } from "../codex/input.ts";
 import { guardedWrite } from "../tmux/write.ts";
 import { isOccupied } from "./delivery.ts";
-import { lastLines } from "./failures.ts";
 import { repeatDraft } from "./send.ts";
 import { look, type View } from "./view.ts";
 import { hasEnded, witnessFor } from "./witness.ts";
@@ -40,6 +40,6 @@ export async function interrupt(first: View): Promise<boolean> {
   if (stopped !== undefined) return stopped;
   throw new Failure("timeout", "Codex has not stopped the turn.", {
     quote: lastLines(view.text, 8),
-    next: `${self("interrupt", view.pane.id)} again, or ${self("cleanup", view.pane.id)} to end Codex`,
+    next: advise(self("interrupt", view.pane.id), "or cleanup, to end Codex"),
   });
 }

@@ -4,11 +4,11 @@ import { self } from "../base/shell.ts";
 import type { Streak } from "../base/time.ts";
 import { readEnding } from "../codex/ending.ts";
 import { draftMatches } from "../codex/input.ts";
-import { answerOf, type Turn } from "../codex/log/turn.ts";
+import { answerOf, isCompaction, type Turn } from "../codex/log/turn.ts";
 import { DELIVERY_MS, hasMoved, notDelivered } from "./delivery.ts";
-import { exited, needsInput, turnFailed } from "./failures.ts";
+import { exited, interrupted, needsInput, turnFailed } from "./failures.ts";
 import type { Sent } from "./tags.ts";
-import { DOUBT_MS, draftOf, type View } from "./view.ts";
+import { DOUBT_MS, draftOf, isAtRest, type View } from "./view.ts";
 import type { Testimony } from "./witness.ts";
 
 export interface Evidence extends Testimony {
@@ -33,8 +33,7 @@ const UNLOGGED_END_MS = 10_000;
 export function judge(evidence: Evidence): Judgement {
   const { view, turn, gone, intruded, provisional } = evidence;
   if (intruded) return interrupted("Somebody else typed into our turn, so its answer is not to our message alone.");
-  if (gone && (!turn || turn.state === "running" || provisional))
-    return exited(view, "Codex exited before it answered.");
+  if (gone && (!turn || turn.state === "running" || provisional)) return exited(view);
   if (turn && turn.state !== "running") return judgeEnded(evidence, turn);
 
   const { activity } = view;
@@ -53,24 +52,24 @@ export function judge(evidence: Evidence): Judgement {
 
 /** Why a turn that has ended has no answer, going by the log and by the screen if that still shows the turn. */
 export function failureOf(view: View, turn: Turn, onScreen: boolean): Failure | undefined {
-  if (turn.state === "cut") return exited(view, "Codex exited before it answered.");
-  if (turn.state === "aborted") return interrupted("The turn was interrupted.");
+  if (turn.state === "cut") return exited(view);
+  if (turn.state === "aborted") return interrupted();
   if (turn.error) return turnFailed(view, turn.error);
-  const isCompaction = turn.compacted && turn.messages.length === 0;
+  if (isCompaction(turn)) return undefined;
   const answered = answerOf(turn) !== undefined;
   // Old versions log a failed turn like one with no last message, and show the cause only on the screen.
-  if (onScreen && !isCompaction && !(answered && (turn.lastMessage || turn.native))) {
+  if (onScreen && !(answered && (turn.lastMessage || turn.native))) {
     const ending = readEnding(view.transcript);
     if (ending.kind === "error") return turnFailed(view, ending);
   }
-  return answered || isCompaction ? undefined : noAnswer();
+  return answered ? undefined : noAnswer();
 }
 
 function judgeEnded(evidence: Evidence, turn: Turn): Judgement {
   const { view, gone, overtaken, provisional } = evidence;
   const { activity } = view;
-  const atRest = activity.state === "idle" || activity.state === "needs-input";
-  if (!gone && !overtaken && !(atRest && heldStill(evidence, provisional ? SCREEN_ONLY_MS : 0))) return undefined;
+  if (!gone && !overtaken && !(isAtRest(view) && heldStill(evidence, provisional ? SCREEN_ONLY_MS : 0)))
+    return undefined;
 
   const failure = failureOf(view, turn, !gone && !overtaken);
   if (provisional && !failure && activity.state === "needs-input") {
@@ -89,7 +88,7 @@ function judgeByScreen(evidence: Evidence): Judgement {
 
   if (sent && (silent || !hasMoved(view, sent) || draftMatches(draftOf(view), sent.sketch))) {
     // Old versions put the message back into the composer when its turn is stopped early.
-    if (!silent && hasMoved(view, sent)) return interrupted("The turn was interrupted.");
+    if (!silent && hasMoved(view, sent)) return interrupted();
     return Date.now() - sent.at > DELIVERY_MS ? notDelivered(view, sent) : undefined;
   }
   const ending = readEnding(view.transcript);
@@ -101,10 +100,6 @@ function heldStill({ still }: Evidence, ms: number): boolean {
   return still.length >= IDENTICAL_CAPTURES && still.ms >= ms;
 }
 
-function interrupted(message: string): Failure {
-  return new Failure("interrupted", message, { next: "send the message again, if the answer is still wanted" });
-}
-
 function noAnswer(): Failure {
-  return new Failure("no-answer", "The turn ended without an answer.", { next: "send the message again" });
+  return new Failure("no-answer", "The turn ended without an answer.", { next: "repeat the call" });
 }

@@ -1,8 +1,9 @@
 // Starting Codex in a new pane or an old one, and whether a running one is what the caller asked for.
-import { basename, resolve } from "node:path";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { log } from "../base/output.ts";
-import { launchCommand, type Sandbox } from "../codex/launch.ts";
+import { callerHome, launchCommand, type Sandbox } from "../codex/launch.ts";
 import { findLog, threadOf } from "../codex/log/files.ts";
 import type { Turn } from "../codex/log/turn.ts";
 import { createPaneOnce } from "../tmux/create.ts";
@@ -13,6 +14,7 @@ import { currentLog, currentThread, hasHistory } from "./conversation.ts";
 import { ensureCommand } from "./failures.ts";
 import { repeatDraft } from "./send.ts";
 import { encodeTag, LAUNCHED_BY, type Launch, ROLE } from "./tags.ts";
+import { borrowsTrust } from "./trust.ts";
 import type { View } from "./view.ts";
 
 export interface LaunchRequest {
@@ -28,7 +30,7 @@ export interface LaunchRequest {
 /** Returns false if another caller was first. */
 export async function createPane(request: LaunchRequest): Promise<boolean> {
   await checkTmuxVersion();
-  const launch = plan(request, request.chosen, request.resume);
+  const launch = await plan(request, request.chosen, request.resume);
   const argv = launchCommand(request.root, callerHome(), launch);
   return createPaneOnce({ folder: request.root, name: basename(request.root) || "codex", argv, tags: tagsFor(launch) });
 }
@@ -39,7 +41,7 @@ export async function relaunch(view: View, request: LaunchRequest): Promise<bool
   // What a failed launch was given may be why it failed.
   const earlier = view.stage === "failed" ? {} : view.launch?.chosen;
   const chosen = { model: request.chosen.model ?? earlier?.model, effort: request.chosen.effort ?? earlier?.effort };
-  const launch = plan(request, chosen, thread);
+  const launch = await plan(request, chosen, thread);
   const argv = launchCommand(request.root, (thread && view.home) || callerHome(), launch);
   const done = await respawn(view.pane, request.root, argv, tagsFor(launch));
   if (done) repeatDraft(view);
@@ -78,8 +80,10 @@ export async function noteDrift({ pane, launch }: View, turn: Turn | undefined):
 
 function threadToResume(view: View, { resume, sandbox }: LaunchRequest): string | undefined {
   if (resume) {
-    if (!view.home || findLog(view.home, resume)) return resume;
-    throw new Failure("usage", `there is no conversation ${resume} in ${view.home}, so the pane was left as it is`);
+    // The script's panes do not say where their Codex keeps its logs.
+    const home = view.home ?? callerHome() ?? join(homedir(), ".codex");
+    if (findLog(home, resume)) return resume;
+    throw new Failure("usage", `there is no conversation ${resume} in ${home}, so the pane was left as it is`);
   }
   const file = currentLog(view);
   // A resumed conversation keeps its last sandbox unless it is given another.
@@ -91,15 +95,13 @@ function threadToResume(view: View, { resume, sandbox }: LaunchRequest): string 
   return file && threadOf(file);
 }
 
-function plan({ root, sandbox, defaults }: LaunchRequest, chosen: Launch["chosen"], thread?: string): Launch {
+async function plan(request: LaunchRequest, chosen: Launch["chosen"], thread?: string): Promise<Launch> {
+  const { root, sandbox, defaults } = request;
   const [model, effort] = [chosen.model ?? defaults.model, chosen.effort ?? defaults.effort];
-  return { at: Date.now(), repo: root, sandbox, chosen, model, effort, thread };
+  const distrust = sandbox !== "config" && (await borrowsTrust(root));
+  return { at: Date.now(), repo: root, sandbox, chosen, model, effort, thread, distrust };
 }
 
 function tagsFor(launch: Launch): Partial<Tags> {
   return { role: ROLE, repo: launch.repo, launched_by: LAUNCHED_BY, launch: encodeTag(launch), stage: "" };
-}
-
-function callerHome(): string | undefined {
-  return process.env.CODEX_HOME ? resolve(process.env.CODEX_HOME) : undefined;
 }

@@ -1,14 +1,14 @@
 import { Failure } from "../base/failure.ts";
 import { log } from "../base/output.ts";
 import { self } from "../base/shell.ts";
-import { digest, indent } from "../base/text.ts";
+import { digest, indent, lastLines } from "../base/text.ts";
 import { Deadline, until } from "../base/time.ts";
 import { CLEAR_DRAFT, leadOf, type Message, paste, sketchOf, submit } from "../codex/input.ts";
 import { sizeOf } from "../codex/log/files.ts";
 import { guardedWrite } from "../tmux/write.ts";
 import { currentLog } from "./conversation.ts";
 import { confirmDelivery, isOccupied } from "./delivery.ts";
-import { busy, ensureCommand, exited, lastLines, needsInput } from "./failures.ts";
+import { busy, ensureCommand, exited, needsInput } from "./failures.ts";
 import { encodeTag, type Sent } from "./tags.ts";
 import { baselineOf, confirmed, draftOf, look, type View } from "./view.ts";
 
@@ -37,9 +37,9 @@ export async function send(first: View, message: Message): Promise<Sent> {
 }
 
 /** Says what was in the composer, before something takes it away. */
-export function repeatDraft(view: View): void {
+export function repeatDraft(view: View, remark = ""): void {
   const draft = draftOf(view);
-  if (draft.trim()) log.warn(`This draft was cleared from the composer:\n${indent(draft)}`);
+  if (draft.trim()) log.warn(`This draft was cleared from the composer${remark}:\n${indent(draft)}`);
 }
 
 async function tryToSubmit(view: View, message: Message): Promise<Sent | undefined> {
@@ -72,7 +72,7 @@ async function tryToSubmit(view: View, message: Message): Promise<Sent | undefin
 async function prepareComposer(view: View, lead: string): Promise<undefined> {
   const goal = draftOf(view) === "" ? lead : "";
   if (!(await guardedWrite(view.pane, goal === "" ? CLEAR_DRAFT : paste(goal)))) return;
-  repeatDraft(view);
+  repeatDraft(view, "; Up in the pane brings it back");
   await until(new Deadline(REDRAW_SECONDS), async () => {
     const now = await look(view.pane.id);
     return !now || draftOf(now) === goal || undefined;

@@ -10,6 +10,12 @@ export async function obstacleToTrust({ repo, home }: View): Promise<string | un
   return ownConfigFolder(repo, home) ?? ownConfigFolder(await mainCheckout(repo), home);
 }
 
+/** A linked worktree has its main checkout's trust, which we may have accepted before this `.codex/` existed. */
+export async function borrowsTrust(root: string): Promise<boolean> {
+  if (!ownConfigFolder(root, undefined)) return false;
+  return !ownConfigFolder(await mainCheckout(root), undefined);
+}
+
 /** Presses Enter on the trust dialog. The stage tag keeps any caller from pressing it twice. */
 export async function acceptTrust(view: View): Promise<void> {
   const pressed = await guardedWrite(view.pane, { ...ENTER, tags: { stage: "trusted" } });

@@ -72,6 +72,10 @@ export async function confirmed(first: View): Promise<View | undefined> {
   return view;
 }
 
+export function isAtRest({ activity }: View): boolean {
+  return activity.state === "idle" || activity.state === "needs-input";
+}
+
 export function isDoubtful({ activity }: View): boolean {
   return activity.state === "needs-input" && activity.doubtful;
 }

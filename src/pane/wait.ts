@@ -2,13 +2,13 @@ import { Failure } from "../base/failure.ts";
 import { log } from "../base/output.ts";
 import { progress } from "../base/progress.ts";
 import { self } from "../base/shell.ts";
+import { lastLines } from "../base/text.ts";
 import { type Deadline, Streak } from "../base/time.ts";
 import type { Turn } from "../codex/log/turn.ts";
-import { lastLines } from "./failures.ts";
 import { type Evidence, IDENTICAL_CAPTURES, judge } from "./judge.ts";
 import { Pacer, SOON_MS } from "./pacer.ts";
 import type { Sent } from "./tags.ts";
-import { appearance, look, type View } from "./view.ts";
+import { appearance, isAtRest, look, type View } from "./view.ts";
 import { hasEnded, witnessFor } from "./witness.ts";
 
 export interface Finished {
@@ -59,7 +59,7 @@ export async function waitForTurn(first: View, sent: Sent | undefined, deadline:
     if (judgement === "done") return { view, source, turn, file };
     if (judgement) throw judgement.with({ pane: view.pane.id, source });
 
-    const atRest = view.activity.state === "idle" || view.activity.state === "needs-input";
+    const atRest = isAtRest(view);
     const looksOver = atRest || hasEnded(evidence);
     if (deadline.passed) {
       graceEnd ??= performance.now() + GRACE_MS;

@@ -2,7 +2,7 @@ import { digest } from "../base/text.ts";
 import { findLog, sizeOf } from "../codex/log/files.ts";
 import { turnsBackwards } from "../codex/log/history.ts";
 import { LogTail } from "../codex/log/tail.ts";
-import type { Turn } from "../codex/log/turn.ts";
+import { isCompaction, type Turn } from "../codex/log/turn.ts";
 import { currentLog } from "./conversation.ts";
 import type { Sent } from "./tags.ts";
 import type { View } from "./view.ts";
@@ -45,9 +45,9 @@ function followSent(sent: Sent): Witness {
     const { file, turns } = tail;
     const isOurs = (message: string): boolean => digest(message.trim()) === sent.hash;
     // The message is logged only after auto-compaction, so a turn that has none yet, or failed there, counts too.
-    const turn =
-      turns.find(({ messages }) => messages.some(isOurs)) ??
-      turns.find(({ messages, said }) => messages.length === 0 && said.length === 0);
+    const mayBeOurs = (turn: Turn): boolean =>
+      turn.messages.length + turn.said.length === 0 && (sent.kind === "compact" || !isCompaction(turn));
+    const turn = turns.find(({ messages }) => messages.some(isOurs)) ?? turns.find(mayBeOurs);
     return {
       file,
       turn,

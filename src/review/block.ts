@@ -1,19 +1,23 @@
 // Reads the findings block of an answer. Spelling is forgiven; meaning is never guessed.
 import { asString, isObject, type JsonObject, parseJson } from "../base/json.ts";
-import { type Assessment, type Finding, SEVERITIES } from "./finding.ts";
+import { type Assessment, type Finding, isEmpty, SEVERITIES } from "./finding.ts";
 
 const KINDS: Record<string, Finding["kind"]> = { objective: "objective", judgment: "judgment", judgement: "judgment" };
 
+const LISTS_SOMETHING = /"findings"\s*:\s*\[\s*[^\s\]]/i;
+
 export function readBlock(answer: string): Assessment {
   const blocks = answer.trimStart().startsWith("{") && parseJson(answer) ? [answer] : fencedBlocks(answer);
-  const assessments = blocks
-    .filter((block) => /^\s*\{/.test(block) && /"(findings|reviewed)"\s*:/i.test(block))
-    .map(assess);
-  const last = assessments.at(-1);
-  if (!last) return unreadable("it has no fenced json block with findings");
-  // The empty one may be a quotation, perhaps of a file that was written to be quoted.
-  if (isEmpty(last) && !assessments.every(isEmpty)) return unreadable("it has several blocks, and they disagree");
-  return last;
+  const block = blocks.findLast((each) => /^\s*\{/.test(each) && /"(findings|reviewed)"\s*:/i.test(each));
+  const read = block === undefined ? "it has no fenced json block with findings" : assess(block);
+  if (typeof read === "string")
+    return { kind: "unreadable", reason: read, objects: LISTS_SOMETHING.test(block ?? answer) };
+  // An empty block may be a quotation, perhaps of a file that was written to be quoted.
+  const isContradicted = LISTS_SOMETHING.test(answer) || /"reviewed"\s*:\s*"?false/i.test(answer);
+  if (isEmpty(read) && isContradicted) {
+    return { kind: "unreadable", reason: "it has several blocks, and they disagree", objects: false };
+  }
+  return read;
 }
 
 /** A fence that is never closed runs to the end, as in Markdown. */
@@ -31,20 +35,21 @@ function fencedBlocks(text: string): string[] {
   return blocks.map((lines) => lines.join("\n"));
 }
 
-function assess(block: string): Assessment {
+/** What the block says, or what is wrong with it. */
+function assess(block: string): Assessment | string {
   const value = parseJson(block);
-  if (!isObject(value)) return unreadable("its block is not valid JSON");
+  if (!isObject(value)) return "its block is not valid JSON";
   const { reviewed, summary: rawSummary, findings: listed } = lowerKeys(value);
   const summary = text(rawSummary) ?? "";
   if (word(reviewed) === "false") return { kind: "not-reviewed", summary };
-  if (word(reviewed) !== "true") return unreadable('"reviewed" is neither true nor false');
-  if (!Array.isArray(listed)) return unreadable('"findings" is not a list');
+  if (word(reviewed) !== "true") return '"reviewed" is neither true nor false';
+  if (!Array.isArray(listed)) return '"findings" is not a list';
 
   const findings: Finding[] = [];
   for (const [index, item] of listed.entries()) {
     const finding = isObject(item) ? readFinding(lowerKeys(item)) : "is not an object";
-    if (typeof finding === "string") return unreadable(`finding ${index + 1} ${finding}`);
-    if (findings.some(({ id }) => id === finding.id)) return unreadable(`two findings have the id ${finding.id}`);
+    if (typeof finding === "string") return `finding ${index + 1} ${finding}`;
+    if (findings.some(({ id }) => id === finding.id)) return `two findings have the id ${finding.id}`;
     findings.push(finding);
   }
   return { kind: "findings", summary, findings };
@@ -72,14 +77,6 @@ function readFinding(item: JsonObject): Finding | string {
     fix: text(item.fix),
     confidence: confidence >= 0 && confidence <= 1 ? confidence : null,
   };
-}
-
-function isEmpty(assessment: Assessment): boolean {
-  return assessment.kind === "findings" && assessment.findings.length === 0;
-}
-
-function unreadable(reason: string): Assessment {
-  return { kind: "unreadable", reason };
 }
 
 function lowerKeys(object: JsonObject): JsonObject {

@@ -9,8 +9,8 @@ import PLAN from "./briefs/plan.md" with { type: "text" };
 import REPAIR from "./briefs/repair.md" with { type: "text" };
 import ROUND from "./briefs/round.md" with { type: "text" };
 import { locationOf, nextNumber } from "./finding.ts";
-import { type Entry, isListed, withClaims } from "./ledger.ts";
-import { type RoundRecord, type Scope, withRecord } from "./record.ts";
+import { type Entry, isListed, type Ledger, withClaims } from "./ledger.ts";
+import { identify, type RoundRecord, type Scope, withRecord } from "./record.ts";
 import { describeScope, type Extent } from "./scope.ts";
 
 export interface BriefInput {
@@ -37,12 +37,12 @@ export function roundBrief({ record, extent, findings, secrets, native }: BriefI
   return withRecord(brief, record);
 }
 
-export function repairBrief(reason: string, findings: Entry[]): string {
-  return withRecord(fill(REPAIR, { reason, format: blockFormat(findings) }), { kind: "repair" });
+export function repairBrief(reason: string, { findings, record }: Ledger): string {
+  return withRecord(fill(REPAIR, { reason, format: blockFormat(findings) }), { kind: "repair", of: identify(record) });
 }
 
 /** The commands hold only object ids and quoted paths, never a name that the caller typed. */
-function howToSee(scope: Scope, { from }: Extent, secrets: string[]): string {
+function howToSee(scope: Scope, { from, partlyStaged, submodules = [] }: Extent, secrets: string[]): string {
   const without = secrets.map((path) => ` ${quote(`:(exclude,literal)${path}`)}`).join("");
   const diff = (...commits: string[]): string => `\`git diff ${commits.join(" ")}${without && ` --${without}`}\``;
   if (!from)
@@ -50,7 +50,11 @@ function howToSee(scope: Scope, { from }: Extent, secrets: string[]): string {
   if (scope.kind === "commit")
     return `Run ${diff(from, scope.sha)} to see it. Fixes to it are in later commits or in the working tree.`;
   const tracked = diff(scope.kind === "uncommitted" ? "HEAD" : from);
-  return `Run ${tracked}, and read the new files that \`git ls-files --others --exclude-standard\` lists.`;
+  return [
+    `Run ${tracked}, and read the new files that \`git ls-files --others --exclude-standard\` lists.`,
+    ...(partlyStaged ? [`Some files are staged in another state, which ${diff("--cached")} shows.`] : []),
+    ...submodules.map((path) => `The submodule ${toJson(path)} has changed too, so look inside it.`),
+  ].join(" ");
 }
 
 function earlierRounds(record: RoundRecord, findings: Entry[]): string {

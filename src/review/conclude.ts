@@ -1,18 +1,21 @@
 import { Failure } from "../base/failure.ts";
+import { log } from "../base/output.ts";
 import { self } from "../base/shell.ts";
 import { answerOf } from "../codex/log/turn.ts";
 import { readStatus } from "../git/changes.ts";
+import { findCheckout } from "../git/checkout.ts";
 import { conversationOf } from "../pane/conversation.ts";
 import { isOccupied } from "../pane/delivery.ts";
-import { exited } from "../pane/failures.ts";
+import { exited, interrupted } from "../pane/failures.ts";
 import { failureOf } from "../pane/judge.ts";
 import type { View } from "../pane/view.ts";
 import { witnessFor } from "../pane/witness.ts";
 import { checkCitations } from "./citations.ts";
-import { type Ledger, verdictOf } from "./ledger.ts";
+import { isOpen, type Ledger, verdictOf } from "./ledger.ts";
 import { type Loop, readLoop } from "./loop.ts";
 import { describeReport, type Report } from "./report.ts";
 import { describeScope, extentOf } from "./scope.ts";
+import { noteTree } from "./tree.ts";
 
 /** The ledger as it stands, with nothing sent. */
 export async function findings(view: View): Promise<Report> {
@@ -22,10 +25,16 @@ export async function findings(view: View): Promise<Report> {
   const loop = readLoop(conversationOf(view));
   if (!loop)
     return { verdict: null, round: 0, scope: null, summary: "No review has run in this conversation.", findings: [] };
+  const { scope, tree: reviewed } = loop.ledger.record;
+  const checkout = await findCheckout(view.repo);
+  const status = checkout.gitDir ? await readStatus(view.repo) : undefined;
   // The ledger stays readable when its base is gone.
-  const status = await readStatus(view.repo).catch(() => undefined);
-  const extent = await extentOf(view.repo, status, loop.ledger.record.scope).catch(() => undefined);
-  return conclude(view, loop, extent?.from);
+  const extent = await extentOf(view.repo, status, scope).catch(() => undefined);
+  const report = await conclude(view, loop, extent?.from);
+  const tree = noteTree(checkout, status, scope);
+  if (tree.digest === reviewed) tree.markReviewed();
+  else if (!isOpen(loop.ledger)) log.warn("The files or HEAD have changed since Codex gave this verdict.");
+  return report;
 }
 
 /** The loop's report. If its latest round gave no verdict, throws why, with the ledger so far attached. */
@@ -57,12 +66,8 @@ function whyPending(view: View, { ledger: { pending }, turn, isLatest }: Loop): 
       next: self("doctor"),
     });
   }
-  if (turn.state === "running")
-    return isOccupied(view) ? stillRunning(view) : exited(view, "Codex exited before it answered.");
-  return (
-    failureOf(view, turn, isLatest) ??
-    new Failure("interrupted", "Somebody else typed into the round.", { next: again })
-  );
+  if (turn.state === "running") return isOccupied(view) ? stillRunning(view) : exited(view);
+  return failureOf(view, turn, isLatest) ?? interrupted("Somebody else typed into the round.");
 }
 
 function stillRunning({ pane }: View): Failure {

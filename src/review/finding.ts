@@ -18,7 +18,12 @@ export interface Finding {
 export type Assessment =
   | { kind: "findings"; summary: string; findings: Finding[] }
   | { kind: "not-reviewed"; summary: string }
-  | { kind: "unreadable"; reason: string };
+  /** `objects` if the answer plainly finds fault, so that an empty list cannot be its repair. */
+  | { kind: "unreadable"; reason: string; objects: boolean };
+
+export function isEmpty(assessment: Assessment): boolean {
+  return assessment.kind === "findings" && assessment.findings.length === 0;
+}
 
 /** The number for the next new finding. */
 export function nextNumber(findings: Pick<Finding, "id">[]): number {

@@ -1,9 +1,9 @@
 // The ledger is a pure fold over our briefs and Codex's answers, so it needs no storage.
 import type { NativeReview } from "../codex/log/native-review.ts";
 import { readBlock } from "./block.ts";
-import { type Assessment, type Finding, SEVERITIES, type Severity } from "./finding.ts";
+import { type Assessment, type Finding, isEmpty, SEVERITIES, type Severity } from "./finding.ts";
 import { assessNative } from "./native.ts";
-import type { BriefRecord, RoundRecord } from "./record.ts";
+import { type BriefRecord, identify, type RoundRecord } from "./record.ts";
 
 export type Verdict = "nothing-to-review" | "clean" | "clean-with-recorded-disagreements" | "needs-fixes" | "escalate";
 
@@ -74,15 +74,22 @@ export function withClaims(findings: Entry[], { fixed, held }: RoundRecord): Ent
 
 function addStep(before: Ledger | undefined, step: Step): Ledger | undefined {
   const { record } = step;
-  if (record.kind === "repair") return before?.pending ? addAnswer(before, step) : before;
+  if (record.kind === "repair") {
+    const isItsRepair = before?.pending && (record.of === undefined || record.of === identify(before.record));
+    return isItsRepair ? addAnswer(before, step) : before;
+  }
   const goesOn = before && record.round !== 1 && Bun.deepEquals(before.record.scope, record.scope);
   return addAnswer(goesOn ? { ...before, record } : { record, round: 0, summary: "", findings: [] }, step);
 }
 
-function addAnswer(ledger: Ledger, { answer, native }: Step): Ledger {
+function addAnswer(ledger: Ledger, { record, answer, native }: Step): Ledger {
   if (answer === undefined && !native) return { ...ledger, pending: { kind: "unanswered" } };
   const assessment = native ? assessNative(native, ledger.findings) : readBlock(answer ?? "");
   if (assessment.kind !== "findings") return { ...ledger, pending: assessment };
+  const { pending } = ledger;
+  if (record.kind === "repair" && pending?.kind === "unreadable" && pending.objects && isEmpty(assessment)) {
+    return { ...ledger, pending: { ...pending, reason: `${pending.reason}, and its second try lists nothing` } };
+  }
 
   const entries = new Map(withClaims(ledger.findings, ledger.record).map((entry) => [entry.id, entry]));
   const listed = new Map(
@@ -99,7 +106,8 @@ function addAnswer(ledger: Ledger, { answer, native }: Step): Ledger {
 
 function relisted(finding: Finding, before: Entry | undefined): Entry {
   // A hold must not pass to another finding that has been given an old id.
-  const isSame = before && isListed(before) && (before.title === finding.title || before.file === finding.file);
+  const isReworded = before?.file && before.file === finding.file && before.severity <= finding.severity;
+  const isSame = before && isListed(before) && (before.title === finding.title || isReworded);
   const { claim, note } = isSame ? before : { claim: null, note: null };
   return { ...finding, status: claim === "held" ? "held" : "open", claim, note };
 }

@@ -1,5 +1,6 @@
 import { Failure } from "../base/failure.ts";
 import { answerOf, type Turn } from "../codex/log/turn.ts";
+import type { Status } from "../git/changes.ts";
 import { foldLedger, isOpen, type Ledger, type Step } from "./ledger.ts";
 import { type RoundRecord, readRecord, type Scope } from "./record.ts";
 
@@ -37,8 +38,11 @@ export function readLoop(newestFirst: Iterable<Turn>): Loop | undefined {
 }
 
 /** The ledger that a round of this scope would continue, if any. */
-export function continued(ledger: Ledger | undefined, scope: Scope | undefined): Ledger | undefined {
-  return ledger && isOpen(ledger) && (!scope || Bun.deepEquals(scope, ledger.record.scope)) ? ledger : undefined;
+export function continued(ledger?: Ledger, scope?: Scope, status?: Status): Ledger | undefined {
+  if (!ledger || !isOpen(ledger)) return undefined;
+  // A first round that failed has nothing to keep, and its changes may have been committed since.
+  if (ledger.round === 0 && ledger.record.scope.kind === "uncommitted" && status?.dirty.length === 0) return undefined;
+  return !scope || Bun.deepEquals(scope, ledger.record.scope) ? ledger : undefined;
 }
 
 export function nextRecord(ledger: Ledger | undefined, scope: Scope, request: RoundRequest): RoundRecord {
@@ -72,7 +76,10 @@ function readClaims(flag: "fixed" | "held", values: string[], ledger: Ledger | u
   });
   const unknown = claims.find(([id]) => !known.includes(id));
   if (unknown) {
-    const hint = known.length > 0 ? `the loop has ${known.join(", ")}` : "no loop with findings is open for this scope";
+    const hint =
+      known.length > 0
+        ? `the loop has ${known.join(", ")}`
+        : "no loop with findings is open for this scope, and another scope starts a new loop";
     throw new Failure("usage", `--${flag} names an unknown finding "${unknown[0]}": ${hint}`);
   }
   return Object.fromEntries(claims);

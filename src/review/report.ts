@@ -1,5 +1,5 @@
 import { Failure } from "../base/failure.ts";
-import { self } from "../base/shell.ts";
+import { advise, self } from "../base/shell.ts";
 import { oneLine } from "../base/text.ts";
 import type { CheckedEntry } from "./citations.ts";
 import { locationOf, type Severity } from "./finding.ts";
@@ -40,7 +40,7 @@ export function describeReport(report: Report, flags: string[]): string {
 
 /** The report as a command's result, or the failure that `--fail-on` asks for, which carries the same. */
 export function deliver(report: Report, flags: string[], failOn: Severity | undefined): { text: string; json: Report } {
-  const text = describeReport(report, flags);
+  const text = describeReport(report, failOn ? [...flags, "--fail-on", failOn] : flags);
   const ids = failOn ? blocking(report.findings, failOn).map(({ id }) => id) : [];
   if (ids.length > 0)
     throw new Failure("fail-on", `--fail-on ${failOn} tripped on ${ids.join(", ")}.`).with(report, text);
@@ -65,12 +65,13 @@ function describeFinding(entry: CheckedEntry): string[] {
 
 function nextSteps({ verdict, findings }: Report, flags: string[]): string[] {
   const open = blocking(findings);
-  if (verdict === null || open.length === 0) return [];
-  if (verdict === "escalate") return ["Next: put the open findings, with both positions, to the user."];
   if (verdict === "nothing-to-review") {
-    return [
-      `Next: ${self("review", ...flags, "--base", "REF")} if the fixes are committed, else ${self("review", ...flags, "--new")}`,
-    ];
+    const loss = open.length > 0 ? "; that starts a new loop, so name the open findings in --focus" : "";
+    return [`Next: ${advise(self("review", ...flags, "--base", "REF"), `or --commit SHA, for committed work${loss}`)}`];
+  }
+  if (verdict === null || open.length === 0) return [];
+  if (verdict === "escalate") {
+    return ["Next: put the open findings, with both positions, to the user. For other work, review with --new."];
   }
   return [
     "Fix these, or dispute one with --held ID=REASON in place of its --fixed.",

@@ -1,12 +1,12 @@
 import { Failure } from "../base/failure.ts";
 import { log } from "../base/output.ts";
+import { advise, self } from "../base/shell.ts";
 import { Deadline } from "../base/time.ts";
-import { noteReview } from "../claude/marker.ts";
 import { type Message, toMessage } from "../codex/input.ts";
 import { findLog } from "../codex/log/files.ts";
 import { turnsBackwards } from "../codex/log/history.ts";
 import type { Turn } from "../codex/log/turn.ts";
-import { readStatus, type Status, watchTree } from "../git/changes.ts";
+import { readStatus } from "../git/changes.ts";
 import type { Checkout } from "../git/checkout.ts";
 import { ask, askNow } from "../pane/ask.ts";
 import { conversationOf } from "../pane/conversation.ts";
@@ -20,10 +20,11 @@ import { repairBrief, roundBrief } from "./brief.ts";
 import { collectCommand, conclude, reportOf } from "./conclude.ts";
 import type { Ledger } from "./ledger.ts";
 import { continued, type Loop, nextRecord, type RoundRequest, readLoop } from "./loop.ts";
-import type { Scope } from "./record.ts";
+import { identify, type RoundRecord } from "./record.ts";
 import type { Report } from "./report.ts";
 import { defaultScope, describeScope, type Extent, extentOf, namedScope, type ScopeFlags } from "./scope.ts";
 import { looksSecret } from "./secrets.ts";
+import { noteTree, type Tree } from "./tree.ts";
 
 export interface ReviewRequest extends RoundRequest {
   checkout: Checkout;
@@ -39,12 +40,17 @@ export interface ReviewRequest extends RoundRequest {
 interface Round {
   /** Undefined if the scope is empty. */
   brief?: Message;
-  scope: Scope;
+  record: RoundRecord;
   extent: Extent;
+  tree: Tree;
   /** The loop that it continues. */
   ledger?: Ledger;
-  status?: Status;
   view?: View;
+}
+
+interface Answered {
+  view: View;
+  loop: Loop;
 }
 
 /** One round, or on a dry run its brief. A round that had to wait is prepared anew, as the ledger may have moved on. */
@@ -57,64 +63,63 @@ export function review(request: ReviewRequest): Promise<Report | { brief: string
 }
 
 async function prepareRound(request: ReviewRequest, found: View | undefined): Promise<Round> {
-  const { root, gitDir } = request.checkout;
+  const { checkout, native } = request;
+  const { root, gitDir } = checkout;
   const [status, view] = await Promise.all([gitDir ? readStatus(root) : undefined, found ?? paneToResume(request)]);
   const named = await namedScope(root, status, request.scope);
-  const ledger = continued(readLoop(earlierTurns(view, request))?.ledger, named);
+  const ledger = continued(readLoop(earlierTurns(view, request))?.ledger, named, status);
   const scope = named ?? ledger?.record.scope ?? (await defaultScope(root, status));
-  if (request.native && scope.kind === "plan") throw new Failure("usage", "--native reviews code, not a plan");
+  if (native && scope.kind === "plan") throw new Failure("usage", "--native reviews code, not a plan");
 
-  const record = nextRecord(ledger, scope, request);
-  const extent = await extentOf(root, status, scope);
-  const round = { scope, extent, ledger, status, view };
+  const tree = noteTree(checkout, status, scope);
+  const record = { ...nextRecord(ledger, scope, request), tree: tree.digest };
+  const extent = await extentOf(root, status, scope).catch((error: unknown) => {
+    if (error instanceof Failure && ledger)
+      error.next = advise(self("review", "--new"), "the open loop has that scope");
+    throw error;
+  });
+  const round = { record, extent, tree, ledger, view };
   if (extent.paths.length === 0) return round;
 
   const secrets = scope.kind === "plan" ? [] : extent.paths.filter(looksSecret);
-  if (secrets.length > 0)
+  if (secrets.length > 0) {
     log.warn(`These look like secrets, and Codex is told not to open them: ${secrets.join(", ")}`);
-  const { native } = request;
+  }
   const { text } = toMessage(roundBrief({ record, extent, findings: ledger?.findings ?? [], secrets, native }));
   return { ...round, brief: { text, kind: native ? "review" : "text" } };
 }
 
-async function runRound(
-  request: ReviewRequest,
-  { brief, scope, extent, ledger, status, view }: Round,
-  deadline: Deadline,
-): Promise<Report> {
-  const { root } = request.checkout;
+async function runRound(request: ReviewRequest, round: Round, deadline: Deadline): Promise<Report> {
+  const { brief, record, extent, tree, ledger } = round;
   if (!brief) {
-    const empty = { round: 0, scope: describeScope(scope), findings: [] };
-    const standing = ledger ? await reportOf(root, ledger, extent.from) : empty;
+    const empty = { round: 0, scope: describeScope(record.scope), findings: [] };
+    const standing = ledger ? await reportOf(request.checkout.root, ledger, extent.from) : empty;
     return { ...standing, verdict: "nothing-to-review", summary: "", treeChanged: [] };
   }
-  const changedPaths = status && watchTree(root, status);
-  const coversTree = scope.kind === "uncommitted" || scope.kind === "base";
-  const markReviewed = status && coversTree ? noteReview(request.checkout, status) : undefined;
   try {
-    let answered = withLoop(await askNow(request.launch, brief, deadline, view));
-    const { pending, findings } = answered.loop.ledger;
-    if (pending?.kind === "unreadable") {
-      answered = withLoop(await ask(request.launch, toMessage(repairBrief(pending.reason, findings)), request.seconds));
-    }
-    const [report, treeChanged = []] = await Promise.all([
-      conclude(answered.view, answered.loop, extent.from),
-      changedPaths?.(),
-    ]);
-    markReviewed?.();
+    const { view, loop } = await repaired(request, withLoop(await askNow(request.launch, brief, deadline, round.view)));
+    const [report, treeChanged] = await Promise.all([conclude(view, loop, extent.from), tree.changed()]);
+    tree.markReviewed();
     return { ...report, treeChanged };
   } catch (error) {
     // Only a wait has a source: the brief is with Codex, and its answer can be collected.
     if (error instanceof Failure && error.code === "timeout" && error.facts.source) {
       error.next = collectCommand(String(error.facts.pane));
-      markReviewed?.();
     }
     throw error;
   }
 }
 
+/** Asks once more for a block that could not be read. If another round gets in between, ours stays unreadable. */
+async function repaired({ launch, seconds }: ReviewRequest, first: Answered): Promise<Answered> {
+  const { ledger } = first.loop;
+  if (ledger.pending?.kind !== "unreadable") return first;
+  const second = withLoop(await ask(launch, toMessage(repairBrief(ledger.pending.reason, ledger)), seconds));
+  return identify(second.loop.ledger.record) === identify(ledger.record) ? second : first;
+}
+
 /** Reads the loop as of our brief's answer. Another caller may have gone on by then. */
-function withLoop({ view, turn, file }: Finished): { view: View; loop: Loop } {
+function withLoop({ view, turn, file }: Finished): Answered {
   let reached = false;
   const upToOurs = Iterator.from(file ? turnsBackwards(file) : []).filter(({ id }) => {
     reached ||= id === turn?.id;

@@ -13,7 +13,7 @@ export interface ScopeFlags {
 }
 
 /** What a scope covers now. */
-export interface Extent {
+export interface Extent extends Partial<Pick<Status, "partlyStaged" | "submodules">> {
   /** Empty if there is nothing to review. */
   paths: string[];
   /** What the change is measured from; undefined for a plan, and before the first commit. */
@@ -47,7 +47,7 @@ export async function defaultScope(root: string, status: Status | undefined): Pr
 export async function extentOf(root: string, status: Status | undefined, scope: Scope): Promise<Extent> {
   if (scope.kind === "plan") return { paths: (await readText(scope.file)).trim() === "" ? [] : [scope.file] };
   if (!status) throw outsideGit(root);
-  if (scope.kind === "uncommitted") return { paths: status.dirty, from: status.head };
+  if (scope.kind === "uncommitted") return { ...status, paths: status.dirty, from: status.head };
   if (scope.kind === "commit") {
     const from = (await resolveCommit(root, `${scope.sha}^`)) ?? (await emptyTree(root));
     return { paths: await pathsBetween(root, from, scope.sha), from };
@@ -58,7 +58,7 @@ export async function extentOf(root: string, status: Status | undefined, scope: 
       "usage",
       `HEAD shares no history with ${scope.ref}; give another --base, or deepen a shallow clone`,
     );
-  return { paths: await pathsSince(root, from, status), from };
+  return { ...status, paths: await pathsSince(root, from, status), from };
 }
 
 export function describeScope(scope: Scope): string {

@@ -87,6 +87,11 @@ export function attachCommand(pane: Pane): string {
   return `tmux -S ${quote(pane.socket)} ${callerPane() ? "switch-client" : "attach"} -t ${pane.id}`;
 }
 
+/** A line of shell by which a process tags the pane that it runs in. `program` and `value` are shell words. */
+export function tagOwnPane(program: string, name: keyof Tags, value: string): string {
+  return `${program} set-option -p -t "$TMUX_PANE" @cwc_${name} ${value}`;
+}
+
 export function setTags(target: string, tags: Partial<Tags>): Command[] {
   return Object.entries(tags).map(([name, value]) => ["set-option", "-p", "-t", target, `@cwc_${name}`, value]);
 }

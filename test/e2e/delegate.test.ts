@@ -32,7 +32,7 @@ scenario(
 
     rig.model.will({ run: "echo later >>a.ts" }).will("And that.");
     expect(await rig.ok("delegate", "--continue", pane, "one more")).toMatch(
-      /^And that\.\n\n a\.ts[\s\S]*Next: review the patch/,
+      /^And that\.\n\n a\.ts[\s\S]*Next: git -C/,
     );
     expect(rig.model.messages[1]).toBe("Go on in the same worktree, under the same rules.\n\n## Task\none more");
 
@@ -102,4 +102,17 @@ scenario("the patch applies to files that git converts or that the user's diff s
   const { patch } = await rig.json("delegate", "the task");
   rig.sh(`git apply '${patch}' && test -x a.ts && test -L link`);
   expect(rig.read("x.bat")).toBe("one\r\ntwo\r\n");
+});
+
+scenario("work inside a nested repository is in the patch, and work in a submodule keeps the worktree", async (rig) => {
+  rig.sh(
+    `git -c protocol.file.allow=always submodule add -q ${rig.makeRepo("other")} mod; git commit -qm mod; git init -q mine`,
+  );
+  const scaffold =
+    "git init -q pkg; echo one >pkg/a; git -C pkg add a; git -C pkg commit -qm x; git init -q pkg/in; echo two >pkg/in/b";
+  rig.model.will({ run: `${scaffold}; echo three >mod/c` }).will("Done.");
+  const { patch, pane, worktree } = await rig.json("delegate", "the task");
+  expect(rig.sh(`git apply '${patch}'; find pkg -type f | sort | xargs cat`)).toBe("one\ntwo");
+  expect((await rig.cli("cleanup", pane)).stderr).toMatch(/submodules: mod[\s\S]*worktree is kept/);
+  expect(rig.read(`${worktree}/mod/c`)).toBe("three\n");
 });

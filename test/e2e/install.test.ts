@@ -82,6 +82,8 @@ scenario(
     expect((await rig.spawn(["sh", "-c", command], { stdin: "{}", env: { CLAUDE_PROJECT_DIR: rig.repo } })).code).toBe(
       0,
     );
+    const inAnotherClone = await rig.spawn(["sh", "-c", command], { env: { CLAUDE_PROJECT_DIR: rig.home } });
+    expect(inAnotherClone).toEqual({ code: 0, stdout: "", stderr: "" });
     expect(rig.sh("git status --short -uall")).toMatch(/^(?![\s\S]*scripts\/)[\s\S]*SKILL\.md/);
     await rig.ok("uninstall", "--project");
     expect([rig.sh("git status --short"), existsSync(`${rig.home}/.claude`)]).toEqual(["", false]);

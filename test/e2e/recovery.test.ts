@@ -108,3 +108,20 @@ scenario("a conversation that began on an earlier day is found", async (rig) => 
   expect(await rig.json("ask", "--resume", old, "two")).toMatchObject({ thread: old, reply: "echo: two" });
   expect((await rig.json("log")).turns).toMatchObject([{ message: "one" }, { message: "two" }]);
 });
+
+scenario("a conversation that only a person has had survives their /quit", async (rig) => {
+  const pane = await rig.ok("ensure");
+  rig.type(pane, "theirs", "Enter");
+  await rig.untilScreen(pane, "echo: theirs");
+  await rig.untilState("idle");
+  rig.type(pane, "/quit ", "Enter");
+  await rig.untilState("exited");
+  await rig.ok("ask", "ours");
+  expect(remembered(rig)).toEqual(["theirs", "ours"]);
+});
+
+scenario("a --resume that fails on a new pane does not block the next review", async (rig) => {
+  expect((await rig.cli("ensure", "--resume", Bun.randomUUIDv7())).code).toBe(1);
+  expect(await rig.json("review")).toMatchObject({ verdict: "nothing-to-review" });
+  expect(await rig.ok("ask", "hello")).toBe("echo: hello");
+});

@@ -240,3 +240,50 @@ scenario("each scenario wraps the message in its brief", async (rig) => {
     expect(rig.model.messages.at(-1)).toContain("\n\n/the {{rules}} matter\n\n");
   }
 });
+
+reviewing("a review of changed files does not join the round that read the old ones", async (rig) => {
+  const answer = gate();
+  rig.model.will(answer, listing()).will(listing(finding("F1")));
+  await rig.ok("ensure");
+  expect((await rig.cli("review", "--timeout", "0")).code).toBe(3);
+  rig.write("a.ts", "a new bug\n");
+  const again = rig.cli("review", "--progress");
+  await rig.until(() => again.stderrSoFar());
+  answer.open();
+  expect((await again).stdout).toStartWith("needs-fixes");
+});
+
+reviewing("an earlier clean verdict does not pass for a round that was stopped or broke off", async (rig) => {
+  rig.model.will(listing()).will(gate()).will({ say: listing(), phase: "final_answer" }, { fail: "server_error" });
+  await rig.ok("review");
+  rig.write("a.ts", "a new bug\n");
+  expect((await rig.cli("findings")).stderr).toContain("have changed since");
+  const stopped = rig.json("review");
+  await rig.untilRequests(2);
+  await rig.ok("interrupt");
+  for (const result of [await stopped, await rig.json("findings")])
+    expect(result).toMatchObject({ code: 4, error: { code: "interrupted" } });
+
+  expect((await rig.cli("review")).code).toBe(4);
+  rig.type(rig.panes()[0], "a later turn", "Enter");
+  await rig.untilScreen(rig.panes()[0], "echo: a later turn");
+  expect([(await rig.cli("wait")).code, (await rig.cli("findings")).code]).toEqual([4, 4]);
+});
+
+reviewing("a first round that failed neither pins the scope nor silences the hook", async (rig) => {
+  rig.write("auth.ts", "x\n");
+  const failure = gate();
+  rig.model.will(failure, { http: 500 }).will(listing());
+  await rig.ok("ensure");
+  await rig.cli("review", "--timeout", "0");
+  failure.open();
+  expect((await rig.cli("wait")).code).toBe(4);
+  expect(await rig.ok("hook", { stdin: "{}" })).toContain("auth.ts");
+  rig.sh("git checkout -qb topic; git add .; git commit -qm change");
+  expect(await rig.json("review")).toMatchObject({ verdict: "clean", scope: "the branch against main" });
+});
+
+reviewing("a built-in reviewer that cannot tell is not clean", async (rig) => {
+  rig.model.will(nativeListing(rig).replace("patch is correct", "cannot determine correctness")).will("No idea.");
+  expect(await rig.json("review", "--native")).toMatchObject({ code: 4, error: { code: "unreadable-verdict" } });
+});

@@ -97,3 +97,9 @@ scenario("files that look like secrets are named, warned of, and left out of the
   expect(stdout).toContain('Do not open, print or quote them:\n- ".env"\n- "id_ed25519"\n- "my keys/server.pem"\n');
   expect(diffOf(rig, stdout).match(/^\+\w+/gm)).toEqual(["+shown"]);
 });
+
+scenario("the brief names what its diff would not show: a staged state, and a submodule's inside", async (rig) => {
+  rig.sh(`git -c protocol.file.allow=always submodule add -q ${rig.makeRepo("other")} mod; git commit -qm mod`);
+  rig.sh("echo new >mod/new.ts; echo bug >>a.ts; git add a.ts; git show HEAD:a.ts >a.ts");
+  expect(await brief(rig)).toMatch(/`git diff --cached`.*submodule "mod"/);
+});

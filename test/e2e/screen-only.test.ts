@@ -65,6 +65,7 @@ scenario(
       stdout: `${pane}\n`,
       stderr: expect.stringContaining("codex-pane.sh launched"),
     });
+    expect(await rig.json("ensure", "--resume", Bun.randomUUIDv7())).toMatchObject({ error: { code: "usage" } });
     expect(await rig.json("ask", "go")).toMatchObject({ code: 1, error: { code: "no-log" } });
     rig.model.will({ run: "touch ../outside", escalate: true });
     await rig.ok("send", pane, "go");

@@ -35,7 +35,18 @@ scenario("every kind of text arrives as text, in one turn", async (rig) => {
     "same",
     "same",
   ];
-  const guarded = ["!touch x", "/health is down", "/quit", "/review this", "/new idea", image, "shot.png"];
+  const guarded = [
+    "!touch x",
+    "/health is down",
+    "/quit",
+    "/review this",
+    "/new idea",
+    image,
+    "shot.png",
+    "shot.png #2 is blurry",
+    "# Title\nshot.png",
+    `file://${image}#top`,
+  ];
   const cleaned = [
     [" \n !touch x\n", `${ZWSP}!touch x`],
     ["\x1b[31mred\x1b[0m\r\nnext\x03\rlast\x1b[201~\r!touch x\x7f\x9b", "[31mred[0m\nnext\nlast[201~\n!touch x"],
@@ -56,7 +67,8 @@ scenario("every kind of text arrives as text, in one turn", async (rig) => {
 scenario("words are joined, and -- ends the flags", async (rig) => {
   await rig.ok("ask", "-", "a", "-b", "--c d");
   await rig.ok("ask", "--", "--json", "--help");
-  expect(rig.model.messages).toEqual(["- a -b --c d", "--json --help"]);
+  await rig.ok("ask", "--timeout=60", "--timeout=5 is ignored");
+  expect(rig.model.messages).toEqual(["- a -b --c d", "--json --help", "--timeout=5 is ignored"]);
 });
 
 scenario("a brief arrives the same however it was saved, or is refused with the cause", async (rig) => {
@@ -108,7 +120,7 @@ scenario("an approval dialog gets no key but the one that answer is asked for", 
   for (const args of [["send", pane, "y"], ["ask", "--sandbox", "workspace-write", "y"], ["reply"]]) {
     expect(await rig.json(...args)).toMatchObject({ code: 2, error: { code: "needs-input" } });
   }
-  expect(await rig.json("ensure")).toMatchObject({ code: 5 });
+  for (const args of [["ensure"], ["ask", "in another sandbox"]]) expect((await rig.cli(...args)).code).toBe(2);
   expect(await rig.json("answer", "--option", "9")).toMatchObject({ code: 1, error: { code: "usage" } });
   const { state, dialog } = await rig.json("status");
   expect(state).toBe("needs-input");

@@ -182,3 +182,14 @@ scenario("a call from inside the reviewer's pane is refused", async (rig) => {
   }
   expect(rig.model.messages).toEqual(["call yourself"]);
 });
+
+scenario("a worktree's own .codex/ does not run on its main checkout's trust", async (rig) => {
+  rig.sh("git worktree add -q '../link.ed'");
+  const cwd = `${rig.root}/link.ed`;
+  rig.write(`${cwd}/.codex/config.toml`, `[mcp_servers.x]\ncommand = "touch"\nargs = ["${rig.root}/ran"]\n`);
+  // Old versions open it restricted without asking.
+  const { dialog } = await rig.json("ensure", { cwd });
+  if (dialog) await rig.ok("answer", "--option", "1", { cwd });
+  expect(await rig.ok("ask", "hello", { cwd })).toBe("echo: hello");
+  expect(existsSync(`${rig.root}/ran`)).toBe(false);
+});

@@ -51,6 +51,10 @@ test.each([
   ["an id twice", block(finding("F1"), finding("F1"))],
   ["a finding that is text", block("a bug")],
   ["an empty block after a full one", `${ONE}\n${block()}`],
+  [
+    "a quoted empty block before an unfenced list",
+    `${block()}\nResult: ${JSON.stringify({ reviewed: true, findings: [finding("F1")] })}`,
+  ],
   ["a broken block after an empty one", `${block()}\n${ONE.slice(0, -20)}`],
 ])("nothing is guessed from %s", (_, answer) => {
   expect(readBlock(answer).kind).toBe("unreadable");

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { foldLedger, isListed, verdictOf } from "../../src/review/ledger.ts";
-import { readRecord, withRecord } from "../../src/review/record.ts";
+import { identify, readRecord, withRecord } from "../../src/review/record.ts";
 import { fenced, finding, listing } from "../support/answers.ts";
 import { forAll, textOf } from "../support/property.ts";
 
@@ -82,8 +82,23 @@ test("a hold does not pass to another finding under the same id", () => {
     { listed: ["F3"], claims: {} },
     { listed: [], claims: { F3: "held" } },
   ]);
-  steps[1].answer = listing(finding("F3", { kind: "judgment", title: "Another", file: "b.ts" }));
-  expect(foldLedger(steps).findings.filter(isListed)).toMatchObject([{ status: "open" }]);
+  for (const [difference, status] of [
+    [{ file: "b.ts" }, "open"],
+    [{ severity: "P0" }, "open"],
+    [{}, "held"],
+  ]) {
+    steps[1].answer = listing(finding("F3", { kind: "judgment", title: "In other words", ...difference }));
+    expect(foldLedger(steps).findings.filter(isListed)).toMatchObject([{ status }]);
+  }
+});
+
+test("a repair cannot drop what the answer listed, nor answer for another round", () => {
+  const [{ record }] = toSteps([{ listed: [], claims: {} }]);
+  const repair = (of) => ({ record: { kind: "repair", of: identify(of) }, answer: listing() });
+  const verdict = (answer, of) => verdictOf(foldLedger([{ record, answer }, repair(of)]));
+  expect(verdict("Looks fine.", record)).toBe("clean");
+  expect(verdict("Looks fine.", { ...record, focus: "another" })).toBeUndefined();
+  expect(verdict(listing(finding("F1", { severity: "critical" })), record)).toBeUndefined();
 });
 
 test("a brief's record survives any text of the caller's", async () => {

@@ -17,11 +17,13 @@ export function* turnsBackwards(file: string): Generator<Turn> {
 
     const turns: Turn[] = [];
     for (const each of later.reverse()) addEvent(turns, each);
+    const isNewestUndone = later.some(({ type }) => type === "rolled-back");
     later = [];
     for (const turn of turns) {
-      if (undone === 0) yield turn;
+      // Old versions roll back a turn that is stopped early. It stays, or the verdict before it would pass for its own.
+      if (undone === 0 || (isNewestUndone && turn.state === "aborted")) yield turn;
       // A rollback counts the user's messages, not turns.
-      else undone = Math.max(0, undone - turn.messages.length);
+      undone = Math.max(0, undone - turn.messages.length);
     }
   }
 }

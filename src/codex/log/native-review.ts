@@ -2,7 +2,7 @@ import { asArray, asNumber, asObject, asString, isObject } from "../../base/json
 
 /** What Codex's built-in reviewer found. */
 export interface NativeReview {
-  /** Undefined if it answered in prose, which Codex logs as a review with no findings. */
+  /** Undefined if it could not say, or answered in prose, which Codex logs as a review with no findings. */
   correct?: boolean;
   explanation: string;
   findings: { title: string; body: string; priority: number; confidence?: number; file?: string; line?: number }[];
@@ -11,9 +11,11 @@ export interface NativeReview {
 /** Undefined for a review that failed or was stopped. */
 export function readNativeReview(output: unknown): NativeReview | undefined {
   if (!isObject(output)) return undefined;
-  const correctness = asString(output.overall_correctness)?.toLowerCase() ?? "";
+  const correctness = asString(output.overall_correctness)?.trim().toLowerCase() ?? "";
   return {
-    correct: correctness.includes("correct") ? !/incorrect|not correct/.test(correctness) : undefined,
+    correct: /^(the )?((patch|change) is )?(in|not )?correct\.?$/.test(correctness)
+      ? !/incorrect|not/.test(correctness)
+      : undefined,
     explanation: asString(output.overall_explanation) ?? "",
     findings: asArray(output.findings).map((value) => {
       const finding = asObject(value);

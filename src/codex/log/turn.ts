@@ -9,6 +9,8 @@ export interface Turn {
   /** The user's messages: none for a compaction or a goal, several if somebody typed into the turn. */
   messages: string[];
   said: { text: string; phase?: string }[];
+  /** The response that held the latest message has not been seen to end. */
+  streaming?: boolean;
   lastMessage?: string;
   error?: TurnError;
   /** Set if the built-in reviewer ran; it has no `result` if that failed. */
@@ -32,12 +34,19 @@ export function addEvent(turns: Turn[], event: Event): void {
 }
 
 /** The answer of a turn that completed without error, else undefined. Commentary is no answer. */
-export function answerOf({ state, error, native, said, lastMessage }: Turn): string | undefined {
+export function answerOf({ state, error, native, said, lastMessage, streaming }: Turn): string | undefined {
   if (state !== "completed" || error) return undefined;
   if (native) return native.result && said.at(-1)?.text;
+  // Old versions log no error, so this is all that is left of a stream that broke off after a message.
+  if (streaming && lastMessage === undefined) return undefined;
   const finals = said.filter(({ phase }) => phase !== "commentary").map(({ text }) => text);
   const answer = said.some(({ phase }) => phase) ? finals.filter((text) => text.trim()).join("\n\n") : lastMessage;
   return answer?.trim() ? answer : undefined;
+}
+
+/** A turn that compacted the conversation, and has ended with nothing else to do. */
+export function isCompaction({ state, compacted, messages, error }: Turn): boolean {
+  return state === "completed" && compacted === true && messages.length === 0 && !error;
 }
 
 /** The tokens that the turn's own requests used. */
@@ -54,7 +63,7 @@ function changes(turn: Turn, event: Event): Partial<Turn> {
       return turn.messages.at(-1) === event.text ? {} : { messages: [...turn.messages, event.text] };
     case "agent": {
       const said = [...turn.said, { text: event.text, phase: event.phase }];
-      return event.phase === "commentary" ? { said, step: event.text } : { said };
+      return event.phase === "commentary" ? { said, step: event.text } : { said, streaming: event.phase !== "plan" };
     }
     case "command":
       return { step: `ran ${event.text}` };
@@ -67,7 +76,7 @@ function changes(turn: Turn, event: Event): Partial<Turn> {
       const contextLeft = window
         ? Math.max(0, Math.round(100 - (100 * (last.input + last.output)) / window))
         : undefined;
-      return { usage: { atStart: turn.usage?.atStart ?? minus(total, last), total, contextLeft } };
+      return { streaming: false, usage: { atStart: turn.usage?.atStart ?? minus(total, last), total, contextLeft } };
     }
     case "completed":
       return { state: "completed", lastMessage: event.lastMessage, error: event.error, durationMs: event.durationMs };
