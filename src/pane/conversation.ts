@@ -1,4 +1,4 @@
-import { findLog } from "../codex/log/files.ts";
+import { findLog, threadOf } from "../codex/log/files.ts";
 import { turnsBackwards } from "../codex/log/history.ts";
 import type { Turn } from "../codex/log/turn.ts";
 import { threadInFarewell } from "../codex/title.ts";
@@ -20,6 +20,12 @@ export function currentLog(view: View): string | undefined {
   const thread = currentThread(view);
   const known = sent?.file && sent.thread === thread ? { file: sent.file, at: sent.at } : undefined;
   return home && thread ? findLog(home, thread, known) : undefined;
+}
+
+/** The thread's full id. Only one that has a log can be resumed. */
+export function resumableThread(view: View): string | undefined {
+  const file = currentLog(view);
+  return file && threadOf(file);
 }
 
 /** Whether the pane's thread has had a message that we know of, and so should have a log. */

@@ -4,13 +4,13 @@ import { basename, join } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { log } from "../base/output.ts";
 import { callerHome, launchCommand, type Sandbox } from "../codex/launch.ts";
-import { findLog, threadOf } from "../codex/log/files.ts";
+import { findLog } from "../codex/log/files.ts";
 import type { Turn } from "../codex/log/turn.ts";
 import { createPaneOnce } from "../tmux/create.ts";
 import type { Tags } from "../tmux/panes.ts";
 import { checkTmuxVersion } from "../tmux/run.ts";
 import { respawn, retag } from "../tmux/write.ts";
-import { currentLog, currentThread, hasHistory } from "./conversation.ts";
+import { currentThread, hasHistory, resumableThread } from "./conversation.ts";
 import { ensureCommand } from "./failures.ts";
 import { repeatDraft } from "./send.ts";
 import { encodeTag, LAUNCHED_BY, type Launch, ROLE } from "./tags.ts";
@@ -85,14 +85,14 @@ function threadToResume(view: View, { resume, sandbox }: LaunchRequest): string 
     if (findLog(home, resume)) return resume;
     throw new Failure("usage", `there is no conversation ${resume} in ${home}, so the pane was left as it is`);
   }
-  const file = currentLog(view);
+  const thread = resumableThread(view);
   // A resumed conversation keeps its last sandbox unless it is given another.
-  if (file && sandbox === "config" && view.launch?.sandbox !== "config") {
+  if (thread && sandbox === "config" && view.launch?.sandbox !== "config") {
     throw new Failure("usage", "--sandbox config takes effect only in a new conversation", {
       next: ensureCommand(view, "--sandbox", "config", "--fresh"),
     });
   }
-  return file && threadOf(file);
+  return thread;
 }
 
 async function plan(request: LaunchRequest, chosen: Launch["chosen"], thread?: string): Promise<Launch> {

@@ -50,7 +50,7 @@ scenario("--fresh leaves a conversation and --resume returns to it, also after c
   expect(rig.format(pane, "#{pane_pid} #{pane_dead}")).toBe(`${pid} 0`);
 
   await rig.ok("ask", "--resume", thread, "three");
-  await rig.ok("cleanup");
+  expect(await rig.json("cleanup")).toMatchObject({ code: 0, pane, thread });
   expect(await rig.json("ask", "--resume", thread, "four")).toMatchObject({ thread });
   expect(remembered(rig)).toEqual(["one", "three", "four"]);
 });
