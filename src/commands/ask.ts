@@ -1,11 +1,11 @@
 import { Failure } from "../base/failure.ts";
 import { toMessage } from "../codex/input.ts";
-import { findCheckout } from "../git/checkout.ts";
 import { ask } from "../pane/ask.ts";
+import { locate } from "../pane/find.ts";
 import { replyOf } from "../pane/reply.ts";
 import { inScenario, SCENARIOS } from "../review/scenarios.ts";
 import { command } from "./command.ts";
-import { addOutcome, FILE, LAUNCH, launchRequest, secondsFrom, textFrom, WAITING } from "./flags.ts";
+import { addOutcome, FILE, LAUNCH, launchFrom, secondsFrom, textFrom, WAITING } from "./flags.ts";
 
 export default command({
   description: "Send a message and print the answer: ensure, send, wait and reply in one call",
@@ -27,8 +27,9 @@ export default command({
     }
     const seconds = secondsFrom(flags);
     const message = toMessage(inScenario(flags.scenario, await textFrom(words, flags.file)));
-    const request = launchRequest((await findCheckout(flags.repo)).root, flags);
-    const finished = await ask(request, message, seconds);
+    const launch = launchFrom(flags);
+    const { checkout, view } = await locate(flags.repo);
+    const finished = await ask({ ...launch, root: checkout.root }, message, seconds, view);
     const reply = replyOf(finished);
     return { text: reply.reply ?? "", json: { ...reply, outcome: "DONE", source: finished.source, dialog: null } };
   },

@@ -1,6 +1,6 @@
 import { delegate } from "../delegate/delegate.ts";
 import { command } from "./command.ts";
-import { addOutcome, FILE, launchRequest, MODEL, REPO, secondsFrom, textFrom, WAITING } from "./flags.ts";
+import { addOutcome, FILE, launchFrom, MODEL, REPO, secondsFrom, textFrom, WAITING } from "./flags.ts";
 
 export default command({
   description: "Have Codex carry out a task in a worktree of its own, and hand back a patch",
@@ -27,7 +27,7 @@ export default command({
       constraints: flags.constraints,
       repo: flags.repo,
       continues: flags.continue,
-      launch: launchRequest("", { model: flags.model, effort: flags.effort, sandbox: "workspace-write" }),
+      launch: launchFrom({ model: flags.model, effort: flags.effort, sandbox: "workspace-write" }),
       seconds: secondsFrom(flags),
     });
   },

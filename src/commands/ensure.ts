@@ -1,9 +1,8 @@
 import { Deadline } from "../base/time.ts";
-import { findCheckout } from "../git/checkout.ts";
 import { ensure, STARTUP_SECONDS } from "../pane/ensure.ts";
-import { findPane } from "../pane/find.ts";
+import { locate } from "../pane/find.ts";
 import { command } from "./command.ts";
-import { LAUNCH, launchRequest, secondsFrom, WAITING } from "./flags.ts";
+import { LAUNCH, launchFrom, secondsFrom, WAITING } from "./flags.ts";
 
 export default command({
   description: "Find or launch the checkout's Codex pane, and print its id",
@@ -11,8 +10,9 @@ export default command({
   examples: ["ensure", "ensure --repo ../api --effort xhigh", "ensure --fresh"],
   async run(flags) {
     const deadline = new Deadline(secondsFrom(flags));
-    const request = launchRequest((await findCheckout(flags.repo)).root, flags);
-    const { view, launched } = await ensure(request, deadline, await findPane(request.root));
+    const launch = launchFrom(flags);
+    const { checkout, view: found } = await locate(flags.repo);
+    const { view, launched } = await ensure({ ...launch, root: checkout.root }, deadline, found);
     return { text: view.pane.id, json: { pane: view.pane.id, launched } };
   },
   onFailure(failure) {

@@ -49,7 +49,7 @@ export function atMostOne(flags: Record<string, unknown>, ...names: string[]): v
   if (given.length > 1) throw new Failure("usage", `${given.join(" and ")} exclude each other`);
 }
 
-export function launchRequest(root: string, flags: Partial<ParsedArgs<typeof LAUNCH>>): LaunchRequest {
+export function launchFrom(flags: Partial<ParsedArgs<typeof LAUNCH>>): Omit<LaunchRequest, "root"> {
   const { CODEX_MODEL, CODEX_EFFORT, CODEX_PANE_SANDBOX } = process.env;
   const { model, effort, resume, fresh = false } = flags;
   atMostOne(flags, "fresh", "resume");
@@ -61,7 +61,7 @@ export function launchRequest(root: string, flags: Partial<ParsedArgs<typeof LAU
     ? oneOf("--effort", effort, EFFORTS)
     : oneOf("CODEX_EFFORT", CODEX_EFFORT || "high", EFFORTS);
   const defaults = { model: CODEX_MODEL || undefined, effort: defaultEffort };
-  return { root, sandbox, chosen: { model, effort }, defaults, fresh, resume };
+  return { sandbox, chosen: { model, effort }, defaults, fresh, resume };
 }
 
 /** The words joined by spaces, or the content of `--file`. */

@@ -1,8 +1,8 @@
-import { findCheckout } from "../git/checkout.ts";
+import { locate } from "../pane/find.ts";
 import { deliver } from "../review/report.ts";
 import { type ReviewRequest, review } from "../review/round.ts";
 import { command } from "./command.ts";
-import { addOutcome, atMostOne, FAIL_ON, failOnFrom, LAUNCH, launchRequest, secondsFrom, WAITING } from "./flags.ts";
+import { addOutcome, atMostOne, FAIL_ON, failOnFrom, LAUNCH, launchFrom, secondsFrom, WAITING } from "./flags.ts";
 
 export default command({
   description: "Run one round of the review loop, and print the verdict and the open findings",
@@ -31,14 +31,14 @@ export default command({
   ],
   async run(flags, { values: { fixed = [], held = [] } }) {
     atMostOne(flags, "uncommitted", "base", "commit", "plan");
-    const failOn = failOnFrom(flags);
-    const checkout = await findCheckout(flags.repo);
+    const [failOn, launch, seconds] = [failOnFrom(flags), launchFrom(flags), secondsFrom(flags)];
+    const { checkout, view } = await locate(flags.repo);
     const request: ReviewRequest = {
-      ...{ checkout, launch: launchRequest(checkout.root, flags), seconds: secondsFrom(flags) },
+      ...{ checkout, launch: { ...launch, root: checkout.root }, seconds },
       ...{ scope: flags, intent: flags.intent, focus: flags.focus, nonGoals: flags["non-goals"], fixed, held },
       ...{ isNew: flags.new === true, native: flags.native === true, dryRun: flags["dry-run"] === true },
     };
-    const result = await review(request);
+    const result = await review(request, view);
     if ("brief" in result) return { text: result.brief, json: result };
     const repeated = [...(flags.repo ? ["--repo", checkout.root] : []), ...(flags.native ? ["--native"] : [])];
     return deliver(result, repeated, failOn);

@@ -1,6 +1,5 @@
 import { Failure } from "../base/failure.ts";
-import { findCheckout } from "../git/checkout.ts";
-import { findPane, lookAtOurs } from "../pane/find.ts";
+import { locate, lookAtOurs } from "../pane/find.ts";
 import { describeStatus, type Status, statusOf, statusOfAll } from "../pane/status.ts";
 import { command } from "./command.ts";
 import { REPO } from "./flags.ts";
@@ -23,6 +22,6 @@ export default command({
 });
 
 async function ofCheckout(repo: string | undefined): Promise<Status> {
-  const { root } = await findCheckout(repo);
-  return statusOf(await findPane(root), root);
+  const { checkout, view } = await locate(repo);
+  return statusOf(view, checkout.root);
 }

@@ -6,7 +6,7 @@ import { Deadline } from "../base/time.ts";
 import { toMessage } from "../codex/input.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { ask } from "../pane/ask.ts";
-import { findPane, requirePane } from "../pane/find.ts";
+import { findPane, locate, requirePane } from "../pane/find.ts";
 import type { LaunchRequest } from "../pane/launch.ts";
 import { replyOf } from "../pane/reply.ts";
 import type { View } from "../pane/view.ts";
@@ -47,7 +47,7 @@ export async function delegate(request: DelegateRequest): Promise<{ text: string
     const message = first && view?.sent ? toMessage(briefFrom(FOLLOW_UP)) : first;
     const launch = { ...request.launch, root: delegation.worktree };
     const finished = message
-      ? await ask(launch, message, seconds)
+      ? await ask(launch, message, seconds, view)
       : view?.sent && (await waitForTurn(view, view.sent, new Deadline(seconds)));
     return await collect(delegation, finished ? replyOf(finished).reply : null);
   } catch (error) {
@@ -62,9 +62,8 @@ export async function delegate(request: DelegateRequest): Promise<{ text: string
 }
 
 async function begin(repo: string | undefined): Promise<{ delegation: Delegation; view?: View }> {
-  const checkout = await findCheckout(repo);
   // Whatever rules out a pane is found before there is a worktree.
-  await Promise.all([checkTmuxVersion(), findPane(checkout.root)]);
+  const [{ checkout }] = await Promise.all([locate(repo), checkTmuxVersion()]);
   return { delegation: await createDelegation(checkout) };
 }
 

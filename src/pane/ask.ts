@@ -14,9 +14,14 @@ import { type Finished, waitForTurn } from "./wait.ts";
 import { witnessFor } from "./witness.ts";
 
 /** Ensure, send and wait, behind any turn that is running. */
-export function ask(request: LaunchRequest, message: Message, seconds: number): Promise<Finished> {
+export function ask(
+  request: LaunchRequest,
+  message: Message,
+  seconds: number,
+  found: View | undefined,
+): Promise<Finished> {
   const deadline = new Deadline(seconds);
-  return whenFree(request.root, deadline, (view) => askNow(request, message, deadline, view));
+  return whenFree(request.root, deadline, found, (view) => askNow(request, message, deadline, view));
 }
 
 /** The same, but `busy` behind a turn with another message. Start-up does not count against the turn's time. */

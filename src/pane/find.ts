@@ -1,8 +1,8 @@
 import { Failure } from "../base/failure.ts";
 import { self } from "../base/shell.ts";
 import { REVIEWER_VARIABLE } from "../codex/launch.ts";
-import { findCheckout } from "../git/checkout.ts";
-import { callerPane, listTaggedPanes } from "../tmux/panes.ts";
+import { type Checkout, findCheckout } from "../git/checkout.ts";
+import { callerPane, type Listed, listTaggedPanes } from "../tmux/panes.ts";
 import { isOurs, look, repoOf, type View } from "./view.ts";
 
 /** A tmux target, else the pane of a checkout, else that of the current folder. */
@@ -11,17 +11,21 @@ export interface Target {
   repo?: string;
 }
 
-/** The checkout's pane. Should there be several, a live one comes first. */
+/** A folder's checkout, and that checkout's pane. Git and tmux are asked side by side. */
+export async function locate(dir: string | undefined): Promise<{ checkout: Checkout; view: View | undefined }> {
+  refuseReviewer();
+  const [checkout, panes] = await Promise.all([findCheckout(dir), listTaggedPanes()]);
+  return { checkout, view: await lookAmong(panes, checkout.root) };
+}
+
 export async function findPane(root: string): Promise<View | undefined> {
   refuseReviewer();
-  const panes = (await listTaggedPanes()).filter((pane) => repoOf(pane) === root);
-  const pane = panes.find(({ dead }) => !dead) ?? panes[0];
-  return pane && lookAtAny({ pane: pane.id });
+  return lookAmong(await listTaggedPanes(), root);
 }
 
 /** The target's pane, whoever it belongs to. */
 export async function lookAtAny({ pane, repo }: Target): Promise<View | undefined> {
-  if (pane === undefined) return findPane((await findCheckout(repo)).root);
+  if (pane === undefined) return (await locate(repo)).view;
   if (pane.trim() === "") throw new Failure("usage", "the pane is empty, which tmux would take for the current one");
   refuseReviewer();
   const view = await look(pane);
@@ -50,6 +54,13 @@ export function noPane({ pane, repo }: Target): Failure {
 export function notOurs({ pane }: View): Failure {
   const message = `Pane ${pane.id} was not launched by codex-pane, so it was left alone.`;
   return new Failure("not-ours", message, { next: self("ensure") });
+}
+
+/** Should the checkout have several panes, a live one comes first. */
+async function lookAmong(all: Listed[], root: string): Promise<View | undefined> {
+  const panes = all.filter((pane) => repoOf(pane) === root);
+  const pane = panes.find(({ dead }) => !dead) ?? panes[0];
+  return pane && lookAtAny({ pane: pane.id });
 }
 
 function refuseReviewer(pane?: string): void {

@@ -6,16 +6,16 @@ import { findPane } from "./find.ts";
 import { look, type View } from "./view.ts";
 
 /**
- * Makes an attempt with a fresh look at the checkout's pane, and again whenever the turn that made it `busy` is over.
+ * Makes an attempt with `found`, a fresh look at the pane, and again whenever the turn that made it `busy` is over.
  * The guarded write picks one winner among those who wait, so there is no queue to keep.
  */
 export async function whenFree<T>(
   root: string,
   deadline: Deadline,
+  found: View | undefined,
   attempt: (view: View | undefined) => Promise<T>,
 ): Promise<T> {
-  for (;;) {
-    const view = await findPane(root);
+  for (let view = found; ; view = await findPane(root)) {
     try {
       return await attempt(view);
     } catch (error) {

@@ -12,6 +12,7 @@ import { ask, askNow } from "../pane/ask.ts";
 import { conversationOf } from "../pane/conversation.ts";
 import { ensure, STARTUP_SECONDS } from "../pane/ensure.ts";
 import { noLog } from "../pane/failures.ts";
+import { findPane } from "../pane/find.ts";
 import type { LaunchRequest } from "../pane/launch.ts";
 import { whenFree } from "../pane/queue.ts";
 import type { View } from "../pane/view.ts";
@@ -54,10 +55,10 @@ interface Answered {
 }
 
 /** One round, or on a dry run its brief. A round that had to wait is prepared anew, as the ledger may have moved on. */
-export function review(request: ReviewRequest): Promise<Report | { brief: string }> {
+export function review(request: ReviewRequest, found: View | undefined): Promise<Report | { brief: string }> {
   const deadline = new Deadline(request.seconds);
-  return whenFree(request.checkout.root, deadline, async (found) => {
-    const round = await prepareRound(request, found);
+  return whenFree(request.checkout.root, deadline, found, async (view) => {
+    const round = await prepareRound(request, view);
     return request.dryRun && round.brief ? { brief: round.brief.text } : runRound(request, round, deadline);
   });
 }
@@ -114,7 +115,8 @@ async function runRound(request: ReviewRequest, round: Round, deadline: Deadline
 async function repaired({ launch, seconds }: ReviewRequest, first: Answered): Promise<Answered> {
   const { ledger } = first.loop;
   if (ledger.pending?.kind !== "unreadable") return first;
-  const second = withLoop(await ask(launch, toMessage(repairBrief(ledger.pending.reason, ledger)), seconds));
+  const brief = toMessage(repairBrief(ledger.pending.reason, ledger));
+  const second = withLoop(await ask(launch, brief, seconds, await findPane(launch.root)));
   return identify(second.loop.ledger.record) === identify(ledger.record) ? second : first;
 }
 
