@@ -16,6 +16,27 @@ scenario("commentary is no answer, and neither is silence", async (rig) => {
   }
 });
 
+scenario("a turn that fails after a final message has no answer, even once the screen has moved on", async (rig) => {
+  const goesOn = [final("Looks fine."), { run: "true" }];
+  const failures = [
+    [[final("Looks fine."), { fail: "server_error" }]],
+    [goesOn, [{ fail: "server_error" }]],
+    [goesOn, [{ http: 500 }]],
+    [goesOn, [{ run: "true" }], [{ http: 500 }]],
+    [[final("Looks fine."), { fail: "context_length_exceeded" }]],
+  ];
+  for (const responses of [[goesOn, []], [goesOn, [""]], [[final("Looks fine."), ""]]]) {
+    for (const steps of responses) rig.model.will(...steps);
+    expect(await rig.ok("ask", "go")).toBe("Looks fine.");
+  }
+  for (const responses of failures) {
+    for (const steps of responses) rig.model.will(...steps);
+    expect((await rig.cli("ask", "go")).code).toBe(4);
+  }
+  const states = (await rig.json("log")).turns.map(({ state }) => state);
+  expect(states).toEqual(["answered", "answered", "answered", ...failures.map(() => "failed")]);
+});
+
 scenario(
   "a slow compaction before the message neither fails send nor passes for the answer",
   { config: "model_auto_compact_token_limit = 50000" },

@@ -14,6 +14,7 @@ export type Event =
   | { type: "user"; text: string }
   | { type: "agent"; text: string; phase?: string }
   | { type: "command"; text: string }
+  | { type: "tool-output" }
   | { type: "compacted" }
   | { type: "reviewed"; review?: NativeReview }
   | { type: "usage"; last: Tokens; total: Tokens; window?: number }
@@ -24,10 +25,12 @@ export type Event =
 
 /** Most of a log's bytes are these lines, which repeat what the events say. Their type comes early in the line. */
 const BULK = /^\{[^{]*"type":"(response_item|compacted|world_state|token_usage_record)"/;
+const TOOL_OUTPUT = /"payload":\{"type":"\w+_output"/;
 
 /** One line of a session log, in either of Codex's two shapes. Lines that are cut or unknown give nothing. */
 export function readEvent(line: Buffer): Event | undefined {
-  if (BULK.test(line.toString("latin1", 0, 120))) return undefined;
+  const head = line.toString("latin1", 0, 160);
+  if (BULK.test(head)) return TOOL_OUTPUT.test(head) ? { type: "tool-output" } : undefined;
   const record = asObject(parseJson(line.toString()));
   const payload = asObject(record.payload);
   switch (record.type) {

@@ -9,8 +9,10 @@ export interface Turn {
   /** The user's messages: none for a compaction or a goal, several if somebody typed into the turn. */
   messages: string[];
   said: { text: string; phase?: string }[];
-  /** The response that held the latest message has not been seen to end. */
-  streaming?: boolean;
+  /** The latest response ran a tool, so Codex will ask for another. */
+  ranTool?: boolean;
+  /** The latest response is known to have come in whole, and to call for no other. */
+  settled?: boolean;
   lastMessage?: string;
   error?: TurnError;
   /** Set if the built-in reviewer ran; it has no `result` if that failed. */
@@ -34,11 +36,12 @@ export function addEvent(turns: Turn[], event: Event): void {
 }
 
 /** The answer of a turn that completed without error, else undefined. Commentary is no answer. */
-export function answerOf({ state, error, native, said, lastMessage, streaming }: Turn): string | undefined {
+export function answerOf({ state, error, native, said, lastMessage, settled }: Turn): string | undefined {
   if (state !== "completed" || error) return undefined;
   if (native) return native.result && said.at(-1)?.text;
-  // Old versions log no error, so this is all that is left of a stream that broke off after a message.
-  if (streaming && lastMessage === undefined) return undefined;
+  // Old versions log no error, so this is all that is left of a turn that failed after a message. A plan, though,
+  // is never logged as the last message.
+  if (lastMessage === undefined && !settled && !said.some(({ phase }) => phase === "plan")) return undefined;
   const finals = said.filter(({ phase }) => phase !== "commentary").map(({ text }) => text);
   const answer = said.some(({ phase }) => phase) ? finals.filter((text) => text.trim()).join("\n\n") : lastMessage;
   return answer?.trim() ? answer : undefined;
@@ -63,10 +66,12 @@ function changes(turn: Turn, event: Event): Partial<Turn> {
       return turn.messages.at(-1) === event.text ? {} : { messages: [...turn.messages, event.text] };
     case "agent": {
       const said = [...turn.said, { text: event.text, phase: event.phase }];
-      return event.phase === "commentary" ? { said, step: event.text } : { said, streaming: event.phase !== "plan" };
+      return event.phase === "commentary" ? { said, step: event.text } : { said, settled: false };
     }
     case "command":
       return { step: `ran ${event.text}` };
+    case "tool-output":
+      return { ranTool: true, settled: false };
     case "compacted":
       return { compacted: true, step: "compacted the conversation" };
     case "reviewed":
@@ -76,7 +81,13 @@ function changes(turn: Turn, event: Event): Partial<Turn> {
       const contextLeft = window
         ? Math.max(0, Math.round(100 - (100 * (last.input + last.output)) / window))
         : undefined;
-      return { streaming: false, usage: { atStart: turn.usage?.atStart ?? minus(total, last), total, contextLeft } };
+      // Each response is followed by a count, which after a failure does not grow.
+      const settled = !turn.ranTool && turn.usage !== undefined && total.input > turn.usage.total.input;
+      return {
+        settled,
+        ranTool: false,
+        usage: { atStart: turn.usage?.atStart ?? minus(total, last), total, contextLeft },
+      };
     }
     case "completed":
       return { state: "completed", lastMessage: event.lastMessage, error: event.error, durationMs: event.durationMs };
