@@ -43,6 +43,9 @@ export function leadOf({ kind }: Message): string {
   return kind === "review" ? "/review" : "";
 }
 
+/** A lead that does nothing in a shell, and that Codex trims. Once it shows, Codex is known to be reading its keys. */
+export const SIGN_OF_LIFE = " ";
+
 export function paste(text: string): Input {
   // After a final `@a.ts`, `$HOME` or `/review`, a popup would take the Enter. Codex trims the space.
   return { text: `${text} `, keys: [] };
@@ -58,7 +61,7 @@ export function sketchOf(text: string): string {
 }
 
 export function draftMatches(draft: string, sketch: string): boolean {
-  return draft !== "" && (sketchOf(draft) === sketch || /^(\/review )?\[Pasted Content \d+ chars\]$/.test(draft));
+  return draft !== "" && (sketchOf(draft) === sketch || /^ *(\/review )?\[Pasted Content \d+ chars\]$/.test(draft));
 }
 
 export const ENTER: Input = { keys: ["Enter"] };

@@ -3,7 +3,7 @@ import { log } from "../base/output.ts";
 import { self } from "../base/shell.ts";
 import { digest, indent, lastLines } from "../base/text.ts";
 import { Deadline, until } from "../base/time.ts";
-import { CLEAR_DRAFT, leadOf, type Message, paste, sketchOf, submit } from "../codex/input.ts";
+import { CLEAR_DRAFT, ENTER, leadOf, type Message, paste, SIGN_OF_LIFE, sketchOf, submit } from "../codex/input.ts";
 import { sizeOf } from "../codex/log/files.ts";
 import { guardedWrite } from "../tmux/write.ts";
 import { currentLog } from "./conversation.ts";
@@ -50,7 +50,10 @@ async function tryToSubmit(view: View, message: Message): Promise<Sent | undefin
   }
   if (isOccupied(view)) throw busy(view);
   if (activity.state !== "idle") return undefined;
-  if (activity.draft !== leadOf(message)) return prepareComposer(view, leadOf(message));
+  // In the script's panes a shell waits behind Codex, and would run whatever Codex died without reading.
+  const shellBehind = view.launch === undefined;
+  const lead = shellBehind && message.kind === "text" ? SIGN_OF_LIFE : leadOf(message);
+  if (activity.draft !== lead) return prepareComposer(view, lead);
 
   const file = currentLog(view);
   const sent: Sent = {
@@ -65,7 +68,21 @@ async function tryToSubmit(view: View, message: Message): Promise<Sent | undefin
     offset: (file && sizeOf(file)) || 0,
   };
   const tags = { turn: encodeTag(sent), baseline: sent.baseline };
-  return (await guardedWrite(pane, { ...submit(message), tags })) ? sent : undefined;
+  if (!(await guardedWrite(pane, { ...(shellBehind ? paste(message.text) : submit(message)), tags }))) return undefined;
+  if (shellBehind) await enterOnceShown(view);
+  return sent;
+}
+
+/** Presses Enter when the paste stands in the composer. If it never does, the check of the delivery says why. */
+async function enterOnceShown({ pane }: View): Promise<void> {
+  await until(new Deadline(REDRAW_SECONDS), async () => {
+    const now = await look(pane.id);
+    if (now?.pane.pid !== pane.pid || now.activity.state === "exited") return true;
+    return (
+      (now.activity.state === "idle" && draftOf(now).trim() !== "" && (await guardedWrite(now.pane, ENTER))) ||
+      undefined
+    );
+  });
 }
 
 /** One step towards a composer that holds just the lead: a draft is cleared, and an empty one gets the lead. */

@@ -71,11 +71,12 @@ export async function captureText(target: string, scrollback: number): Promise<s
   return text?.replace(/ +$/gm, "").trimEnd();
 }
 
-/** The names of all processes in the pane's foreground; tmux knows only their leader. */
+/** The names of the living processes in the pane's foreground; tmux knows only their leader. */
 export async function foregroundProcesses(pane: Pane): Promise<string[]> {
   if (!Bun.which("ps")) return [];
-  const { stdout } = await run(["ps", "-t", pane.tty.replace("/dev/", ""), "-o", "stat=", "-o", "comm="]);
-  return [...stdout.matchAll(/^\S*\+\S*\s+(.+)$/gm)].map(([, name = ""]) => name);
+  const { stdout } = await run(["ps", "-t", pane.tty.replace("/dev/", ""), "-o", "stat=", "-o", "vsz=", "-o", "comm="]);
+  // One that is dying, or dead and not yet reaped, is still listed, but has no memory.
+  return [...stdout.matchAll(/^\S*\+\S*\s+[1-9]\d*\s+(.+)$/gm)].map(([, name = ""]) => name);
 }
 
 /** The pane that this process runs in, if any. */

@@ -79,6 +79,18 @@ scenario(
   },
 );
 
+scenario("messages of any length reach the script's pane unchanged, and a draft gives way", async (rig) => {
+  const pane = await scriptPane(rig);
+  const messages = ["see @a.ts", "é\n".repeat(200).trim(), "a long line ".repeat(2000).trim()];
+  rig.type(pane, "a draft");
+  await rig.untilScreen(pane, "a draft");
+  for (const message of messages) {
+    await rig.ok("send", pane, message);
+    await rig.ok("wait", pane);
+  }
+  expect(rig.model.messages).toEqual(messages);
+});
+
 scenario("a brief does not fall into the shell behind the script's dead Codex", async (rig) => {
   const pane = await scriptPane(rig);
   process.kill(Number(rig.sh(`pgrep -P ${rig.format(pane, "#{pane_pid}")} codex`)), "SIGKILL");
@@ -87,6 +99,38 @@ scenario("a brief does not fall into the shell behind the script's dead Codex", 
   expect(await rig.json("ask", "a -> a.ts")).toMatchObject({ pane, reply: "echo: a -> a.ts" });
   expect(rig.read("a.ts")).toContain("export const a");
 });
+
+scenario("a dead Codex that its shell has not noticed yet takes no keys", async (rig) => {
+  const { pane, shell, codex } = await nestedScriptPane(rig);
+  process.kill(shell, "SIGSTOP");
+  process.kill(codex, "SIGKILL");
+  await rig.until(() => rig.sh(`ps -o stat= -p ${codex}`).startsWith("Z"));
+  expect(await rig.json("status", pane)).toMatchObject({ state: "exited" });
+  expect(await rig.json("send", pane, "a -> a.ts")).toMatchObject({ code: 4, error: { code: "exited" } });
+  expect(rig.format(pane, "#{@cwc_write}")).toBe("");
+});
+
+scenario("a brief that the script's Codex dies without reading is not run by its shell", async (rig) => {
+  const { pane, shell, codex } = await nestedScriptPane(rig);
+  for (const pid of [shell, codex]) process.kill(pid, "SIGSTOP");
+  const sending = rig.json("send", pane, "a -> a.ts\nb -> a.ts");
+  await rig.until(() => rig.format(pane, "#{@cwc_write}") !== "");
+  process.kill(codex, "SIGKILL");
+  await rig.until(() => rig.sh(`ps -o stat= -p ${codex}`).startsWith("Z"));
+  process.kill(shell, "SIGCONT");
+  expect(await sending).toMatchObject({ code: 4, error: { code: "exited" } });
+  rig.tmux("send-keys", "-t", pane, "C-j", "touch caught-up", "C-j");
+  await rig.until(() => rig.sh("ls").includes("caught-up"));
+  expect(rig.read("a.ts")).toContain("export const a");
+});
+
+/** Tmux and interactive shells act when their child stops, so a shell that is to be stopped needs another parent. */
+async function nestedScriptPane(rig) {
+  const pane = await scriptPane(rig, `sh -c 'PS1="inner""> " sh -i; :'`);
+  const childOf = (pid) => Number(rig.sh(`pgrep -P ${pid}`));
+  const shell = childOf(childOf(rig.format(pane, "#{pane_pid}")));
+  return { pane, shell, codex: childOf(shell) };
+}
 
 scenario("once the script has sent into our pane, wait and reply mean its turn", async (rig) => {
   const { pane } = await rig.json("ask", "ours");
