@@ -3,7 +3,6 @@ import { Failure } from "../base/failure.ts";
 import { advise, self } from "../base/shell.ts";
 import { lastLines } from "../base/text.ts";
 import { Streak } from "../base/time.ts";
-import { readEnding } from "../codex/ending.ts";
 import { draftMatches, ENTER, ENTER_SETTING } from "../codex/input.ts";
 import { guardedWrite } from "../tmux/write.ts";
 import { exited, needsInput } from "./failures.ts";
@@ -14,6 +13,8 @@ import { type Testimony, witnessFor } from "./witness.ts";
 
 /** How long a message may take to start its turn. The longest one needs a few seconds on a loaded machine. */
 export const DELIVERY_MS = 10_000;
+/** With no log to vouch for the end of a turn, the screen must be still for this long. */
+export const SCREEN_ONLY_MS = 2000;
 /** How long a pane must be still before its stillness means anything. */
 const STILL_MS = 1000;
 /** A stalled TUI can lose an Enter. If it loses this many more, Enter does not submit. */
@@ -30,11 +31,10 @@ export function isOccupied(view: View): boolean {
   if (sent.kind === "command") return age < STILL_MS && activity.state !== "needs-input";
   const { turn, silent, overtaken } = witnessFor(sent)(view);
   if (turn) return turn.state === "running";
-  return (
-    age <= DELIVERY_MS &&
-    !overtaken &&
-    (silent || !hasMoved(view, sent) || readEnding(view.transcript).kind === "nothing")
-  );
+  // A first turn has no log yet, and the screen also moves as start-up draws its notices, which look like answers.
+  const { kind } = view.ending;
+  const looksOver = hasMoved(view, sent) && (kind === "error" || (kind === "answer" && age >= SCREEN_ONLY_MS));
+  return age <= DELIVERY_MS && !overtaken && (silent || !looksOver);
 }
 
 export function hasMoved(view: View, sent: Sent): boolean {

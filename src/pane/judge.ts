@@ -2,10 +2,9 @@
 import { Failure } from "../base/failure.ts";
 import { self } from "../base/shell.ts";
 import type { Streak } from "../base/time.ts";
-import { readEnding } from "../codex/ending.ts";
 import { draftMatches } from "../codex/input.ts";
 import { answerOf, isCompaction, type Turn } from "../codex/log/turn.ts";
-import { DELIVERY_MS, hasMoved, notDelivered } from "./delivery.ts";
+import { DELIVERY_MS, hasMoved, notDelivered, SCREEN_ONLY_MS } from "./delivery.ts";
 import { exited, interrupted, needsInput, turnFailed } from "./failures.ts";
 import type { Sent } from "./tags.ts";
 import { DOUBT_MS, draftOf, isAtRest, type View } from "./view.ts";
@@ -25,8 +24,6 @@ export interface Evidence extends Testimony {
 export type Judgement = "done" | Failure | undefined;
 
 export const IDENTICAL_CAPTURES = 3;
-/** With no log to vouch for the end, the three captures span this long. */
-const SCREEN_ONLY_MS = 2000;
 /** Codex logs the end of a turn before it shows Ready. If this long passes, it is not going to. */
 const UNLOGGED_END_MS = 10_000;
 
@@ -58,10 +55,8 @@ export function failureOf(view: View, turn: Turn, onScreen: boolean): Failure | 
   if (isCompaction(turn)) return undefined;
   const answered = answerOf(turn) !== undefined;
   // Old versions log a failed turn like one with no last message, and show the cause only on the screen.
-  if (onScreen && !(answered && (turn.lastMessage || turn.native))) {
-    const ending = readEnding(view.transcript);
-    if (ending.kind === "error") return turnFailed(view, ending);
-  }
+  const isInDoubt = !(answered && (turn.lastMessage || turn.native));
+  if (onScreen && isInDoubt && view.ending.kind === "error") return turnFailed(view, view.ending);
   return answered ? undefined : noAnswer();
 }
 
@@ -91,8 +86,13 @@ function judgeByScreen(evidence: Evidence): Judgement {
     if (!silent && hasMoved(view, sent)) return interrupted();
     return Date.now() - sent.at > DELIVERY_MS ? notDelivered(view, sent) : undefined;
   }
-  const ending = readEnding(view.transcript);
+  const { ending } = view;
   if (ending.kind === "error") return turnFailed(view, ending);
+  if (ending.kind === "unseen") {
+    return new Failure("no-answer", "The turn has ended, but the screen shows no answer.", {
+      next: self("capture", view.pane.id),
+    });
+  }
   return ending.kind === "answer" ? "done" : noAnswer();
 }
 

@@ -3,10 +3,11 @@ import { log } from "../base/output.ts";
 import { digest } from "../base/text.ts";
 import { Streak } from "../base/time.ts";
 import { type Activity, type Reading, readScreen } from "../codex/activity.ts";
+import { type Ending, readEnding } from "../codex/ending.ts";
 import { isCodexProcess } from "../codex/launch.ts";
-import { textOf } from "../codex/rows.ts";
+import { type Row, readRows, textOf } from "../codex/rows.ts";
 import { readTitle } from "../codex/title.ts";
-import { foregroundProcesses, type Listed, type Pane, type Snapshot, snapshot } from "../tmux/panes.ts";
+import { foregroundProcesses, type Listed, type Pane, type Snapshot, scrollback, snapshot } from "../tmux/panes.ts";
 import { decodeTag, type Launch, ROLE, type Sent, type Stage } from "./tags.ts";
 
 /** One look at a pane, and what we make of it. */
@@ -15,6 +16,7 @@ export interface View extends Omit<Reading, "activity"> {
   activity: Activity | { state: "exited" };
   /** A composer is up, but no title vouches for it, and start-up has not been seen to end. */
   looksReady: boolean;
+  ending: Ending;
   repo: string;
   launch?: Launch;
   sent?: Sent;
@@ -48,10 +50,13 @@ export async function look(target: string): Promise<View | undefined> {
   if (pane.dead) activity = { state: "exited" };
   else if (await shellInFront(pane)) activity = { state: booting ? "starting" : "exited" };
 
+  // Scrollback costs a call, which a turn with a log can do without.
+  const ending = await endingOf(pane, reading.transcript, activity.state === "idle" && !sent?.file);
+
   log.debug(`${pane.id} is ${activity.state}: title "${pane.title}", cursor ${JSON.stringify(pane.cursor)}`);
   return {
     ...reading,
-    ...{ pane, activity, looksReady, repo, launch, stage, thread: title.thread },
+    ...{ pane, activity, looksReady, ending, repo, launch, stage, thread: title.thread },
     sent: sent?.baseline === pane.tags.baseline ? sent : undefined,
     home: pane.tags.home ? resolve(repo, pane.tags.home) : undefined,
   };
@@ -100,6 +105,12 @@ export function repoOf(pane: Listed): string {
 
 export function isOurs(pane: Pane): boolean {
   return pane.tags.role === ROLE;
+}
+
+async function endingOf(pane: Pane, transcript: Row[], mayScroll: boolean): Promise<Ending> {
+  const ending = readEnding(transcript);
+  if (ending.kind !== "unseen" || pane.scrolled === 0 || !mayScroll) return ending;
+  return readEnding([...readRows((await scrollback(pane)).replace(/\n$/, "")), ...transcript]);
 }
 
 /** A wrapper script that runs Codex without `exec` also shows as a shell, but has Codex beside it. */

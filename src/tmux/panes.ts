@@ -17,7 +17,7 @@ export interface Pane {
   tty: string;
   title: string;
   cursor: { x: number; y: number; shown: boolean };
-  /** Rows that have scrolled off the screen. */
+  /** Rows that have scrolled off the screen. The alternate screen keeps none. */
   scrolled: number;
   socket: string;
   /** Empty where unset. */
@@ -35,7 +35,7 @@ export interface Listed extends Pick<Pane, "id" | "dead"> {
 
 const VARIABLES = [
   ...["pane_id", "pane_pid", "pane_dead", "pane_current_command", "pane_tty", "pane_title"],
-  ...["cursor_x", "cursor_y", "cursor_flag", "history_size", "socket_path"],
+  ...["cursor_x", "cursor_y", "cursor_flag", "?alternate_on,0,#{history_size}", "socket_path"],
   ...TAG_NAMES.map((name) => `@cwc_${name}`),
 ];
 
@@ -65,10 +65,15 @@ export async function listTaggedPanes(): Promise<Listed[]> {
 }
 
 /** The screen and some scrollback as plain text, or undefined if there is no such pane. */
-export async function captureText(target: string, scrollback: number): Promise<string | undefined> {
-  const start = `-${Math.min(scrollback, 2 ** 31 - 1)}`;
+export async function captureText(target: string, rowsAbove: number): Promise<string | undefined> {
+  const start = `-${Math.min(rowsAbove, 2 ** 31 - 1)}`;
   const text = await tmux([["capture-pane", "-p", "-J", "-S", start, "-t", target]]);
   return text?.replace(/ +$/gm, "").trimEnd();
+}
+
+/** The rows that have scrolled off the screen, with their styles. */
+export async function scrollback(pane: Pane): Promise<string> {
+  return (await tmux([["capture-pane", "-p", "-e", "-S", "-", "-E", "-1", "-t", pane.id]])) ?? "";
 }
 
 /** The names of the living processes in the pane's foreground; tmux knows only their leader. */

@@ -40,6 +40,22 @@ for (const [name, launch] of Object.entries(PANES)) {
     }
   });
 
+  scenario(`${name}: what is taller than the screen is DONE only if it is a reply`, async (rig) => {
+    const pane = await launch(rig);
+    const tall = Array.from({ length: 100 }, (_, index) => `row ${index}`).join("\n\n");
+    const turns = [
+      ["a tall reply", [tall], "DONE"],
+      ["a tall error", [{ http: 403, error: { message: tall } }], "FAILED"],
+      [tall, [], "FAILED"],
+    ];
+    for (const [message, steps, outcome] of turns) {
+      rig.model.will(...steps);
+      await rig.untilState("idle");
+      await rig.ok("send", pane, message);
+      expect(await rig.json("wait", pane)).toMatchObject({ outcome });
+    }
+  });
+
   // Mid-stream, that version's screen looks just as it does at the end of a turn.
   const skip = name === "no title and no log" && CODEX_VERSION === "0.144.6";
   scenario(`${name}: half a reply is not DONE, and can be interrupted`, { skip }, async (rig) => {

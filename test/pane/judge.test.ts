@@ -9,7 +9,7 @@ const RUNNING = { ...COMPLETED, state: "running" };
 function outcome(activity, turn, captures, ms) {
   const pane = { id: "%1", socket: "s", tags: { baseline: "b" } };
   const judgement = judge({
-    view: { activity, pane, transcript: [] },
+    view: { activity, pane, ending: { kind: "answer" } },
     turn,
     gone: false,
     still: { length: captures, ms },

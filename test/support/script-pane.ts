@@ -10,5 +10,7 @@ export async function scriptPane(rig, innerShell) {
   }
   rig.tmux("send-keys", "-t", pane, "codex -c model_reasoning_effort=high", "Enter");
   await rig.untilScreen(pane, "scripted high");
+  // The title has a spinner until start-up is over, which the script waits for too.
+  await rig.ok("wait", pane);
   return pane;
 }
