@@ -98,6 +98,8 @@ scenario("a log that has gone is a lost witness, not an empty ledger", async (ri
   rig.model.will(listing(finding("F1")));
   await rig.ok("review");
   rig.sh(`rm ${rig.logs()[0]}`);
+  // Just after a first message, a log that has gone cannot be told from one that is still to come.
+  await rig.untilState("idle");
   for (const args of [["findings"], ["review"], ["reply"]]) {
     expect(await rig.json(...args)).toMatchObject({ code: 1, error: { code: "no-log" } });
   }
