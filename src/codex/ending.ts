@@ -8,17 +8,28 @@ const ERROR = /^(■|⚠ Selected model is at capacity)/;
 
 /** How the last turn in these rows ended. Marks count only in the first column, where a reply's text never is. */
 export function readEnding(transcript: Row[]): Ending {
-  // Codex's own reviewer follows its error with this line, and a dialog's chosen row also begins with `›`.
+  // Codex's own reviewer follows its error with this line.
   const last = transcript.findLastIndex(
-    ({ text, bright }) =>
-      ERROR.test(text) || /^•(?! Review was interrupted)/.test(text) || (/^›/.test(text) && !/^›/.test(bright)),
+    (row) => ERROR.test(row.text) || /^•(?! Review was interrupted)/.test(row.text) || isMessage(row),
   );
   const [first, ...rest] = last < 0 ? [] : transcript.slice(last).map((row) => row.text);
   if (!first) return { kind: "unseen" };
   if (first.startsWith("›")) return last === 0 ? beneathPinnedMessage(transcript) : { kind: "nothing" };
-  if (!ERROR.test(first)) return { kind: "answer" };
+  // Start-up's notices have the mark of a reply, but follow the banner with no message in between.
+  const isUnasked = transcript.findLastIndex(isBanner) > transcript.findLastIndex(isMessage);
+  if (!ERROR.test(first)) return { kind: isUnasked ? "nothing" : "answer" };
   const wrapped = rest.slice(0, Math.max(0, rest.indexOf("")));
   return { kind: "error", message: [first.slice(2), ...wrapped].join(" ") };
+}
+
+/** A dialog's chosen row also begins with `›`, but a bright one. */
+function isMessage({ text, bright }: Row): boolean {
+  return text.startsWith("›") && !bright.startsWith("›");
+}
+
+/** What opens a conversation. Its version is dim, unlike that in a reply which quotes it. */
+function isBanner({ text, bright }: Row): boolean {
+  return text.includes(">_ OpenAI Codex (v") && !bright.includes("(v");
 }
 
 /**

@@ -47,6 +47,8 @@ for (const [name, launch] of Object.entries(PANES)) {
       ["a tall reply", [tall], "DONE"],
       ["a tall error", [{ http: 403, error: { message: tall } }], "FAILED"],
       [tall, [], "FAILED"],
+      [tall, ["a short reply"], "DONE"],
+      ["tall commentary", [{ say: tall, phase: "commentary" }, "a short reply"], "DONE"],
     ];
     for (const [message, steps, outcome] of turns) {
       rig.model.will(...steps);
@@ -94,6 +96,18 @@ scenario(
     expect(rig.panes()).toEqual([]);
   },
 );
+
+scenario("a start-up notice is not the answer to a first message that was lost", async (rig) => {
+  const pane = await rig.ok("ensure");
+  rig.tmux("select-pane", "-d", "-t", pane);
+  const sending = rig.cli("send", pane, "lost");
+  await rig.until(() => rig.format(pane, "#{@cwc_turn}") !== "");
+  rig.write(rig.format(pane, "#{pane_tty}"), "\x1b7\x1b[3A\r• late notice\x1b8");
+  await rig.untilScreen(pane, "late notice");
+  await sending;
+  expect(await rig.json("wait", pane)).toMatchObject({ code: 4, outcome: "FAILED", error: { retryable: true } });
+  expect(rig.model.messages).toEqual([]);
+});
 
 scenario("messages of any length reach the script's pane unchanged, and a draft gives way", async (rig) => {
   const pane = await scriptPane(rig);
