@@ -1,4 +1,4 @@
-// Every change to an existing pane. Each runs only if the pane is still as the caller saw it, and the test and
+// Every change to an existing pane. Each runs only if what it rests on is still as the caller saw it, and the test and
 // the change are one tmux command. Each also sets a new `write` tag, so of two callers who saw the same, one wins.
 import { type Pane, setTags, type Tags } from "./panes.ts";
 import { tmux, tmuxIf } from "./run.ts";
@@ -50,9 +50,9 @@ export function respawn(seen: Pane, folder: string, argv: string[], tags: Partia
   });
 }
 
-/** Returns false if the pane has changed. */
+/** Notes a fact about the pane's process, which holds whatever the screen does. Returns false if it was replaced. */
 export function retag(seen: Pane, tags: Partial<Tags>): Promise<boolean> {
-  return tmuxIf({ target: seen.id, condition: unchanged(seen), commands: claim(seen, tags) });
+  return tmuxIf({ target: seen.id, condition: `#{==:#{pane_pid},${seen.pid}}`, commands: claim(seen, tags) });
 }
 
 export async function killPane(seen: Pane): Promise<void> {

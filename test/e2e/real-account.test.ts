@@ -89,7 +89,11 @@ scenario("after a rewind the ledger and the log hold the turns that remain", asy
 scenario("a model that answers in place of the one asked for is reported and put right", async (rig) => {
   rig.wrapCodex(`[ -e "$HOME/once" ] && exec "$REAL" "$@"; touch "$HOME/once"
 for word; do shift; case $word in --model=*) word=--model=cheaper ;; esac; set -- "$@" "$word"; done; exec "$REAL" "$@"`);
+  const pane = await rig.ok("ensure", "--model", "best");
+  // The drift is noted even if the pane has changed since the last look.
+  rig.beforeTmux("if-shell*@cwc_launch", `"$REAL" select-pane -t ${pane} -T Ready`);
   expect((await rig.cli("ask", "--model", "best", "one")).stderr).toContain("answered by cheaper, not best");
+  rig.beforeTmux("if-shell", ":");
   expect(await rig.json("ask", "--model", "best", "two")).toMatchObject({ model: "best" });
 });
 

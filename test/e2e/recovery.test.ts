@@ -121,6 +121,8 @@ scenario("a conversation that only a person has had survives their /quit", async
 });
 
 scenario("a --resume that fails on a new pane does not block the next review", async (rig) => {
+  // A dying pane goes on changing after the look that finds it dead.
+  rig.beforeTmux("@cwc_stage*failed", '"$REAL" select-pane -t %1 -T changed');
   expect((await rig.cli("ensure", "--resume", Bun.randomUUIDv7())).code).toBe(1);
   expect(await rig.json("review")).toMatchObject({ verdict: "nothing-to-review" });
   expect(await rig.ok("ask", "hello")).toBe("echo: hello");

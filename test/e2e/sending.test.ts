@@ -1,8 +1,7 @@
 // What reaches the model, and when no key may be pressed.
 import { expect } from "bun:test";
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { gate } from "../support/model.ts";
-import { TMUX } from "../support/programs.ts";
 import { scenario } from "../support/scenario.ts";
 
 const ZWSP = "\u200b";
@@ -221,13 +220,8 @@ scenario(
 
 scenario("a pane that dies between the look and the paste is an error, and the server lives", async (rig) => {
   const pane = await rig.ok("ensure");
-  const kill = `kill -9 ${rig.format(pane, "#{pane_pid}")}; until [ "$('${TMUX}' display -p -t ${pane} '#{pane_dead}')" = 1 ]; do :; done`;
-  rmSync(`${rig.root}/bin/tmux`);
-  rig.write(
-    `${rig.root}/bin/tmux`,
-    `#!/bin/sh\ncase "$*" in *load-buffer*) ${kill} ;; esac\nexec '${TMUX}' "$@"\n`,
-    0o755,
-  );
+  const untilDead = `until [ "$("$REAL" display -p -t ${pane} '#{pane_dead}')" = 1 ]; do :; done`;
+  rig.beforeTmux("load-buffer", `kill -9 ${rig.format(pane, "#{pane_pid}")}; ${untilDead}`);
   expect(await rig.json("send", pane, "hello")).toMatchObject({ code: 4, error: { code: "exited" } });
   expect([rig.panes(), rig.tmux("list-buffers")]).toEqual([[pane], ""]);
 });

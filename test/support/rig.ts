@@ -102,6 +102,13 @@ stream_idle_timeout_ms = 3600000
     this.write(`${this.home}/tools/codex`, `#!/bin/sh\nREAL='${this.codex}'\n${script}\n`, 0o755);
   }
 
+  /** Runs a script before each of the executable's tmux calls that has these words. `$REAL` is tmux. */
+  beforeTmux(words, script) {
+    const wrapper = `#!/bin/sh\nREAL='${TMUX}'\ncase "$*" in *${words}*) ${script} ;; esac\nexec "$REAL" "$@"\n`;
+    rmSync(`${this.root}/bin/tmux`);
+    this.write(`${this.root}/bin/tmux`, wrapper, 0o755);
+  }
+
   /** Paths are relative to the repository. */
   write(path, content, mode) {
     const file = resolve(this.repo ?? this.root, path);
