@@ -1,7 +1,11 @@
 import type { Row } from "./rows.ts";
 
 /** `unseen` if the rows hold no mark of a turn, as when it began above them. */
-export type Ending = { kind: "answer" | "nothing" | "unseen" } | { kind: "error"; message: string };
+export type Ending =
+  | { kind: "nothing" | "unseen" }
+  /** `to` is the first row of the message that was answered, if the rows reach back to it. */
+  | { kind: "answer"; to?: string }
+  | { kind: "error"; message: string };
 
 /** Old versions show an overloaded model as a mere warning. */
 const ERROR = /^(■|⚠ Selected model is at capacity)/;
@@ -16,8 +20,9 @@ export function readEnding(transcript: Row[]): Ending {
   if (!first) return { kind: "unseen" };
   if (first.startsWith("›")) return last === 0 ? beneathPinnedMessage(transcript) : { kind: "nothing" };
   // Start-up's notices have the mark of a reply, but follow the banner with no message in between.
-  const isUnasked = transcript.findLastIndex(isBanner) > transcript.findLastIndex(isMessage);
-  if (!ERROR.test(first)) return { kind: isUnasked ? "nothing" : "answer" };
+  const asked = transcript.findLastIndex(isMessage);
+  const isUnasked = transcript.findLastIndex(isBanner) > asked;
+  if (!ERROR.test(first)) return isUnasked ? { kind: "nothing" } : { kind: "answer", to: transcript[asked]?.text };
   const wrapped = rest.slice(0, Math.max(0, rest.indexOf("")));
   return { kind: "error", message: [first.slice(2), ...wrapped].join(" ") };
 }
@@ -39,5 +44,5 @@ function isBanner({ text, bright }: Row): boolean {
 function beneathPinnedMessage(transcript: Row[]): Ending {
   const duration = transcript.findIndex(({ text, bright }) => /^ +Worked for/.test(text) && bright === "");
   if (duration < 0) return { kind: "unseen" };
-  return { kind: transcript[duration - 2]?.text ? "answer" : "nothing" };
+  return transcript[duration - 2]?.text ? { kind: "answer", to: transcript[0]?.text } : { kind: "nothing" };
 }

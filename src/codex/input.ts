@@ -57,7 +57,12 @@ export function submit({ text }: Message): Input {
 
 /** Identifies a text by its letters and digits, which survive the composer's wrapping. */
 export function sketchOf(text: string): string {
-  return digest(text.replace(/[^\p{L}\p{N}]/gu, ""));
+  return digest(lettersOf(text));
+}
+
+/** How a text begins. That of a message's first row on the screen is a prefix of the message's own. */
+export function openingOf(text: string): string {
+  return lettersOf(text).slice(0, 80);
 }
 
 export function draftMatches(draft: string, sketch: string): boolean {
@@ -84,6 +89,10 @@ export function close({ text, options }: Dialog): Input {
 }
 
 export const ENTER_SETTING = "tui.keymap";
+
+function lettersOf(text: string): string {
+  return text.replace(/[^\p{L}\p{N}]/gu, "");
+}
 
 /** Pasted alone, an image's path attaches it. Codex reads the paste as a file URL, or as shell words with comments. */
 function namesImage(text: string): boolean {

@@ -2,7 +2,7 @@
 import { Failure } from "../base/failure.ts";
 import { self } from "../base/shell.ts";
 import type { Streak } from "../base/time.ts";
-import { draftMatches } from "../codex/input.ts";
+import { draftMatches, openingOf } from "../codex/input.ts";
 import { answerOf, isCompaction, type Turn } from "../codex/log/turn.ts";
 import { DELIVERY_MS, hasMoved, notDelivered, SCREEN_ONLY_MS } from "./delivery.ts";
 import { exited, interrupted, needsInput, turnFailed } from "./failures.ts";
@@ -88,8 +88,9 @@ function judgeByScreen(evidence: Evidence): Judgement {
   }
   const { ending } = view;
   if (ending.kind === "error") return turnFailed(view, ending);
-  if (ending.kind === "unseen") {
-    return new Failure("no-answer", "The turn has ended, but the screen shows no answer.", {
+  const isToAnother = ending.kind === "answer" && sent?.opening?.startsWith(openingOf(ending.to ?? "")) === false;
+  if (ending.kind === "unseen" || isToAnother) {
+    return new Failure("no-answer", "Codex is idle, but the screen shows no answer to our message.", {
       next: self("capture", view.pane.id),
     });
   }

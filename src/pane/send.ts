@@ -3,7 +3,17 @@ import { log } from "../base/output.ts";
 import { self } from "../base/shell.ts";
 import { digest, indent, lastLines } from "../base/text.ts";
 import { Deadline, until } from "../base/time.ts";
-import { CLEAR_DRAFT, ENTER, leadOf, type Message, paste, SIGN_OF_LIFE, sketchOf, submit } from "../codex/input.ts";
+import {
+  CLEAR_DRAFT,
+  ENTER,
+  leadOf,
+  type Message,
+  openingOf,
+  paste,
+  SIGN_OF_LIFE,
+  sketchOf,
+  submit,
+} from "../codex/input.ts";
 import { sizeOf } from "../codex/log/files.ts";
 import { guardedWrite } from "../tmux/write.ts";
 import { currentLog } from "./conversation.ts";
@@ -62,6 +72,7 @@ async function tryToSubmit(view: View, message: Message): Promise<Sent | undefin
     kind: message.kind,
     hash: digest(message.text),
     sketch: sketchOf(message.text),
+    opening: message.kind === "text" ? openingOf(message.text) : undefined,
     baseline: baselineOf(view),
     thread: view.thread,
     file,

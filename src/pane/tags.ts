@@ -24,6 +24,8 @@ export interface Sent {
   kind: Message["kind"];
   hash: string;
   sketch: string;
+  /** How a text begins, to know it on the screen. */
+  opening?: string;
   /** Our `@cwc_baseline`. If the pane has another, the script has sent since. */
   baseline: string;
   thread?: string;

@@ -109,7 +109,8 @@ export function isOurs(pane: Pane): boolean {
 
 async function endingOf(pane: Pane, transcript: Row[], mayScroll: boolean): Promise<Ending> {
   const ending = readEnding(transcript);
-  if (ending.kind !== "unseen" || pane.scrolled === 0 || !mayScroll) return ending;
+  const beganAbove = ending.kind === "unseen" || (ending.kind === "answer" && ending.to === undefined);
+  if (!beganAbove || pane.scrolled === 0 || !mayScroll) return ending;
   return readEnding([...readRows((await scrollback(pane)).replace(/\n$/, "")), ...transcript]);
 }
 

@@ -109,9 +109,42 @@ scenario("a start-up notice is not the answer to a first message that was lost",
   expect(rig.model.messages).toEqual([]);
 });
 
+for (const [size, reply] of Object.entries({ short: "yes", tall: "row\n\n".repeat(100) })) {
+  scenario(`no log: an earlier ${size} reply is not the answer to a later message that was lost`, async (rig) => {
+    const pane = await PANES["no log"](rig);
+    rig.model.will(reply);
+    await rig.ok("send", pane, "one");
+    await rig.ok("wait", pane);
+    rig.tmux("select-pane", "-d", "-t", pane);
+    const earlier = rig.format(pane, "#{@cwc_turn}");
+    const sending = rig.cli("send", pane, "lost");
+    await rig.until(() => rig.format(pane, "#{@cwc_turn}") !== earlier);
+    rig.tmux("resize-window", "-t", pane, "-x", "100", "-y", "40");
+    await sending;
+    expect(await rig.json("wait", pane)).toMatchObject({ code: 4, outcome: "FAILED", error: { retryable: true } });
+    expect(rig.model.messages).toEqual(["one"]);
+  });
+}
+
+scenario("the script's pane: the answer to a person's later message is not the answer to ours", async (rig) => {
+  const pane = await scriptPane(rig);
+  rig.model.will({ http: 401 });
+  await rig.ok("send", pane, "ours");
+  expect(await rig.json("wait", pane)).toMatchObject({ code: 4 });
+  rig.type(pane, "theirs", "Enter");
+  await rig.untilScreen(pane, "echo: theirs");
+  expect(await rig.json("wait", pane)).toMatchObject({ code: 4, error: { code: "no-answer" } });
+});
+
 scenario("messages of any length reach the script's pane unchanged, and a draft gives way", async (rig) => {
   const pane = await scriptPane(rig);
-  const messages = ["see @a.ts", "é\n".repeat(200).trim(), "a long line ".repeat(2000).trim()];
+  const messages = [
+    "see @a.ts",
+    "# 日本語 e\u0301 🙂\t**`b`** [c](d) <e>",
+    "---\nrule",
+    "é\n".repeat(200).trim(),
+    "a long line ".repeat(2000).trim(),
+  ];
   rig.type(pane, "a draft");
   await rig.untilScreen(pane, "a draft");
   for (const message of messages) {
