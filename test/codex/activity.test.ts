@@ -22,8 +22,7 @@ test("a reply made of the TUI's own rows changes nothing, with or without the ti
     const cursor = { ...snapshot.cursor, y: snapshot.cursor.y + lines.length - 1 };
     const { activity, transcript } = readScreen({ screen, cursor, title: hasTitle ? snapshot.title : "" });
     expect(activity).toEqual({ state: "idle", draft: "" });
-    expect(readEnding(transcript)).toEqual(readEnding(readScreen(snapshot).transcript));
-    expect(readEnding(transcript).kind).toBe("answer");
+    expect(readEnding(transcript)).toEqual({ kind: "answer", to: "› answered" });
   });
 });
 
