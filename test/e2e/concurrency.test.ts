@@ -12,14 +12,10 @@ scenario("five asks at once on a cold checkout each get their own answer", async
 
 scenario("a first message holds the pane, though start-up is still drawing", async (rig) => {
   const pane = await rig.ok("ensure");
-  // Tmux wakes a pane's own process when it stops, so the terminal's input is held back in its place.
-  rig.tmux("select-pane", "-d", "-t", pane);
-  const first = rig.cli("send", pane, "a");
-  await rig.until(() => rig.format(pane, "#{@cwc_turn}") !== "");
-  rig.write(rig.format(pane, "#{pane_tty}"), "\x1b7\x1b[Hlate notice\x1b8");
-  await rig.untilScreen(pane, "late notice");
-  expect(await rig.json("send", pane, "b")).toMatchObject({ code: 5 });
-  await first;
+  await rig.loseMessage(pane, async () => {
+    await rig.draw(pane, "\x1b[H", "late notice");
+    expect(await rig.json("send", pane, "b")).toMatchObject({ code: 5 });
+  });
 });
 
 scenario("of five sends at once, one goes in and four are busy", async (rig) => {

@@ -93,6 +93,7 @@ for word; do shift; case $word in --model=*) word=--model=cheaper ;; esac; set -
   // The drift is noted even if the pane has changed since the last look.
   rig.beforeTmux("if-shell*@cwc_launch", `"$REAL" select-pane -t ${pane} -T Ready`);
   expect((await rig.cli("ask", "--model", "best", "one")).stderr).toContain("answered by cheaper, not best");
+  // The relaunch sets the same tag, and must find the pane unchanged.
   rig.beforeTmux("if-shell", ":");
   expect(await rig.json("ask", "--model", "best", "two")).toMatchObject({ model: "best" });
 });

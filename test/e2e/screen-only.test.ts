@@ -99,12 +99,7 @@ scenario(
 
 scenario("a start-up notice is not the answer to a first message that was lost", async (rig) => {
   const pane = await rig.ok("ensure");
-  rig.tmux("select-pane", "-d", "-t", pane);
-  const sending = rig.cli("send", pane, "lost");
-  await rig.until(() => rig.format(pane, "#{@cwc_turn}") !== "");
-  rig.write(rig.format(pane, "#{pane_tty}"), "\x1b7\x1b[3A\r• late notice\x1b8");
-  await rig.untilScreen(pane, "late notice");
-  await sending;
+  await rig.loseMessage(pane, () => rig.draw(pane, "\x1b[3A\r", "• late notice"));
   expect(await rig.json("wait", pane)).toMatchObject({ code: 4, outcome: "FAILED", error: { retryable: true } });
   expect(rig.model.messages).toEqual([]);
 });
@@ -115,12 +110,7 @@ for (const [size, reply] of Object.entries({ short: "yes", tall: "row\n\n".repea
     rig.model.will(reply);
     await rig.ok("send", pane, "one");
     await rig.ok("wait", pane);
-    rig.tmux("select-pane", "-d", "-t", pane);
-    const earlier = rig.format(pane, "#{@cwc_turn}");
-    const sending = rig.cli("send", pane, "lost");
-    await rig.until(() => rig.format(pane, "#{@cwc_turn}") !== earlier);
-    rig.tmux("resize-window", "-t", pane, "-x", "100", "-y", "40");
-    await sending;
+    await rig.loseMessage(pane, () => rig.tmux("resize-window", "-t", pane, "-x", "100", "-y", "40"));
     expect(await rig.json("wait", pane)).toMatchObject({ code: 4, outcome: "FAILED", error: { retryable: true } });
     expect(rig.model.messages).toEqual(["one"]);
   });

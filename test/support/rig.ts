@@ -165,6 +165,23 @@ stream_idle_timeout_ms = 3600000
     if (keys.length > 0) this.tmux("send-keys", "-t", pane, ...keys);
   }
 
+  /** Sends a message that never reaches Codex, and runs `meanwhile` while `send` waits for its turn to start. */
+  async loseMessage(pane, meanwhile) {
+    // Tmux wakes a pane's own process when it stops, so the terminal's input is switched off in its place.
+    this.tmux("select-pane", "-d", "-t", pane);
+    const earlier = this.format(pane, "#{@cwc_turn}");
+    const sending = this.cli("send", pane, "lost");
+    await this.until(() => this.format(pane, "#{@cwc_turn}") !== earlier);
+    await meanwhile();
+    await sending;
+  }
+
+  /** Draws on the pane as its process would, at the place that the escape sequence `move` leads to. */
+  async draw(pane, move, text) {
+    this.write(this.format(pane, "#{pane_tty}"), `\x1b7${move}${text}\x1b8`);
+    await this.untilScreen(pane, text);
+  }
+
   async killCodex(pane) {
     process.kill(Number(this.format(pane, "#{pane_pid}")), "SIGKILL");
     await this.until(() => this.format(pane, "#{pane_dead}") === "1");
