@@ -1,10 +1,11 @@
 import { runCommand } from "citty";
-import { asFailure, Failure } from "./base/failure.ts";
+import { asFailure, Failure, ProblemError } from "./base/failure.ts";
 import { toJson } from "./base/json.ts";
 import { log, print, report } from "./base/output.ts";
 import { endProgress, printEveryStep } from "./base/progress.ts";
 import { self } from "./base/shell.ts";
 import { VERSION } from "./base/version.ts";
+import { failureOf } from "./cli/wording/problems.ts";
 import { readArguments } from "./commands/arguments.ts";
 import type { Command, Result } from "./commands/command.ts";
 import { commandHelp, overview } from "./commands/help.ts";
@@ -30,7 +31,7 @@ async function main([name = "", ...argv]: string[]): Promise<void> {
     const { result } = await runCommand(command.citty, { rawArgs, data: parsed }).finally(endProgress);
     print(json ? toJson((result as Result).json) : (result as Result).text);
   } catch (error) {
-    const failure = asFailure(error);
+    const failure = error instanceof ProblemError ? failureOf(error.problem) : asFailure(error);
     if (failure !== error && error instanceof Error) log.debug(error.stack);
     command?.onFailure?.(failure);
     fail(failure, json);

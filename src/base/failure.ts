@@ -1,3 +1,5 @@
+import type { Problem } from "./problems.ts";
+
 const EXIT_CODES = {
   usage: 1,
   environment: 1,
@@ -20,6 +22,7 @@ const EXIT_CODES = {
   "model-error": 4,
   busy: 5,
   "fail-on": 6,
+  unreviewed: 6,
 } as const;
 
 export type FailureCode = keyof typeof EXIT_CODES;
@@ -83,4 +86,11 @@ export function asFailure(error: unknown): Failure {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** A failure as data, which the front puts into words. */
+export class ProblemError extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem.cause);
+  }
 }

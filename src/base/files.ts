@@ -1,16 +1,33 @@
-import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { chmodSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
 import { Failure, messageOf } from "./failure.ts";
 import { parseJson } from "./json.ts";
 
-/** A user's file as text; `-` is stdin. */
+/** Enough for the longest message in any script, and for any plan or settings file. */
+const LARGEST_TEXT = 4_000_000;
+
+export const PRIVATE_FILE = 0o600;
+export const PRIVATE_FOLDER = 0o700;
+
+/** A user's file as text; `-` is stdin. Reading stops at the size limit, since the file may have no end. */
 export async function readText(path: string): Promise<string> {
   const name = path === "-" ? "stdin" : path;
-  const bytes = await (path === "-" ? Bun.stdin : Bun.file(path)).bytes().catch((error: unknown) => {
-    throw new Failure("usage", `cannot read ${name}: ${messageOf(error)}`);
-  });
+  const file = path === "-" ? Bun.stdin : Bun.file(path);
+  const chunks: Uint8Array[] = [];
+  let size = 0;
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    for await (const chunk of file.stream()) {
+      size += chunk.length;
+      if (size > LARGEST_TEXT) break;
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw new Failure("usage", `cannot read ${name}: ${messageOf(error)}`);
+  }
+  if (size > LARGEST_TEXT) throw new Failure("usage", `${name} is over 4 MB, so it is over 1,000,000 characters`);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
   } catch {
     throw new Failure("usage", `${name} is not UTF-8 text; save it as UTF-8`);
   }
@@ -33,10 +50,19 @@ export function listFolder(path: string): string[] {
   }
 }
 
+export function removeFolder(path: string): void {
+  rmSync(path, { recursive: true, force: true });
+}
+
+/** Where we keep what belongs to no repository. */
+export function stateFolder(): string {
+  return join(process.env.XDG_STATE_HOME || join(homedir(), ".local/state"), "codex-pane");
+}
+
 /** Replaces a file in one step, so a reader never sees half of it and a running executable is undisturbed. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
-  const draft = `${path}.${process.pid}.tmp`;
-  mkdirSync(dirname(path), { recursive: true });
+  const draft = draftBeside(path);
+  mkdirSync(dirname(path), { recursive: true, mode: mode === PRIVATE_FILE ? PRIVATE_FOLDER : undefined });
   try {
     writeFileSync(draft, content, { mode });
     if (mode !== undefined) chmodSync(draft, mode);
@@ -44,4 +70,33 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+/** Creates a private file in one step. Of several callers one wins; the others get false. */
+export function createOnce(path: string, content: string): boolean {
+  const draft = draftBeside(path);
+  try {
+    writePrivately(draft, content);
+    linkSync(draft, path);
+    return true;
+  } catch (error) {
+    if (errorCodeOf(error) === "EEXIST") return false;
+    throw error;
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+export function writePrivately(path: string, content: string | Uint8Array): void {
+  mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_FOLDER });
+  writeFileSync(path, content, { mode: PRIVATE_FILE });
+}
+
+/** A name that nobody else is writing to. */
+export function draftBeside(path: string): string {
+  return `${path}.${crypto.randomUUID().slice(0, 8)}.tmp`;
+}
+
+export function errorCodeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
 }

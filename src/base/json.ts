@@ -12,7 +12,8 @@ export function parseJson(text: string): unknown {
 /** JSON on one line with no raw control character, which JSON.stringify alone lets through above U+007E. */
 export function toJson(value: unknown): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(value).replace(/[\p{Cc}\u2028\u2029]/gu, escaped);
+  const wellFormed = (_: string, each: unknown): unknown => (typeof each === "string" ? each.toWellFormed() : each);
+  return JSON.stringify(value, wellFormed).replace(/[\p{Cc}\u2028\u2029]/gu, escaped);
 }
 
 export function isObject(value: unknown): value is JsonObject {

@@ -1,20 +1,30 @@
-export interface Ran {
+export interface Ran<Output = string> {
   ok: boolean;
-  stdout: string;
+  stdout: Output;
   stderr: string;
 }
 
 export interface RunOptions {
   cwd?: string;
-  stdin?: string;
-  env?: Record<string, string>;
+  stdin?: string | Uint8Array;
+  /** Added to our own environment. Undefined takes a variable away. */
+  env?: Record<string, string | undefined>;
   timeout?: number;
   /** In a session of its own, where an interactive shell cannot take over the caller's terminal. */
   detached?: boolean;
 }
 
 /** Runs a program from an argument array. It never inherits stdin, which may be a pipe that stays silent. */
-export async function run(argv: string[], { stdin, env, ...options }: RunOptions = {}): Promise<Ran> {
+export function run(argv: string[], options: RunOptions = {}): Promise<Ran> {
+  return runAndRead(argv, options, (stdout) => stdout.text());
+}
+
+/** The same, for output that is not text or is too long to hold. */
+export async function runAndRead<Output>(
+  argv: string[],
+  { stdin, env, ...options }: RunOptions,
+  read: (stdout: ReadableStream<Uint8Array>) => Promise<Output>,
+): Promise<Ran<Output>> {
   const child = Bun.spawn(argv, {
     ...options,
     env: { ...process.env, ...env },
@@ -22,6 +32,6 @@ export async function run(argv: string[], { stdin, env, ...options }: RunOptions
     stderr: "pipe",
     killSignal: "SIGKILL",
   });
-  const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  const [stdout, stderr, code] = await Promise.all([read(child.stdout), child.stderr.text(), child.exited]);
   return { ok: code === 0, stdout, stderr: stderr.trim() };
 }

@@ -38,3 +38,18 @@ export function lastLines(text: string, lines = 15): string {
     .slice(-lines)
     .join("\n");
 }
+
+/** A digest that nobody can forge, for what a verdict rests on. */
+export function checksum(content: string | Uint8Array): string {
+  return Bun.CryptoHasher.hash("sha256", content, "hex").slice(0, 24);
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
+}
+
+/** A list for a sentence, however long it is. */
+export function listSome(items: readonly string[], most = 20): string {
+  const rest = items.length > most ? [`and ${items.length - most} more`] : [];
+  return [...items.slice(0, most), ...rest].join(", ");
+}

@@ -1,4 +1,6 @@
-import type { FailureCode } from "../base/failure.ts";
+import type { TurnFailure } from "../base/problems.ts";
+
+type FailureCode = TurnFailure["code"];
 
 export interface TurnError {
   message: string;

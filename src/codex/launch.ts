@@ -61,7 +61,8 @@ export function launchCommand(root: string, home: string | undefined, settings: 
     // The alternate screen has no scrollback.
     "--no-alt-screen",
     ...SANDBOX_ARGUMENTS[sandbox],
-    ...(model ? [`--model=${model}`] : []),
+    // The built-in reviewer has a setting of its own.
+    ...(model ? [`--model=${model}`, "-c", `review_model=${JSON.stringify(model)}`] : []),
     ...[...OVERRIDES, `model_reasoning_effort=${effort}`].flatMap((override) => ["-c", override]),
     ...(distrust ? ["-c", `projects={${JSON.stringify(root)}={trust_level="untrusted"}}`] : []),
   ];

@@ -1,9 +1,11 @@
 // The flags that several commands share, and how their values are read.
+import { relative, resolve } from "node:path";
 import type { ParsedArgs } from "citty";
 import { Failure } from "../base/failure.ts";
 import { readText } from "../base/files.ts";
 import { EFFORTS, SANDBOXES } from "../codex/launch.ts";
 import { isThreadId } from "../codex/log/files.ts";
+import type { Checkout } from "../git/checkout.ts";
 import type { LaunchRequest } from "../pane/launch.ts";
 import { SEVERITIES, type Severity } from "../review/finding.ts";
 
@@ -93,5 +95,22 @@ export const FAIL_ON = {
 } as const;
 
 export function failOnFrom({ "fail-on": value }: { "fail-on"?: string }): Severity | undefined {
-  return value ? oneOf("--fail-on", value.toUpperCase(), SEVERITIES) : undefined;
+  return severityFrom("--fail-on", value);
+}
+
+export function severityFrom(flag: string, value: string | undefined): Severity | undefined {
+  return value ? oneOf(flag, value.toUpperCase(), SEVERITIES) : undefined;
+}
+
+/** As git reads them in the current folder, spelt from the checkout's root, since a loop may go on from elsewhere. */
+export function pathspecsFrom(values: string[] = [], { root }: Checkout): string[] {
+  const here = `${process.cwd()}/`.startsWith(`${root}/`) ? process.cwd() : root;
+  return values.map((value) => {
+    const [, magic = "", pattern = ""] = /^(:\([^)]*\)|:[/!^]*)?(.*)$/s.exec(value) ?? [];
+    if (/top|\//.test(magic)) return value;
+    const inside = relative(root, resolve(here, pattern));
+    if (inside === ".." || inside.startsWith("../"))
+      throw new Failure("usage", `${value} is outside the checkout ${root}`);
+    return magic + (inside || ".");
+  });
 }

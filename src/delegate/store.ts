@@ -1,10 +1,9 @@
 // A delegation lives on disk, apart from its pane, so its work outlasts the tmux server:
 //   <state>/codex-pane/delegations/<id>/{delegation.json, changes.patch, tree/<checkout's name>/}
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { Failure } from "../base/failure.ts";
-import { readOwnJson, writeAtomically } from "../base/files.ts";
+import { readOwnJson, stateFolder, writeAtomically } from "../base/files.ts";
 import { asObject, asString } from "../base/json.ts";
 import { log } from "../base/output.ts";
 import type { Checkout } from "../git/checkout.ts";
@@ -21,10 +20,9 @@ export interface Delegation {
   patch: string;
 }
 
-export async function createDelegation({ root, gitDir }: Checkout): Promise<Delegation> {
-  if (!gitDir)
-    throw new Failure("usage", `${root} is not in a git repository, and delegate needs one for its worktree`);
-  const store = join(process.env.XDG_STATE_HOME || join(homedir(), ".local/state"), "codex-pane/delegations");
+export async function createDelegation({ root, git }: Checkout): Promise<Delegation> {
+  if (!git) throw new Failure("usage", `${root} is not in a git repository, and delegate needs one for its worktree`);
+  const store = join(stateFolder(), "delegations");
   if (store.startsWith(`${root}/`)) {
     throw new Failure("environment", `${store} is inside the checkout.`, {
       next: "set XDG_STATE_HOME to a folder outside it",

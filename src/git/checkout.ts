@@ -1,32 +1,60 @@
-import { realpathSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { Failure } from "../base/failure.ts";
-import { askGit, git, runGit } from "./run.ts";
+import { git, tryGit } from "./run.ts";
 
 export interface Checkout {
   /** Git's top level, else the folder's real path. */
   root: string;
   /** Undefined outside git. */
-  gitDir?: string;
+  git?: GitFolders;
 }
+
+export interface GitFolders {
+  /** This worktree's own git directory. */
+  own: string;
+  /** The one that all worktrees share. */
+  common: string;
+  /** `sha1` or `sha256`. */
+  hash: string;
+  shallow: boolean;
+}
+
+const QUESTIONS = [
+  "--show-object-format",
+  "--is-shallow-repository",
+  "--show-toplevel",
+  "--git-dir",
+  "--git-common-dir",
+];
 
 export async function findCheckout(dir = "."): Promise<Checkout> {
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Failure("usage", `${dir} is not a folder; --repo takes a checkout that exists`);
   }
-  const { ok, stdout, stderr } = await runGit(dir, ["rev-parse", "--show-toplevel", "--absolute-git-dir"]);
-  if (stderr.includes("dubious ownership"))
+  const { ok, stdout, stderr } = await tryGit(dir, ["rev-parse", "--path-format=absolute", ...QUESTIONS]);
+  if (stderr.includes("dubious ownership")) {
     throw new Failure("environment", "git refuses this checkout.", { quote: stderr });
-  const [, root, gitDir] = /^(.+)\n(\/.*)\n$/s.exec(stdout) ?? [];
+  }
+  const [, hash, shallow, root, own, common] = /^(\w+)\n(\w+)\n(.+)\n(\/.*)\n(\/.*)\n$/s.exec(stdout) ?? [];
+  if (ok && hash && root && own && common) return { root, git: { own, common, hash, shallow: shallow === "true" } };
   // Where the current folder has been deleted, `resolve` throws, and Bun's `realpath` would give the executable's.
-  return ok && root ? { root, gitDir } : { root: realpathSync(resolve(dir)) };
+  return { root: realpathSync(resolve(dir)) };
 }
 
 /** The checkout that a linked worktree belongs to; for any other folder, itself. */
 export async function mainCheckout(root: string): Promise<string> {
-  const folders = await askGit(root, ["rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir"]);
-  const [shared, own] = folders?.split("\n") ?? [];
-  return shared && shared !== own ? dirname(shared) : root;
+  const folders = (await findCheckout(root)).git;
+  return folders && folders.common !== folders.own ? dirname(folders.common) : root;
+}
+
+/** The branch that a stopped rebase will return to. HEAD is detached meanwhile. */
+export function branchBeingRebased({ own }: GitFolders): string | undefined {
+  for (const folder of ["rebase-merge", "rebase-apply"]) {
+    const file = join(own, folder, "head-name");
+    if (statSync(file, { throwIfNoEntry: false })) return /^refs\/heads\/(.+)/.exec(readFileSync(file, "utf8"))?.[1];
+  }
+  return undefined;
 }
 
 export async function gitVersion(): Promise<string> {

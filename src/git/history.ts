@@ -1,35 +1,79 @@
-import { askGit, git, gitRecords, runGit } from "./run.ts";
+import { askGit, git, gitLines, gitRecords, type Repository } from "./run.ts";
+import { type Version, versionOf } from "./versions.ts";
 
-const USUAL_BASES = ["main", "master", "develop", "trunk"];
-
-export function resolveCommit(root: string, ref: string): Promise<string | undefined> {
-  return askGit(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+export interface Difference {
+  before: Version | null;
+  after: Version | null;
 }
 
-/** Origin's HEAD, else the first of the usual names, local ones before origin's. */
-export async function defaultBase(root: string): Promise<string | undefined> {
-  const originHead = await askGit(root, ["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"]);
-  for (const ref of [originHead, ...USUAL_BASES, ...USUAL_BASES.map((name) => `origin/${name}`)]) {
-    if (ref && (await resolveCommit(root, ref))) return ref;
+export interface Commit {
+  id: string;
+  parent: string | null;
+  /** The author and the time of writing, which an amend and a rebase keep. */
+  authorship: string;
+  subject: string;
+}
+
+export function resolveCommit(repository: Repository, ref: string): Promise<string | undefined> {
+  return askGit(repository, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+}
+
+/** The branch that a name stands for, as `refs/heads/…` or `refs/remotes/…`. Undefined for a tag, an id or `HEAD~2`. */
+export async function resolveBranch(repository: Repository, ref: string): Promise<string | undefined> {
+  const name = await askGit(repository, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref]);
+  return name && /^refs\/(heads|remotes)\//.test(name) ? name : undefined;
+}
+
+/** Where two histories part. */
+export function forkPoint(repository: Repository, one: string, other: string): Promise<string | undefined> {
+  return one === other ? Promise.resolve(one) : askGit(repository, ["merge-base", one, other]);
+}
+
+export async function isAncestor(repository: Repository, older: string, newer: string): Promise<boolean> {
+  return (await forkPoint(repository, older, newer)) === older;
+}
+
+/** `revisions` are as `git rev-list` takes them. */
+export async function countCommits(repository: Repository, ...revisions: string[]): Promise<number> {
+  return Number((await askGit(repository, ["rev-list", "--count", ...revisions, "--"])) ?? 0);
+}
+
+export async function listCommits(repository: Repository, ...revisions: string[]): Promise<Commit[]> {
+  const format = "--format=%H%x00%P%x00%ae %at%x00%s";
+  const lines = await gitLines(repository, ["rev-list", format, ...revisions, "--"]);
+  return lines
+    .filter((line) => line.includes("\0"))
+    .map((line) => {
+      const [id = "", parents = "", authorship = "", subject = ""] = line.split("\0");
+      return { id, parent: parents.split(" ")[0] || null, authorship, subject };
+    });
+}
+
+/** The first parent as the commit itself names it, which a shallow clone may lack. */
+export async function parentOf(repository: Repository, commit: string): Promise<string | null> {
+  return /^tree \w+\nparent (\w+)/.exec(await git(repository, ["cat-file", "commit", commit]))?.[1] ?? null;
+}
+
+/** The files that differ between two commits. Null stands for the time before the first. */
+export async function differencesBetween(
+  repository: Repository,
+  from: string | null,
+  to: string | null,
+  pathspecs: string[] = [],
+): Promise<Map<string, Difference>> {
+  const differences = new Map<string, Difference>();
+  if (from === to) return differences;
+  const trees = [from ?? (await emptyTree(repository)), to ?? (await emptyTree(repository))];
+  const flags = ["-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"];
+  const records = await gitRecords(repository, ["diff-tree", ...flags, ...trees, "--", ...pathspecs]);
+  for (let index = 0; index < records.length; index += 2) {
+    const [oldMode = "", newMode = "", oldId = "", newId = ""] = records[index]?.slice(1).split(" ") ?? [];
+    differences.set(records[index + 1] ?? "", { before: versionOf(oldMode, oldId), after: versionOf(newMode, newId) });
   }
-  return undefined;
+  return differences;
 }
 
-/** Where HEAD's history parts from the commit's. */
-export function forkPoint(root: string, commit: string): Promise<string | undefined> {
-  return askGit(root, ["merge-base", commit, "HEAD"]);
-}
-
-/** What to compare with where there is no commit yet. Its id depends on the repository's hash function. */
-export async function emptyTree(root: string): Promise<string> {
-  return (await git(root, ["hash-object", "-t", "tree", "/dev/null"])).trim();
-}
-
-export function pathsBetween(root: string, from: string, to: string): Promise<string[]> {
-  return gitRecords(root, ["diff-tree", "-r", "-z", "--name-only", from, to]);
-}
-
-export async function fileAt(root: string, commit: string, path: string): Promise<string | undefined> {
-  const { ok, stdout } = await runGit(root, ["cat-file", "blob", `${commit}:${path}`]);
-  return ok ? stdout : undefined;
+/** Its id depends on the repository's hash function. */
+async function emptyTree(repository: Repository): Promise<string> {
+  return (await git(repository, ["hash-object", "-t", "tree", "/dev/null"])).trim();
 }

@@ -1,27 +1,87 @@
 import { Failure } from "../base/failure.ts";
-import { type Ran, type RunOptions, run } from "../base/run.ts";
+import { type Ran, type RunOptions, runAndRead } from "../base/run.ts";
+import { decodeName } from "./names.ts";
+
+/** A folder to run git in, alone or with the variables that say where its objects and index are. */
+export type Repository = string | { root: string; env: RunOptions["env"] };
+
+/** Looking must write nothing of the user's, and run none of their hooks. */
+const SETTINGS = [
+  "diff.autoRefreshIndex=false",
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.splitIndex=false",
+  "core.safecrlf=false",
+].flatMap((setting) => ["-c", setting]);
+
+/** Variables of the caller's that would change what a pathspec or a patch means. */
+const ENVIRONMENT = {
+  LC_ALL: "C",
+  GIT_DIFF_OPTS: undefined,
+  GIT_LITERAL_PATHSPECS: undefined,
+  GIT_GLOB_PATHSPECS: undefined,
+  GIT_NOGLOB_PATHSPECS: undefined,
+  GIT_ICASE_PATHSPECS: undefined,
+};
 
 /** Git's output; a failure is an error in git's own words. */
-export async function git(dir: string, args: string[], options?: RunOptions): Promise<string> {
-  const { ok, stdout, stderr } = await runGit(dir, args, options);
-  if (!ok) throw new Failure("environment", `git ${args[0]} failed in ${dir}.`, { quote: stderr });
-  return stdout;
+export function git(repository: Repository, args: string[], options?: RunOptions): Promise<string> {
+  return readGit(repository, args, options, (stdout) => stdout.text());
 }
 
 /** Git's output without its last line end, or undefined where git says no. */
-export async function askGit(dir: string, args: string[]): Promise<string | undefined> {
-  const { ok, stdout } = await runGit(dir, args);
+export async function askGit(repository: Repository, args: string[]): Promise<string | undefined> {
+  const { ok, stdout } = await tryGit(repository, args);
   return ok ? stdout.replace(/\n$/, "") : undefined;
 }
 
-/** The records of a command that was given `-z`. */
-export async function gitRecords(dir: string, args: string[], options?: RunOptions): Promise<string[]> {
-  return (await git(dir, args, options)).split("\0").filter(Boolean);
+/** The lines of git's output, or none where git says no. */
+export async function gitLines(repository: Repository, args: string[]): Promise<string[]> {
+  return (await askGit(repository, args))?.split("\n").filter(Boolean) ?? [];
 }
 
-export async function runGit(dir: string, args: string[], options: RunOptions = {}): Promise<Ran> {
-  if (!Bun.which("git")) throw new Failure("environment", "git is not on PATH.", { next: "install git" });
-  // Looking must neither rewrite the caller's index nor run their hooks.
-  const settings = ["--no-optional-locks", "-c", "diff.autoRefreshIndex=false", "-c", "core.hooksPath=/dev/null"];
-  return run(["git", "-C", dir, ...settings, ...args], { ...options, env: { LC_ALL: "C", ...options.env } });
+/** The records of a command that was given `-z`. */
+export async function gitRecords(repository: Repository, args: string[], options?: RunOptions): Promise<string[]> {
+  const output = Buffer.from(await readGit(repository, args, options, (stdout) => stdout.bytes()));
+  return output.toString("latin1").split("\0").filter(Boolean).map(decodeName);
+}
+
+export function tryGit(repository: Repository, args: string[], options: RunOptions = {}): Promise<Ran> {
+  return runGit(repository, args, options, (stdout) => stdout.text());
+}
+
+export async function readGit<Output>(
+  repository: Repository,
+  args: string[],
+  options: RunOptions | undefined,
+  read: (stdout: ReadableStream<Uint8Array>) => Promise<Output>,
+): Promise<Output> {
+  const { ok, stdout, stderr } = await runGit(repository, args, options ?? {}, read);
+  if (!ok) throw new Failure("environment", `git ${args[0]} failed in ${rootOf(repository)}.`, { quote: stderr });
+  return stdout;
+}
+
+export function rootOf(repository: Repository): string {
+  return typeof repository === "string" ? repository : repository.root;
+}
+
+/** The repository, able to read the objects in these folders too. */
+export function withObjects(repository: Repository, folders: string[]): Repository {
+  const env = typeof repository === "string" ? {} : repository.env;
+  const earlier = env?.GIT_ALTERNATE_OBJECT_DIRECTORIES;
+  const alternates = [...(earlier ? [earlier] : []), ...folders.map((folder) => JSON.stringify(folder))];
+  return { root: rootOf(repository), env: { ...env, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates.join(":") } };
+}
+
+async function runGit<Output>(
+  repository: Repository,
+  args: string[],
+  options: RunOptions,
+  read: (stdout: ReadableStream<Uint8Array>) => Promise<Output>,
+): Promise<Ran<Output>> {
+  const program = Bun.which("git");
+  if (!program) throw new Failure("environment", "git is not on PATH.", { next: "install git" });
+  const argv = [program, "-C", rootOf(repository), "--no-optional-locks", ...SETTINGS, ...args];
+  const env = { ...ENVIRONMENT, ...(typeof repository === "string" ? {} : repository.env), ...options.env };
+  return runAndRead(argv, { ...options, env }, read);
 }

@@ -1,51 +1,77 @@
-import { readFileSync, statSync } from "node:fs";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { fileAt } from "../git/history.ts";
-import { type Entry, isListed } from "./ledger.ts";
-import type { Scope } from "./record.ts";
+import { looksSecret } from "../base/secrets.ts";
+import { encodeName } from "../git/names.ts";
+import { countLineEnds, readBlobs } from "../git/objects.ts";
+import { isListed } from "./ledger/verdict.ts";
+import type { Entry, Scope } from "./store/records.ts";
+import { repositoryOf, type Workspace } from "./workspace.ts";
 
-export interface CheckedEntry extends Entry {
-  /** Null if it cites no file, or is closed. */
-  citation: "ok" | "no-such-file" | "no-such-line" | null;
-}
+export type Citation = "ok" | "no-such-file" | "no-such-line";
 
-/** Checks each citation against the working tree, the reviewed commit, and for a deleted file the change's base. */
-export function checkCitations(
-  root: string,
+const CHUNK = 1 << 18;
+
+/** Checks what each open finding cites: in the working tree, the reviewed commit, and for a deleted file the start. */
+export async function checkCitations(
+  workspace: Workspace,
   findings: Entry[],
   scope: Scope,
-  from: string | undefined,
-): Promise<CheckedEntry[]> {
-  return Promise.all(
-    findings.map(async (entry): Promise<CheckedEntry> => {
-      if (entry.file === null) return { ...entry, citation: null };
-      const path = resolve(root, entry.file);
-      const inside = relative(root, path);
-      const isOutside = inside === ".." || inside.startsWith("../");
-      const file = isOutside ? entry.file : inside || ".";
-      if (!isListed(entry)) return { ...entry, file, citation: null };
-      // Codex chose the path, so nothing outside the checkout is opened but the plan.
-      if (isOutside && !(scope.kind === "plan" && scope.file === path)) return { ...entry, citation: "no-such-file" };
-
-      const versions = [present(path), scope.kind === "commit" ? await fileAt(root, scope.sha, file) : undefined];
-      if (from && !versions.some((text) => text !== undefined)) versions.push(await fileAt(root, from, file));
-      const lengths = versions.filter((text) => text !== undefined).map(lineCount);
-      const citation =
-        lengths.length === 0 ? "no-such-file" : (entry.line ?? 0) > Math.max(...lengths) ? "no-such-line" : "ok";
-      return { ...entry, file, citation };
-    }),
+): Promise<Map<Entry, Citation>> {
+  const { root } = workspace.checkout;
+  const byFile = Map.groupBy(
+    findings.filter((entry) => isListed(entry) && entry.file !== null),
+    ({ file }) => file ?? "",
   );
+  const lastCited = (file: string): number =>
+    (byFile.get(file) ?? []).reduce((last, { line }) => Math.max(last, line ?? 0), 0);
+  // The reviewer chose the path, so nothing outside the checkout is opened but the plan.
+  const isInside = (file: string): boolean => !/^\.\.(\/|$)/.test(relative(root, resolve(root, file)));
+  const files = [...byFile.keys()].filter((file) => isInside(file) || resolve(root, file) === scope.name);
+  const lengths = new Map(files.map((file) => [file, linesOnDisk(resolve(root, file), lastCited(file))]));
+
+  const commitFor = (file: string): string | null | undefined =>
+    scope.commit?.id ?? (lengths.get(file) === undefined ? scope.start : undefined);
+  const inDoubt = files.filter(
+    (file) => (lengths.get(file) ?? -1) < lastCited(file) && isInside(file) && commitFor(file),
+  );
+  const names = (file: string): string[] => [
+    `${commitFor(file)}:${file}`,
+    ...(scope.commit && scope.start ? [`${scope.start}:${file}`] : []),
+  ];
+  const blobs = await readBlobs(repositoryOf(workspace), inDoubt.flatMap(names), 0);
+  for (const file of inDoubt) {
+    const blob = names(file)
+      .map((name) => blobs.get(name))
+      .find(Boolean);
+    if (blob) lengths.set(file, Math.max(lengths.get(file) ?? 0, blob.lines));
+  }
+
+  const citationOf = ({ file, line }: Entry): Citation => {
+    const length = lengths.get(file ?? "");
+    if (length === undefined) return "no-such-file";
+    return (line ?? 0) > length ? "no-such-line" : "ok";
+  };
+  return new Map([...byFile.values()].flat().map((entry) => [entry, citationOf(entry)]));
 }
 
-/** A folder exists, and has no lines. */
-function present(path: string): string | undefined {
+/** It counts no further than `enough`. A folder exists and has no lines, and a secret is taken on trust. */
+function linesOnDisk(path: string, enough: number): number | undefined {
+  let descriptor: number | undefined;
   try {
-    return statSync(path).isFile() ? readFileSync(path, "latin1") : "";
+    if (!statSync(encodeName(path)).isFile()) return 0;
+    if (looksSecret(path)) return enough;
+    descriptor = openSync(encodeName(path), "r");
+    const chunk = Buffer.allocUnsafe(CHUNK);
+    let ends = 0;
+    let isUnfinished = false;
+    for (let length = readSync(descriptor, chunk); length > 0 && ends < enough; length = readSync(descriptor, chunk)) {
+      ends += countLineEnds(chunk.subarray(0, length));
+      isUnfinished = chunk[length - 1] !== 0x0a;
+    }
+    return ends + Number(isUnfinished);
   } catch {
     return undefined;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
   }
-}
-
-function lineCount(text: string): number {
-  return text === "" ? 0 : text.replace(/\n$/, "").split("\n").length;
 }

@@ -1,35 +1,77 @@
+import * as v from "valibot";
+
 /** Worst first. */
 export const SEVERITIES = ["P0", "P1", "P2", "P3"] as const;
+export const SeveritySchema = v.picklist(SEVERITIES);
 export type Severity = (typeof SEVERITIES)[number];
 
-export interface Finding {
-  id: string;
-  severity: Severity;
-  kind: "objective" | "judgment";
-  title: string;
-  file: string | null;
-  line: number | null;
-  failure: string | null;
-  fix: string | null;
-  confidence: number | null;
+/** A command that fails while a fault is there, and text that its output then shows. */
+export const ReproSchema = v.object({ command: v.string(), shows: v.string() });
+export type Repro = v.InferOutput<typeof ReproSchema>;
+
+/** A finding in the reviewer's words. */
+export const FindingSchema = v.object({
+  id: v.string(),
+  severity: SeveritySchema,
+  kind: v.picklist(["objective", "judgment"]),
+  title: v.string(),
+  file: v.nullable(v.string()),
+  line: v.nullable(v.number()),
+  failure: v.nullable(v.string()),
+  fix: v.nullable(v.string()),
+  confidence: v.nullable(v.number()),
+  repro: v.optional(ReproSchema),
+});
+export type Finding = v.InferOutput<typeof FindingSchema>;
+
+export const ClosingSchema = v.object({ id: v.string(), as: v.picklist(["fixed", "withdrawn"]), why: v.string() });
+export type Closing = v.InferOutput<typeof ClosingSchema>;
+
+/** What one answer comes to. With no readable block, `findings` has what could be saved from the rest. */
+export const AssessmentSchema = v.variant("kind", [
+  v.object({
+    kind: v.literal("findings"),
+    findings: v.array(FindingSchema),
+    summary: v.string(),
+    closed: v.array(ClosingSchema),
+    unchecked: v.array(v.string()),
+  }),
+  v.object({ kind: v.literal("not-reviewed"), findings: v.array(FindingSchema), summary: v.string() }),
+  v.object({
+    kind: v.literal("unreadable"),
+    findings: v.array(FindingSchema),
+    reason: v.string(),
+    /** The answer plainly is not clean, so an empty list cannot be its repair. */
+    findsFault: v.boolean(),
+  }),
+]);
+export type Assessment = v.InferOutput<typeof AssessmentSchema>;
+
+export function isAtLeast(severity: Severity, threshold: Severity): boolean {
+  return severity <= threshold;
 }
 
-/** What one answer comes to. */
-export type Assessment =
-  | { kind: "findings"; summary: string; findings: Finding[] }
-  | { kind: "not-reviewed"; summary: string }
-  /** `objects` if the answer plainly finds fault, so that an empty list cannot be its repair. */
-  | { kind: "unreadable"; reason: string; objects: boolean };
-
-export function isEmpty(assessment: Assessment): boolean {
-  return assessment.kind === "findings" && assessment.findings.length === 0;
+export function numberOf(id: string): number {
+  return Number(/^F(\d+)$/.exec(id)?.[1] ?? 0);
 }
 
-/** The number for the next new finding. */
-export function nextNumber(findings: Pick<Finding, "id">[]): number {
-  return Math.max(0, ...findings.map(({ id }) => Number(/^F(\d+)$/.exec(id)?.[1] ?? 0))) + 1;
+export function bySeverity(a: Finding, b: Finding): number {
+  return a.severity.localeCompare(b.severity) || numberOf(a.id) - numberOf(b.id);
 }
 
-export function locationOf({ file, line }: Finding): string {
-  return file === null ? "" : line === null ? file : `${file}:${line}`;
+export function locationOf({ file, line }: Pick<Finding, "file" | "line">): string {
+  if (file === null) return "";
+  return line === null ? file : `${file}:${line}`;
+}
+
+/** A title as it is compared: its words, whatever the letter case and punctuation. */
+export function wordsOf(title: string): string[] {
+  return title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [title];
+}
+
+/** Whether two titles plainly name the same fault. In doubt they do not: a finding too many is the lesser harm. */
+export function isSameFault(one: string, other: string): boolean {
+  const stems = (title: string): Set<string> => new Set(wordsOf(title).map((word) => word.replace(/(ing|ed|s)$/, "")));
+  const [a, b] = [stems(one), stems(other)];
+  return a.intersection(b).size * 2 >= a.union(b).size;
 }

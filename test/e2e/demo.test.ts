@@ -14,8 +14,8 @@ scenario("the demo shows a whole loop, and says that the model is scripted", asy
 });
 
 scenario("the live demo uses the user's own Codex, and not their tmux server", async (rig) => {
-  rig.model.will(listing(finding("F7"))).will(listing());
+  rig.model.willRead(listing(finding("F7"))).willRead(listing());
   const { code, stdout } = await rig.spawn([...DEMO, "--live"]);
-  expect(stdout).toMatch(/signed-in Codex[\s\S]*--fixed F7\nclean \(round 2/);
+  expect(stdout).toMatch(/signed-in Codex[\s\S]*--fixed F1\nclean \(round 2/);
   expect([code, rig.sh("ls ..")]).toEqual([0, expect.not.stringContaining("tmux-")]);
 });

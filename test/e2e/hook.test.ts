@@ -1,8 +1,6 @@
 import { expect } from "bun:test";
-import { listing } from "../support/answers.ts";
+import { sourceLines as lines, listing } from "../support/answers.ts";
 import { scenario } from "../support/scenario.ts";
-
-const lines = (count, word = "line") => Array.from({ length: count }, (_, i) => `${word}(${i});\n`).join("");
 
 /** Writes a file as Claude would, and returns what the hook then tells it. */
 async function edit(rig, path, content = "x\n") {
@@ -21,11 +19,13 @@ async function edit(rig, path, content = "x\n") {
 }
 
 scenario("it speaks once at three files, starts nothing, and counts anew after a review", async (rig) => {
-  expect([await edit(rig, "a.ts"), await edit(rig, "b.ts")]).toEqual(["", ""]);
-  expect(await edit(rig, "dir/c.ts")).toMatch(/3 files.*codex-pane review$/);
-  expect([await edit(rig, "d.ts", lines(500)), rig.panes()]).toEqual(["", []]);
+  expect(await edit(rig, "a.ts", lines(10))).toBe("");
+  expect(await edit(rig, "b.ts", lines(10))).toBe("");
+  expect(await edit(rig, "dir/c.ts", lines(10))).toMatch(/3 files.*codex-pane review$/);
+  expect(await edit(rig, "d.ts", lines(500))).toBe("");
+  expect(rig.panes()).toEqual([]);
 
-  rig.model.will(listing());
+  rig.model.willRead(listing());
   await rig.ok("review");
   expect(await edit(rig, "d.ts", lines(599))).toBe("");
   expect(await edit(rig, "d.ts", lines(600))).toContain("100 lines in 1 file");
@@ -81,4 +81,31 @@ scenario("it never fails an edit", async (rig) => {
   );
   rig.write(".git/index", "broken");
   expect(await edit(rig, "auth.ts")).toBe("");
+});
+
+scenario("three one-line scratch files are not worth a word", async (rig) => {
+  for (const path of ["one.ts", "two.ts", "three.ts"]) expect(await edit(rig, path)).toBe("");
+});
+
+scenario("code in a folder named docs counts, and so does one huge file", async (rig) => {
+  expect(await edit(rig, "app/docs/auth.ts")).toContain("security-sensitive");
+  rig.sh("rm -r app");
+  expect(await edit(rig, "README.md")).toBe("");
+  expect(await edit(rig, "big.ts", lines(400_000))).toContain("more than one review can hold");
+});
+
+scenario("a review of one stray file does not silence it about the branch", async (rig) => {
+  rig.write("b.ts", lines(100));
+  rig.sh("git checkout -qb topic; git add .; git commit -qm work; echo x >stray.ts");
+  rig.model.willRead(listing());
+  await rig.ok("review", "--uncommitted");
+  expect(await edit(rig, "README.md")).toContain("100 lines in 1 file");
+});
+
+scenario("it goes on from where the marker of release 0.1 stood, and deletes that", async (rig) => {
+  const marker = rig.write(".git/codex-pane-reviewed.json", `{"head":"${rig.sh("git rev-parse HEAD")}","files":{}}`);
+  rig.write("b.ts", lines(100));
+  rig.sh("git add .; git commit -qm work");
+  expect(await edit(rig, "README.md")).toContain("100 lines");
+  expect(await Bun.file(marker).exists()).toBe(false);
 });

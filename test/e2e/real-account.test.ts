@@ -68,9 +68,9 @@ scenario("/compact is passed on, and the ledger outlasts it", async (rig) => {
   expect(await rig.json("findings")).toMatchObject({ verdict: "needs-fixes", findings: [{ id: "F1" }] });
 });
 
-scenario("after a rewind the ledger and the log hold the turns that remain", async (rig) => {
+scenario("after a rewind the log holds the turns that remain, and the ledger all that happened", async (rig) => {
   rig.write("a.ts", "changed\n");
-  rig.model.will(listing(finding("F1"))).will(listing());
+  rig.model.willRead(listing(finding("F1"))).will(listing());
   await rig.ok("review");
   await rig.ok("review", "--fixed", "F1");
   const [pane] = rig.panes();
@@ -82,7 +82,7 @@ scenario("after a rewind the ledger and the log hold the turns that remain", asy
   await rig.untilState("idle");
 
   expect(await rig.ok("ask", "after the rewind")).toBe("echo: after the rewind");
-  expect(await rig.json("findings")).toMatchObject({ verdict: "needs-fixes", round: 1 });
+  expect(await rig.json("findings")).toMatchObject({ verdict: "clean", round: 2 });
   expect((await rig.json("log")).turns).toHaveLength(2);
 });
 
@@ -98,14 +98,15 @@ for word; do shift; case $word in --model=*) word=--model=cheaper ;; esac; set -
   expect(await rig.json("ask", "--model", "best", "two")).toMatchObject({ model: "best" });
 });
 
-scenario("a log that has gone is a lost witness, not an empty ledger", async (rig) => {
+scenario("a log that has gone is a lost witness, and the ledger stays", async (rig) => {
   rig.write("a.ts", "changed\n");
   rig.model.will(listing(finding("F1")));
   await rig.ok("review");
   rig.sh(`rm ${rig.logs()[0]}`);
   // Just after a first message, a log that has gone cannot be told from one that is still to come.
   await rig.untilState("idle");
-  for (const args of [["findings"], ["review"], ["reply"]]) {
-    expect(await rig.json(...args)).toMatchObject({ code: 1, error: { code: "no-log" } });
+  expect(await rig.json("findings")).toMatchObject({ verdict: "needs-fixes", findings: [{ id: "F1" }] });
+  for (const command of ["review", "reply"]) {
+    expect(await rig.json(command)).toMatchObject({ code: 1, error: { code: "no-log" } });
   }
 });

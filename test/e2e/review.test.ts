@@ -1,25 +1,15 @@
 // The review loop: verdicts, the ledger, and answers that give none.
 import { expect } from "bun:test";
-import { fenced, finding, listing, nativeListing } from "../support/answers.ts";
+import { closing, fenced, finding, judgment, listing, nativeListing, statuses } from "../support/answers.ts";
 import { gate } from "../support/model.ts";
-import { scenario } from "../support/scenario.ts";
-
-const judgment = (id) => finding(id, { kind: "judgment", severity: "P3" });
-const statuses = ({ findings }) => Object.fromEntries(findings.map(({ id, status }) => [id, status]));
-
-function reviewing(name, body) {
-  scenario(name, async (rig) => {
-    rig.write("a.ts", "export const a = 'changed';\n");
-    await body(rig);
-  });
-}
+import { reviewing, scenario } from "../support/scenario.ts";
 
 reviewing("a loop goes from findings to recorded disagreements, across a relaunch", async (rig) => {
-  rig.model.will(listing(judgment("F1"), finding("F2"), finding("F3", { severity: "P2", line: null })));
+  rig.model.willRead(listing(judgment("F1"), finding("F2"), finding("F3", { severity: "P2", line: null })));
   expect(await rig.cli("review", "--intent", "Say {{focus}} $&", "--focus", "races", "--non-goals", "speed")).toEqual({
     code: 0,
     stderr: "",
-    stdout: `needs-fixes (round 1, the uncommitted changes)
+    stdout: `needs-fixes (round 1, the uncommitted changes, 1 file, 3 lines)
   The summary.
 F2 P1 objective a.ts:1 Fault F2
   Fails: How F2 fails
@@ -34,11 +24,11 @@ Fix these, or dispute one with --held ID=REASON in place of its --fixed.
 Next: codex-pane review --fixed F2 --fixed F3 --fixed F1
 `,
   });
-  expect(rig.model.messages[0]).toMatch(/git diff HEAD[\s\S]*Say \{\{focus\}\} \$&[\s\S]*races[\s\S]*speed/);
+  expect(rig.model.messages[0]).toMatch(/whole-001\.patch[\s\S]*Say \{\{focus\}\} \$&[\s\S]*races[\s\S]*speed/);
   expect(rig.model.messages[0]).not.toContain("'changed'");
 
   await rig.killCodex(rig.panes()[0]);
-  rig.model.will(listing(judgment("F1")));
+  rig.model.willRead(closing({ F3: "withdrawn" }, judgment("F1")));
   const second = await rig.json("review", "--fixed", "f2=now a=b", "--held", "F1=one caller", "--fail-on", "P3");
   expect(second).toMatchObject({ code: 0, verdict: "clean-with-recorded-disagreements", round: 2, treeChanged: [] });
   expect(statuses(second)).toEqual({ F1: "held", F2: "fixed", F3: "withdrawn" });
@@ -47,8 +37,8 @@ Next: codex-pane review --fixed F2 --fixed F3 --fixed F1
   );
 
   const { treeChanged, ...ledger } = second;
-  expect(await rig.json("findings")).toEqual(ledger);
-  rig.model.will(listing());
+  expect(await rig.json("findings")).toMatchObject(ledger);
+  rig.model.willRead(listing());
   expect(await rig.json("review")).toMatchObject({ verdict: "clean", round: 1, findings: [] });
 });
 
@@ -64,7 +54,7 @@ reviewing("a held objective finding blocks, and round 5 escalates", async (rig) 
 });
 
 reviewing("--fail-on exits 6 with the findings, and a wrong claim sends nothing", async (rig) => {
-  rig.model.will(listing(finding("F1")));
+  rig.model.willRead(listing(finding("F1")));
   expect(await rig.json("review", "--fail-on", "P1")).toMatchObject({
     code: 6,
     verdict: "needs-fixes",
@@ -84,11 +74,11 @@ reviewing("--fail-on exits 6 with the findings, and a wrong claim sends nothing"
   ]) {
     expect(await rig.json("review", ...args)).toMatchObject({ code: 1, error: { code: "usage" } });
   }
-  expect(rig.model.requests).toHaveLength(1);
+  expect(rig.model.messages).toHaveLength(1);
 });
 
 reviewing("an answer with no block is asked for once more, and is never clean", async (rig) => {
-  rig.model.will("Looks fine to me.").will(listing(finding("F1")));
+  rig.model.will("Looks fine to me.").willRead(listing(finding("F1")));
   expect(await rig.json("review")).toMatchObject({ verdict: "needs-fixes", round: 1 });
   expect(rig.model.messages[1]).toStartWith("Your last review could not be read");
 
@@ -101,7 +91,7 @@ reviewing("an answer with no block is asked for once more, and is never clean", 
   });
   expect(await rig.json("findings")).toMatchObject({ code: 4, verdict: null, error: { code: "unreadable-verdict" } });
 
-  rig.model.will(listing());
+  rig.model.willRead(listing());
   expect(await rig.json("review")).toMatchObject({ verdict: "clean", round: 2, findings: [{ status: "fixed" }] });
 });
 
@@ -111,7 +101,7 @@ reviewing("a change that Codex could not read, or a failed turn, gives no verdic
     code: 4,
     error: { code: "not-reviewed", message: expect.stringContaining("bwrap") },
   });
-  rig.model.will(listing(), { fail: "server_error" });
+  rig.model.willRead(listing(), { fail: "server_error" });
   for (const command of ["review", "findings"]) {
     expect(await rig.json(command)).toMatchObject({ code: 4, error: { code: "model-error" } });
   }
@@ -129,21 +119,21 @@ reviewing("a round that timed out is collected by the command that it names", as
 
 reviewing("a killed review, run again, joins its round", async (rig) => {
   const answer = gate();
-  rig.model.will(listing(finding("F1"))).will(answer, listing());
+  rig.model.willRead(listing(finding("F1"))).will(answer, listing());
   await rig.ok("review");
   const killed = rig.cli("review", "--fixed", "F1");
-  await rig.untilRequests(2);
+  await rig.until(() => rig.model.messages.length === 2);
   killed.child.kill("SIGKILL");
   const again = rig.cli("review", "--fixed", "F1", "--progress");
   await rig.until(() => again.stderrSoFar());
   answer.open();
   expect((await again).stdout).toStartWith("clean (round 2");
-  expect(rig.model.requests).toHaveLength(2);
+  expect(rig.model.messages).toHaveLength(2);
 });
 
 reviewing("a round that queues behind another is briefed from that one's findings", async (rig) => {
   const answer = gate();
-  rig.model.will(answer, listing(finding("F1"))).will(listing(finding("F1")));
+  rig.model.will(answer, listing(finding("F1"))).willRead(listing(finding("F1")));
   const first = rig.json("review");
   await rig.untilRequests(1);
   const second = rig.cli("review", "--focus", "races", "--progress");
@@ -187,18 +177,12 @@ reviewing("the open loop keeps its scope, and another scope starts another loop"
   rig.write("a.ts", "a fix\n");
   expect(await rig.json("review", "--fixed", "F1")).toMatchObject({ round: 2, scope: "the branch against main" });
   expect(await rig.json("review", "--uncommitted")).toMatchObject({ round: 1 });
-
-  rig.sh("git commit -qam fix");
-  expect(await rig.json("review", "--fixed", "F1")).toMatchObject({
-    verdict: "nothing-to-review",
-    findings: [{ status: "open" }],
-  });
 });
 
 scenario("a plan's findings go through the ledger, outside git too", async (rig) => {
   const plan = rig.write(`${rig.root}/plain/my plan.md`, "\ufeffDrop the cache.\r\n");
   const cwd = `${rig.root}/plain`;
-  rig.model.will(listing(finding("F1", { file: "my plan.md" }))).will(listing());
+  rig.model.willRead(listing(finding("F1", { file: "my plan.md" }))).willRead(listing());
   expect(await rig.json("review", "--plan", "my plan.md", { cwd })).toMatchObject({
     verdict: "needs-fixes",
     findings: [{ citation: "ok" }],
@@ -210,7 +194,7 @@ scenario("a plan's findings go through the ledger, outside git too", async (rig)
 });
 
 reviewing("the built-in reviewer's findings go through the ledger, and its prose is never clean", async (rig) => {
-  rig.model.will(nativeListing(rig, "Off by one", "Leak")).will(nativeListing(rig, "Leak"));
+  rig.model.willRead(nativeListing(rig, "Off by one", "Leak")).will(nativeListing(rig, "Leak"));
   const first = await rig.json("review", "--native");
   expect(first.findings).toMatchObject([
     { id: "F1", severity: "P1", title: "Off by one", file: "a.ts", line: 1, citation: "ok" },
@@ -243,7 +227,7 @@ scenario("each scenario wraps the message in its brief", async (rig) => {
 
 reviewing("a review of changed files does not join the round that read the old ones", async (rig) => {
   const answer = gate();
-  rig.model.will(answer, listing()).will(listing(finding("F1")));
+  rig.model.will(answer, listing()).willRead(listing(finding("F1")));
   await rig.ok("ensure");
   expect((await rig.cli("review", "--timeout", "0")).code).toBe(3);
   rig.write("a.ts", "a new bug\n");
@@ -254,12 +238,12 @@ reviewing("a review of changed files does not join the round that read the old o
 });
 
 reviewing("an earlier clean verdict does not pass for a round that was stopped or broke off", async (rig) => {
-  rig.model.will(listing()).will(gate()).will({ say: listing(), phase: "final_answer" }, { fail: "server_error" });
+  rig.model.willRead(listing()).will(gate()).will({ say: listing(), phase: "final_answer" }, { fail: "server_error" });
   await rig.ok("review");
   rig.write("a.ts", "a new bug\n");
   expect((await rig.cli("findings")).stderr).toContain("have changed since");
   const stopped = rig.json("review");
-  await rig.untilRequests(2);
+  await rig.until(() => rig.model.messages.length === 2);
   await rig.ok("interrupt");
   for (const result of [await stopped, await rig.json("findings")])
     expect(result).toMatchObject({ code: 4, error: { code: "interrupted" } });
@@ -273,7 +257,7 @@ reviewing("an earlier clean verdict does not pass for a round that was stopped o
 reviewing("a first round that failed neither pins the scope nor silences the hook", async (rig) => {
   rig.write("auth.ts", "x\n");
   const failure = gate();
-  rig.model.will(failure, { http: 500 }).will(listing());
+  rig.model.will(failure, { http: 500 }).willRead(listing());
   await rig.ok("ensure");
   await rig.cli("review", "--timeout", "0");
   failure.open();

@@ -75,7 +75,7 @@ scenario("an odd path and a long message survive the shell and tmux", async (rig
 
 scenario("a review loop converges", async (rig) => {
   rig.write("a.ts", "changed\n");
-  rig.model.will(listing(finding("F1"))).will(listing());
+  rig.model.willRead(listing(finding("F1"))).willRead(listing());
   expect(await rig.json("review")).toMatchObject({ verdict: "needs-fixes", round: 1 });
   expect(await rig.json("review", "--fixed", "F1")).toMatchObject({
     verdict: "clean",

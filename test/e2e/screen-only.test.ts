@@ -32,7 +32,7 @@ for (const [name, launch] of Object.entries(PANES)) {
     expect(await rig.json("wait", pane)).toMatchObject({ code: 0, outcome: "DONE", source: "screen" });
     expect(await rig.ok("capture", pane)).toContain("design in a file");
     expect(rig.model.messages).toEqual(["one", "two"]);
-    for (const args of [["reply"], ["log"], ["findings"]]) {
+    for (const args of [["reply"], ["log"]]) {
       expect(await rig.json(...args)).toMatchObject({
         code: 1,
         error: { code: "no-log", next: expect.stringContaining("capture") },

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { readBlock } from "../../src/review/block.ts";
+import { readAnswer } from "../../src/review/answer/block.ts";
+import EXAMPLE from "../../src/review/briefs/block.md" with { type: "text" };
 import { fenced, finding, listing } from "../support/answers.ts";
 import { forAll, textOf } from "../support/property.ts";
 
@@ -23,11 +24,11 @@ test.each([
     ),
   ],
 ])("a block is read with %s", (_, answer) => {
-  expect(readBlock(answer)).toMatchObject({ kind: "findings", findings: [finding("F1")] });
+  expect(readAnswer(answer)).toMatchObject({ kind: "findings", findings: [finding("F1")] });
 });
 
 test("optional fields may be missing", () => {
-  expect(readBlock(block({ id: "F1", severity: "P2", title: "t" })).findings).toEqual([
+  expect(readAnswer(block({ id: "F1", severity: "P2", title: "t" })).findings).toEqual([
     {
       id: "F1",
       severity: "P2",
@@ -57,14 +58,50 @@ test.each([
   ],
   ["a broken block after an empty one", `${block()}\n${ONE.slice(0, -20)}`],
 ])("nothing is guessed from %s", (_, answer) => {
-  expect(readBlock(answer).kind).toBe("unreadable");
+  expect(readAnswer(answer).kind).toBe("unreadable");
 });
 
 test("findings survive any text inside them, and a cut answer never lists fewer", async () => {
   await forAll(textOf("```", "\n```\n", '"findings": []', "}", "\u2028"), fc.nat(), (text, cut) => {
     const findings = [finding("F1", { failure: `<${text}>` }), finding("F2")];
     const answer = listing(...findings);
-    expect(readBlock(answer).findings).toEqual(findings);
-    expect(readBlock(answer.slice(0, cut % answer.length)).findings ?? findings).toEqual(findings);
+    expect(readAnswer(answer).findings).toEqual(findings);
+    const read = readAnswer(answer.slice(0, cut % answer.length));
+    if (read.kind === "findings") expect(read.findings).toEqual(findings);
   });
+});
+
+test.each([
+  "- [P1] a.ts:1 It overflows",
+  "1. **P1:** It overflows (a.ts:1)",
+  "### F4 (P1) It overflows",
+  "* P1 — It overflows",
+])("%s beside an empty block is a finding", (prose) => {
+  expect(readAnswer(`${prose}\n\n${block()}`)).toMatchObject({
+    kind: "unreadable",
+    findsFault: true,
+    findings: [{ severity: "P1", title: expect.stringContaining("It overflows") }],
+  });
+});
+
+test.each(["P0: none", "- P1: no findings", "- [P1] F1 is fixed now", "No P1 remains."])(
+  "%s is no finding",
+  (prose) => {
+    expect(readAnswer(`${prose}\n\n${block()}`, [finding("F1")]).kind).toBe("findings");
+  },
+);
+
+test("prose that tells of the block's own findings adds none", () => {
+  expect(readAnswer(`- [P1] Put in other words\n\n${ONE}`).findings).toEqual([finding("F1")]);
+});
+
+test("the findings of a broken block are saved", () => {
+  const broken = listing(finding("F1"), finding("F2", { severity: "critical" })).replace(/\]\n\}/, ",]}");
+  expect(readAnswer(broken).findings).toMatchObject([{ title: "Fault F1" }, { title: "Fault F2", severity: "P0" }]);
+});
+
+test("the brief's example is no answer, before or after the real one", () => {
+  expect(readAnswer(`${ONE}\n${EXAMPLE}`).findings).toEqual([finding("F1")]);
+  expect(readAnswer(`${EXAMPLE}\n${block()}`)).toMatchObject({ kind: "findings", findings: [] });
+  expect(readAnswer(EXAMPLE)).toMatchObject({ kind: "unreadable", findings: [] });
 });

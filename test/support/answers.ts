@@ -43,3 +43,17 @@ Would you like to run the following command?
   2. No, and tell Codex what to do differently (esc)
 Press enter to confirm or esc to cancel
 \`\`\``;
+
+/** An answer that closes findings, as in `closing({ F1: "fixed" })`, and lists others. */
+export function closing(outcomes, ...findings) {
+  const closed = Object.entries(outcomes).map(([id, as]) => ({ id, as, why: `Why ${id} is ${as}` }));
+  return fenced({ reviewed: true, summary: "The summary.", findings, closed });
+}
+
+export const judgment = (id, overrides) => finding(id, { kind: "judgment", severity: "P3", ...overrides });
+
+export const statuses = ({ findings }) => Object.fromEntries(findings.map(({ id, status }) => [id, status]));
+
+/** Source lines that all differ. */
+export const sourceLines = (count, word = "line") =>
+  Array.from({ length: count }, (_, i) => `${word}(${i});\n`).join("");

@@ -1,13 +1,15 @@
 // A scripted model on loopback that speaks the part of the Responses API that Codex uses.
 
 /**
- * One response is a list of steps:
+ * One response is a list of steps, or a function that makes one from the request:
  *   "text"                    a message
  *   { say, phase, stall }     a message with a phase, or one that stops halfway until `stall` resolves
  *   { run, escalate }         a shell command; `escalate` asks to leave the sandbox
  *   { call, args }            any other tool call
  *   { http, error }           an HTTP failure in place of the stream
  *   { fail }                  a failure inside the stream, by error code
+ *   { code }                  a script for the one tool of code mode
+ *   { used }                  the percentage of the account's limit that is used
  *   { tokens }                the input tokens that the response reports
  *   a promise                 a pause until it resolves
  */
@@ -15,17 +17,17 @@ export class ScriptedModel {
   /** Every request but the one that names the thread: { message, userMessages, toolOutput, body }. */
   requests = [];
   otherwise = (request) => [`echo: ${request.message}`];
+  /** Other paths that it serves, by how they end. Each gives a Response. */
+  routes = {};
   #queue = [];
-  #server = Bun.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    idleTimeout: 0,
-    maxRequestBodySize: 2 ** 30,
-    fetch: (request) => this.#respond(request),
-  });
+  #servers = [];
+
+  constructor() {
+    this.origin = this.listen();
+  }
 
   get url() {
-    return `http://127.0.0.1:${this.#server.port}/v1`;
+    return `${this.origin}/v1`;
   }
 
   /** The user's message of each request that opened a turn. */
@@ -35,27 +37,89 @@ export class ScriptedModel {
 
   /** Queues one response. */
   will(...steps) {
-    this.#queue.push(steps);
+    this.#queue.push(typeof steps[0] === "function" ? steps[0] : steps);
     return this;
   }
 
-  stop() {
-    this.#server.stop(true);
+  /** Queues the turn of a reviewer that does as it is told: it prints each patch file, and then takes these steps. */
+  willRead(...steps) {
+    return this.will(({ message }) => {
+      const reads = patchFilesIn(message).map((file) => ({ run: `cat '${file}'` }));
+      if (reads.length === 0) return steps;
+      this.#queue.unshift(steps);
+      return reads;
+    });
   }
 
-  async #respond(http) {
-    if (http.method !== "POST") return new Response("not found", { status: 404 });
-    const body = await http.json();
-    if (body.text?.format?.schema?.properties?.title) return stream(['{"title":"Scripted"}']);
+  /** Serves on one more port, and returns its origin. */
+  listen(tls) {
+    const server = Bun.serve({
+      hostname: "127.0.0.1",
+      port: 0,
+      idleTimeout: 0,
+      maxRequestBodySize: 2 ** 30,
+      tls,
+      fetch: (request) => this.#serve(request, server),
+      websocket: { idleTimeout: 0, message: (socket, data) => this.#serveSocket(socket, JSON.parse(String(data))) },
+    });
+    this.#servers.push(server);
+    return server.url.origin;
+  }
 
+  stop() {
+    for (const server of this.#servers) server.stop(true);
+  }
+
+  async #serve(http, server) {
+    const { pathname } = new URL(http.url);
+    const route = Object.keys(this.routes).find((end) => pathname.endsWith(end));
+    if (route) return this.routes[route]();
+    if (!pathname.endsWith("/responses")) return new Response("{}", { status: 404 });
+    if (server.upgrade(http)) return undefined;
+
+    const bytes = await http.bytes();
+    const isPacked = http.headers.get("content-encoding") === "zstd";
+    const steps = this.#stepsFor(JSON.parse(Buffer.from(isPacked ? Bun.zstdDecompressSync(bytes) : bytes)));
+    const failure = await failureAmong(steps);
+    return failure ? Response.json({ error: failure.error }, { status: failure.status }) : stream(steps);
+  }
+
+  async #serveSocket(socket, body) {
+    if (body.type !== "response.create") return;
+    const steps = this.#stepsFor(body);
+    const failure = await failureAmong(steps);
+    if (failure) socket.send(JSON.stringify({ type: "error", ...failure }));
+    else for await (const event of events(steps)) socket.send(JSON.stringify(event));
+  }
+
+  #stepsFor(body) {
+    // A signed-in Codex warms its connection up with a request that asks for nothing.
+    if (body.generate === false) return [];
+    if (body.text?.format?.schema?.properties?.title) return ['{"title":"Scripted"}'];
     const request = readRequest(body);
     this.requests.push(request);
-    const steps = this.#queue.shift() ?? this.otherwise(request);
-    const failure = steps.find((step) => step.http);
-    if (!failure) return stream(steps);
-    await Promise.all(steps);
-    return Response.json({ error: failure.error ?? { message: "scripted failure" } }, { status: failure.http });
+    const next = this.#queue.shift() ?? this.otherwise;
+    const steps = typeof next === "function" ? next(request) : next;
+    return this.isCodeMode ? steps.map(asScript) : steps;
   }
+}
+
+/** The patch files that a brief tells the reviewer to read. */
+export function patchFilesIn(brief = "") {
+  return [...brief.matchAll(/^- (\/.*\.patch)$/gm)].map(([, file]) => file);
+}
+
+async function failureAmong(steps) {
+  const failure = steps.find((step) => step.http);
+  if (!failure) return undefined;
+  await Promise.all(steps);
+  return { status: failure.http, error: failure.error ?? { message: "scripted failure" } };
+}
+
+function asScript(step) {
+  return step.run
+    ? { code: `text((await tools.exec_command(${JSON.stringify(commandArguments(step))})).output)` }
+    : step;
 }
 
 /** A promise that the test opens by hand. */
@@ -69,7 +133,7 @@ function readRequest(body) {
     .filter((item) => item.role === "user")
     .map((item) => item.content.map((part) => part.text ?? `[${part.type}]`).join(""));
   const last = body.input.at(-1);
-  const toolOutput = last.type.endsWith("_output") ? JSON.stringify(last.output) : undefined;
+  const toolOutput = last?.type?.endsWith("_output") ? JSON.stringify(last.output) : undefined;
   return { message: userMessages.at(-1), userMessages, toolOutput, body };
 }
 
@@ -88,6 +152,8 @@ async function* events(steps) {
     else if (typeof step === "string") yield* message({ say: step });
     else if (step.say !== undefined) yield* message(step);
     else if (step.run) yield toolCall("exec_command", commandArguments(step));
+    else if (step.code) yield script(step.code);
+    else if (step.used) yield rateLimits(step.used);
     else if (step.call) yield toolCall(step.call, step.args);
     else if (step.fail) {
       yield { type: "response.failed", response: { id, error: { code: step.fail, message: `scripted ${step.fail}` } } };
@@ -122,4 +188,18 @@ function commandArguments({ run, escalate }) {
 function toolCall(name, args) {
   const item = { type: "function_call", call_id: `call_${crypto.randomUUID()}`, name, arguments: JSON.stringify(args) };
   return { type: "response.output_item.done", item };
+}
+
+function script(input) {
+  const item = { type: "custom_tool_call", call_id: `call_${crypto.randomUUID()}`, name: "exec", input };
+  return { type: "response.output_item.done", item };
+}
+
+/** When the scripted account's five-hour limit resets, in seconds since 1970. */
+export const RESETS_AT = 4_102_444_800;
+
+function rateLimits(used) {
+  const primary = { used_percent: used, window_minutes: 300, reset_at: RESETS_AT };
+  const secondary = { used_percent: 7, window_minutes: 10_080, reset_at: RESETS_AT + 86_400 };
+  return { type: "codex.rate_limits", plan_type: "plus", rate_limits: { primary, secondary } };
 }

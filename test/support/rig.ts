@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { signIn } from "./account.ts";
 import { ScriptedModel } from "./model.ts";
 import { codexBinary, EXECUTABLE, SHELL, TMUX } from "./programs.ts";
 
@@ -23,8 +24,11 @@ export class Rig {
   model = new ScriptedModel();
   #children = new Set();
 
-  /** `config` goes at the top of Codex's config.toml, and `rc` at the end of the shell's rc file. */
-  constructor({ config = "", rc = "", trusted = true, shell = SHELL, codex = codexBinary() } = {}) {
+  /**
+   * `config` goes at the top of Codex's config.toml, and `rc` at the end of the shell's rc file. With `signedIn`, Codex
+   * has a made-up ChatGPT account in place of a custom provider.
+   */
+  constructor({ config = "", rc = "", trusted = true, signedIn = false, shell = SHELL, codex = codexBinary() } = {}) {
     this.codex = codex;
     this.env = {
       HOME: this.home,
@@ -48,7 +52,7 @@ export class Rig {
       `${this.home}/.gitconfig`,
       "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
     );
-    this.write(`${this.codexHome}/config.toml`, this.codexConfig(config));
+    this.write(`${this.codexHome}/config.toml`, signedIn ? `${config}\n${signIn(this)}` : this.codexConfig(config));
     this.repo = this.makeRepo("repo", { trusted });
   }
 

@@ -22,3 +22,12 @@ export function scenario(name, ...rest) {
   };
   (skip ? test.skip : test.concurrent)(name, run, TIMEOUT_MS);
 }
+
+/** A scenario that begins with one uncommitted change. */
+export function reviewing(name, ...rest) {
+  const body = rest.pop();
+  scenario(name, ...rest, async (rig) => {
+    rig.write("a.ts", "export const a = 'changed';\n");
+    await body(rig);
+  });
+}

@@ -24,23 +24,30 @@ export function findLog(home: string, thread: string, known?: { file: string; at
 
 /** A thread's files, oldest first: each rewind starts another. */
 export function threadFiles(home: string, thread: string, changedSince = 0): string[] {
-  // The id begins with the time at which the thread started. Folders go by local dates, so allow a day.
-  const started = Number.parseInt(thread.replace("-", "").slice(0, 12), 16);
-  const firstDay = thread[14] === "7" ? new Date(started - DAY_MS).toISOString().slice(0, 10).replaceAll("-", "/") : "";
+  return dayFoldersSince(home, startTimeOf(thread))
+    .filter((day) => (statSync(day, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= changedSince)
+    .flatMap((day) =>
+      listFolder(day)
+        .filter((name) => name.includes(thread) && threadOf(name)?.startsWith(thread))
+        .map((name) => join(day, name)),
+    )
+    .sort((a, b) => rolloutOf(a).localeCompare(rolloutOf(b)));
+}
+
+/** The id of a thread or a turn begins with the time at which it started. */
+export function startTimeOf(id: string): number | undefined {
+  return id[14] === "7" ? Number.parseInt(id.replace("-", "").slice(0, 12), 16) : undefined;
+}
+
+/** The folders that can hold a log begun at this time or later. They go by local dates, so a day is allowed for. */
+export function dayFoldersSince(home: string, time: number | undefined): string[] {
+  const firstDay = time ? new Date(time - DAY_MS).toISOString().slice(0, 10).replaceAll("-", "/") : "";
   const sessions = join(home, "sessions");
   const descend = (dates: string[]): string[] =>
     dates
       .flatMap((date) => listFolder(join(sessions, date)).map((name) => join(date, name)))
       .filter((date) => date >= firstDay.slice(0, date.length));
-
-  return descend(descend(descend([""])))
-    .filter((day) => (statSync(join(sessions, day), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= changedSince)
-    .flatMap((day) =>
-      listFolder(join(sessions, day))
-        .filter((name) => name.includes(thread) && threadOf(name)?.startsWith(thread))
-        .map((name) => join(sessions, day, name)),
-    )
-    .sort((a, b) => rolloutOf(a).localeCompare(rolloutOf(b)));
+  return descend(descend(descend([""]))).map((day) => join(sessions, day));
 }
 
 /** The thread's full id. */

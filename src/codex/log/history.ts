@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { Failure } from "../../base/failure.ts";
+import { linesBackwards } from "../../base/lines.ts";
 import { self } from "../../base/shell.ts";
 import { type Event, readEvent } from "./events.ts";
 import { rolloutOf, sizeOf, threadFiles, threadOf } from "./files.ts";
-import { linesBackwards } from "./lines.ts";
 import { addEvent, type Turn } from "./turn.ts";
 
 /** A conversation's turns, newest first and read only as far as they are asked for. Rewound turns are left out. */
@@ -30,7 +30,7 @@ export function* turnsBackwards(file: string): Generator<Turn> {
 
 function* eventsBackwards(file: string, end: number): Generator<Event> {
   for (const line of linesBackwards(file, end)) {
-    const event = readEvent(line);
+    const event = readEvent(line.bytes);
     if (event?.type === "continues") yield* eventsBackwards(earlierFile(file, event.rollout), event.offset);
     else if (event) yield event;
   }

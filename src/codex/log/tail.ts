@@ -1,6 +1,6 @@
+import { linesForwards } from "../../base/lines.ts";
 import { readEvent } from "./events.ts";
 import { sizeOf } from "./files.ts";
-import { linesForwards } from "./lines.ts";
 import { addEvent, type Turn } from "./turn.ts";
 
 /** The turns that begin after a byte offset, kept up to date by reading only what is new. */
@@ -22,9 +22,9 @@ export class LogTail {
     const size = sizeOf(this.file);
     if (size === undefined || size < this.#offset) return false;
     for (const line of linesForwards(this.file, this.#offset, size)) {
-      this.#offset += line.length + 1;
+      this.#offset = line.end;
       this.lines++;
-      const event = readEvent(line);
+      const event = readEvent(line.bytes);
       if (event) addEvent(this.turns, event);
     }
     return true;

@@ -1,0 +1,126 @@
+// A loop in words. Each text of the reviewer's becomes one indented or labelled line, so none can pass for one of ours.
+import { count, listSome, oneLine, shorten } from "../../base/text.ts";
+import { blocks, isClean, isListed, type LoopState, locationOf, type ShownFinding } from "../../review/index.ts";
+import { type Speech, withComment } from "./speech.ts";
+
+/** `findings --json` has them all. */
+const MOST_SHOWN = 100;
+const LONGEST_TEXT = 2000;
+
+export interface LoopExtras {
+  treeChanged?: string[];
+  /** The findings whose fix was claimed and refuted in this call. */
+  refuted?: string[];
+  /** The words that the next round must repeat. */
+  flags: string[];
+}
+
+export function describeLoop(
+  state: LoopState,
+  { treeChanged = [], refuted = [], flags }: LoopExtras,
+  say: Speech,
+): string {
+  const { verdict, summary, findings, skipped, unchecked, unseen, stale } = state;
+  const standing = findings.filter((finding) => isListed(finding) || finding.status === "accepted");
+  const closed = findings.filter((finding) => !standing.includes(finding)).map(({ id, status }) => `${id} ${status}`);
+  const labelled = (label: string, items: string[]): string[] =>
+    items.length > 0 ? [oneLine(`${label}: ${listSome(items)}`)] : [];
+  return [
+    headline(state),
+    ...(summary ? [`  ${inOneLine(summary)}`] : []),
+    ...(refuted.length > 0 ? [`  The proof of ${listSome(refuted)} still fails, so the reviewer was not asked.`] : []),
+    ...standing.slice(0, MOST_SHOWN).flatMap((finding) => describeFinding(finding, state)),
+    ...(standing.length > MOST_SHOWN ? [`And ${standing.length - MOST_SHOWN} more, which --json has.`] : []),
+    ...labelled("Closed", closed),
+    ...labelled(
+      "Skipped",
+      skipped.map(({ path, reason }) => `${path} (${reason})`),
+    ),
+    ...unchecked.slice(0, MOST_SHOWN).map((text) => `Unchecked: ${inOneLine(text)}`),
+    ...(unseen === null && isClean(verdict)
+      ? ["There was no way to tell what the reviewer saw, so the gate does not count this."]
+      : []),
+    ...labelled("Changed during the review", treeChanged),
+    ...(stale && isClean(verdict) ? ["Stale: the files have changed since this verdict."] : []),
+    ...nextSteps(state, flags, say),
+  ].join("\n");
+}
+
+export function describeFinding(finding: ShownFinding, loop?: Pick<LoopState, "until">): string[] {
+  const { id, severity, kind, title, status, citation } = finding;
+  const doubt = citation && citation !== "ok" ? `[${citation.replaceAll("-", " ")}]` : "";
+  const isMild = status === "open" && !blocks(finding, loop?.until ?? undefined);
+  const remark = status === "abandoned" ? "[abandoned]" : isMild && `[below ${loop?.until}, so it does not block]`;
+  const details = Object.entries(detailsOf(finding)).flatMap(([label, text]) =>
+    text ? [`  ${label}: ${inOneLine(text)}`] : [],
+  );
+  return [oneLine(`${id} ${severity} ${kind} ${locationOf(finding)} ${doubt} ${title} ${remark || ""}`), ...details];
+}
+
+export function describeAbandoned(abandoned: ShownFinding[]): string {
+  const named = listSome(
+    abandoned.map(({ id, severity, title }) => `${id} ${severity} ${shorten(oneLine(title), 60)}`),
+    5,
+  );
+  return `An ended loop left these unsettled, and they keep the gate shut until they are fixed or accepted: ${named}`;
+}
+
+function headline({ verdict, round, scope, files, lines }: LoopState): string {
+  const size = files.length > 0 ? [count(files.length, "file"), count(lines, "line")] : [];
+  const about = [...(round > 0 ? [`round ${round}`] : []), ...(scope ? [oneLine(scope)] : []), ...size].join(", ");
+  return `${verdict ?? "no verdict"}${about && ` (${about})`}`;
+}
+
+function detailsOf({
+  status,
+  kind,
+  claim,
+  note,
+  failure,
+  fix,
+  proof,
+  history,
+}: ShownFinding): Record<string, string | null | false> {
+  if (status === "accepted") return { Accepted: note };
+  const proved = proof && {
+    [`Proof (${proof.status})`]: proof.command,
+    Output: proof.status !== "passes" && proof.output,
+  };
+  if (status === "held" && kind === "judgment") return { Held: note };
+  if (status === "held") return { Held: `${note} (objective, so it still blocks)`, Fails: failure, ...proved };
+  const isListedInSpite = claim === "fixed" && history.at(-1)?.event === "listed-again";
+  return { "Still listed": isListedInSpite && "in spite of the fix", Fails: failure, Fix: fix, ...proved };
+}
+
+function nextSteps({ verdict, findings, until, stale }: LoopState, flags: string[], say: Speech): string[] {
+  const blocking = findings.filter((finding) => blocks(finding, until ?? undefined));
+  const review = (...words: string[]): string => say("review", ...flags, ...words);
+  if (verdict === null) return [];
+  if (verdict === "nothing-to-review") {
+    const [first] = blocking;
+    if (!first)
+      return [`Next: ${withComment(review("--base", "REF"), "or --commit SHA, for work that is further back")}`];
+    return [
+      `Next: ${withComment(review("--accept", `${first.id}=REASON`), "if that work is dropped; else bring it back")}`,
+    ];
+  }
+  if (verdict === "escalate") {
+    return ["Next: put the open findings, with both positions, to the user. For other work, review with --new."];
+  }
+  if (isClean(verdict)) return stale ? [`Next: ${review()}`] : [];
+  // What the author has disputed is not theirs to call fixed.
+  const fixable = blocking.filter(({ status }) => status === "open").slice(0, MOST_SHOWN);
+  const [disputed] = blocking;
+  if (fixable.length > 0) {
+    const claims = fixable.flatMap(({ id }) => ["--fixed", id]);
+    return ["Fix these, or dispute one with --held ID=REASON in place of its --fixed.", `Next: ${review(...claims)}`];
+  }
+  if (!disputed) return [`Next: ${review()}`];
+  return [
+    `Next: ${withComment(review("--held", `${disputed.id}=EVIDENCE`), "or mend it and claim that, or --accept ID=REASON")}`,
+  ];
+}
+
+function inOneLine(text: string): string {
+  return shorten(oneLine(text), LONGEST_TEXT);
+}

@@ -1,0 +1,52 @@
+import { git, gitLines, type Repository } from "./run.ts";
+
+export interface Branch {
+  /** In full, as in `refs/remotes/origin/main`. */
+  ref: string;
+  commit: string;
+  /** What it tracks, and that branch's name on its own remote. */
+  upstream?: { ref: string; name: string };
+  /** What it stands for, if it is a remote's HEAD. */
+  target?: string;
+}
+
+export const LOCAL = "refs/heads/";
+export const REMOTE = "refs/remotes/";
+
+/** Local and remote branches, by their full names. */
+export async function listBranches(repository: Repository): Promise<Map<string, Branch>> {
+  const format = "--format=%(refname) %(objectname) %(upstream) %(upstream:remoteref) %(symref)";
+  const lines = (await git(repository, ["for-each-ref", format, LOCAL, REMOTE])).split("\n").filter(Boolean);
+  return new Map(
+    lines.map((line) => {
+      const [ref = "", commit = "", tracked, remoteRef = "", target] = line.split(" ");
+      const upstream = tracked ? { ref: tracked, name: shortName(remoteRef) } : undefined;
+      return [ref, { ref, commit, upstream, target: target || undefined }];
+    }),
+  );
+}
+
+export function shortName(ref: string): string {
+  return ref.replace(/^refs\/(heads|remotes)\//, "");
+}
+
+/** The names that a branch had before it was renamed, latest first. */
+export async function formerNames(repository: Repository, branch: string): Promise<string[]> {
+  const entries = await reflogOf(repository, branch);
+  return entries.flatMap((entry) => /^\w+ Branch: renamed refs\/heads\/(\S+) to /.exec(entry)?.[1] ?? []);
+}
+
+/** The commits that were made on a branch, as opposed to those that it took in from elsewhere. */
+export async function commitsMadeOn(repository: Repository, branch: string): Promise<string[]> {
+  return (await reflogOf(repository, branch)).flatMap((entry) => {
+    const [, commit = "", action = ""] = /^(\w+) (.*)/.exec(entry) ?? [];
+    const isNew = /^(commit|cherry-pick|revert|am)\b/.test(action);
+    const isReplayed = /finish.* onto \w+$/.test(action) && !action.endsWith(commit);
+    return isNew || isReplayed ? [commit] : [];
+  });
+}
+
+function reflogOf(repository: Repository, branch: string): Promise<string[]> {
+  const flags = ["--walk-reflogs", "--no-show-signature", "--max-count=1000", "--format=%H %gs"];
+  return gitLines(repository, ["log", ...flags, LOCAL + branch, "--"]);
+}

@@ -1,0 +1,273 @@
+// One call of `review`: it finds its loop, records the author's claims, and sees a round through to a verdict.
+import type { Context } from "../base/context.ts";
+import { ProblemError } from "../base/failure.ts";
+import type { Problem } from "../base/problems.ts";
+import type { Checkout } from "../git/checkout.ts";
+import type { ConversationChoice } from "../reviewer/index.ts";
+import { abandonedIn, gatherLoops, settleRounds } from "./findings.ts";
+import { applyEvent } from "./ledger/fold.ts";
+import { blocks, findingsOf, isOpen, loopById } from "./ledger/verdict.ts";
+import type { ReviewRequest } from "./request.ts";
+import { advanceRound, collect, findPending, type Helpers, type RoundId } from "./round/advance.ts";
+import { beginRound, warnOfGaps } from "./round/begin.ts";
+import { type Choice, chooseLoop } from "./round/choose.ts";
+import { rejudge } from "./round/conclude.ts";
+import { keepRound } from "./round/pages.ts";
+import { claimEvents, keyOf, planRound, subjectOf } from "./round/plan.ts";
+import { runProofs } from "./round/proofs.ts";
+import { isUsualBase } from "./scope/base.ts";
+import { type Snapshot, takeSnapshot } from "./scope/snapshot.ts";
+import { Tree } from "./scope/tree.ts";
+import { isSameContent, isStale, type LoopState, NO_LOOP, problemOf, type ShownFinding, stateOf } from "./state.ts";
+import type { Ledger, Loop, Subject } from "./store/records.ts";
+import { tidyShelf } from "./store/shelf.ts";
+import { noteFirstSight, openWorkspace, type Workspace } from "./workspace.ts";
+
+export interface Reviewed {
+  state: LoopState;
+  /** The paths that changed while the call ran, in scope or not. */
+  treeChanged: string[];
+  abandoned: ShownFinding[];
+  /** The findings that were claimed as fixed, and whose proofs still fail. The reviewer was not asked. */
+  refuted: string[];
+  /** Why there is no verdict. */
+  problem?: Problem;
+}
+
+/** What one look at the files has made of the call. */
+interface Attempt {
+  workspace: Workspace;
+  tree: Tree;
+  choice: Choice;
+  snapshot: Snapshot;
+  subject: Subject;
+}
+
+/** Other callers, a lost conversation and a full context each cost an attempt. */
+const MOST_ATTEMPTS = 20;
+
+export async function review(
+  context: Context,
+  checkout: Checkout,
+  request: ReviewRequest,
+  helpers: Helpers,
+): Promise<Reviewed | { brief: string }> {
+  const call = new ReviewCall(request, helpers);
+  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    const result = await call.attempt(await openWorkspace(context, checkout));
+    if (result) return result;
+  }
+  throw new ProblemError({ cause: "round-unfinished" });
+}
+
+class ReviewCall {
+  #hasClaimed = false;
+  #context: "not-full" | "full" | "renewed" = "not-full";
+
+  constructor(
+    private request: ReviewRequest,
+    private readonly helpers: Helpers,
+  ) {}
+
+  /** Undefined if the ledger or the conversation has moved on, so that it must look again. */
+  async attempt(workspace: Workspace): Promise<Reviewed | { brief: string } | undefined> {
+    const { request, helpers } = this;
+    const { journal } = workspace;
+    if (!request.dryRun) await noteFirstSight(workspace);
+    await gatherLoops(workspace, helpers, { claimed: request.claims.map(({ id }) => id), wait: !request.dryRun });
+    const tree = new Tree(workspace);
+    const stepsSeen = journal.steps;
+    const choice = await chooseLoop(workspace, request, tree);
+    if (request.native && choice.scope.kind === "plan") throw new ProblemError({ cause: "native-plan" });
+    using snapshot = await takeSnapshot(workspace, choice.scope);
+    const attempt = { workspace, tree, choice, snapshot, subject: subjectOf(workspace, choice, snapshot, tree) };
+    if (request.dryRun) return await this.#rehearse(attempt);
+
+    const joined = roundWithKey(journal.read(), keyOf(request, attempt.subject));
+    const result = joined && (await this.#join(attempt, joined));
+    if (result) return result;
+    // The next brief must have the findings of any round that another call began.
+    await settleRounds(workspace, helpers, { wait: true });
+    if (journal.steps !== stepsSeen) return undefined;
+
+    if (!this.#hasClaimed) {
+      journal.append((ledger) => claimEvents(ledger, choice.loop, request));
+      this.#hasClaimed = true;
+      await warnOfGaps(workspace, choice, snapshot);
+      const settled = await this.#withoutReviewer(attempt);
+      if (settled) return settled;
+    }
+    return await (snapshot.patches.length === 0 ? nothingToReview(attempt) : this.#holdRound(attempt));
+  }
+
+  /** The brief that the round would have. The patch files are written, and nothing is recorded. */
+  async #rehearse(attempt: Attempt): Promise<Reviewed | { brief: string }> {
+    const { workspace, choice, snapshot, subject } = attempt;
+    const ledger = structuredClone(workspace.journal.ledger);
+    for (const event of claimEvents(ledger, choice.loop, this.request)) applyEvent(ledger, event);
+    await warnOfGaps(workspace, choice, snapshot);
+    if (snapshot.patches.length === 0) return nothingToReview(attempt, { mayEndLoop: false });
+    const { folder, reading, pages, prompt } = await planRound(
+      workspace,
+      this.request,
+      choice,
+      snapshot,
+      subject,
+      ledger,
+    );
+    tidyShelf(workspace.journal);
+    await keepRound(folder, snapshot, reading, pages);
+    return { brief: prompt.text };
+  }
+
+  /** Goes on with the round that an earlier call began. Undefined if that has failed, or never reached the reviewer. */
+  async #join(attempt: Attempt, id: RoundId): Promise<Reviewed | undefined> {
+    const { workspace } = attempt;
+    const progress = await advanceRound(workspace, this.helpers, id, { wait: false, mayAsk: false });
+    if (progress === "void" || findPending(workspace.journal.ledger, id)?.round.failure) return undefined;
+    return this.#finish(attempt, id);
+  }
+
+  /** The result, if proofs or the ledger settle the call with no model turn. */
+  async #withoutReviewer(attempt: Attempt): Promise<Reviewed | undefined> {
+    const { request, helpers } = this;
+    const { workspace, choice, subject } = attempt;
+    const { journal } = workspace;
+    const claimedFixed = new Set(request.claims.filter(({ as }) => as === "fixed").map(({ id }) => id));
+    const provable = journal.ledger.findings.filter(
+      ({ id, proof, isClaimNew }) => claimedFixed.has(id) && isClaimNew && proof?.hasReproduced,
+    );
+    const failing = await runProofs(journal, helpers.runConfined, request.runsProofs ? provable : []);
+    const until = request.until ?? choice.loop?.briefing.until;
+    const refuted = provable.filter((entry) => failing.has(entry.id) && blocks({ ...entry, status: "open" }, until));
+    const refutedLoop = choice.loop ?? loopById(journal.ledger, refuted[0]?.loop ?? "");
+    if (refuted.length > 0 && refutedLoop) {
+      const { state, ...rest } = await resultOf(attempt, refutedLoop, subject);
+      const verdict = state.verdict === "escalate" ? state.verdict : "needs-fixes";
+      return { ...rest, state: { ...state, verdict, summary: "", tokens: null }, refuted: refuted.map(({ id }) => id) };
+    }
+
+    const loop = choice.loop ?? journal.ledger.loops.at(-1);
+    if (!loop || !this.#isOnlyBookkeeping(loop, subject)) return undefined;
+    const isSettled = await rejudge(workspace, helpers, loop, {
+      until: request.until ?? loop.briefing.until,
+      runsProofs: request.runsProofs,
+    });
+    return isSettled ? resultOf(attempt, loop, subject) : undefined;
+  }
+
+  /** Whether the call only accepts findings or moves `--until`, with nothing new for the reviewer. */
+  #isOnlyBookkeeping(loop: Loop, subject: Subject): boolean {
+    const { claims, until, tested, images, isNew } = this.request;
+    const hasNews = claims.some(({ as }) => as !== "accepted") || tested !== undefined || images.length > 0 || isNew;
+    const isSameBrief = (["intent", "focus", "nonGoals"] as const).every(
+      (key) => this.request[key] === undefined || this.request[key] === loop.briefing[key],
+    );
+    const changesLedger = claims.length > 0 || (until !== undefined && until !== loop.briefing.until);
+    const isJudged = loop.judgement !== undefined && loop.pending.length === 0 && !loop.ended;
+    return (
+      changesLedger &&
+      !hasNews &&
+      isSameBrief &&
+      isJudged &&
+      isSameContent(loop.judgement?.subject.changes ?? [], subject.changes)
+    );
+  }
+
+  async #holdRound(attempt: Attempt): Promise<Reviewed | undefined> {
+    const { request, helpers } = this;
+    const { workspace, choice, snapshot, subject } = attempt;
+    const { journal } = workspace;
+    const stepsSeen = journal.steps;
+    const planned = await planRound(workspace, request, choice, snapshot, subject, journal.ledger).catch(
+      (error: unknown) => {
+        // Another caller's verdict may have dropped the snapshot that this was being compared with.
+        journal.read();
+        if (journal.steps === stepsSeen) throw error;
+      },
+    );
+    if (!planned) return undefined;
+    const earlier = choice.loop?.place;
+    const reviewer = helpers.reviewer(request.reviewer ?? earlier?.reviewer);
+    const conversation: ConversationChoice = this.#context === "full" ? { is: "new" } : { is: "present", earlier };
+    const begun = await beginRound(workspace, reviewer, choice, planned, snapshot, conversation);
+    if (this.#context === "full") this.#context = "renewed";
+    if (!begun) return undefined;
+    // A call is most often killed while it waits, and should then leave no temporary folder.
+    snapshot[Symbol.dispose]();
+    // From here on the loop exists, so another attempt must not end it again.
+    this.request = { ...request, isNew: false };
+    const state = await collect(workspace, helpers, begun.id, begun.request, planned.reading, true);
+    if (state === "lost") throw new ProblemError({ cause: "round-unfinished" });
+    return this.#finish(attempt, begun.id);
+  }
+
+  async #finish(attempt: Attempt, id: RoundId): Promise<Reviewed | undefined> {
+    const { workspace, subject } = attempt;
+    const progress = await advanceRound(workspace, this.helpers, id, { wait: true, mayAsk: true });
+    const loop = loopById(workspace.journal.ledger, id.loop);
+    const failure = findPending(workspace.journal.ledger, id)?.round.failure;
+    if (progress !== "over" || !loop) return undefined;
+    if (failure?.is === "turn" && failure.code === "context-full" && this.#context === "not-full") {
+      workspace.context.report.info("The conversation is full, so the round starts again in a new one.");
+      this.#context = "full";
+      return undefined;
+    }
+    const isOvertaken = !failure && loop.judgement?.round !== id.round;
+    if (isOvertaken && !isSameContent(loop.judgement?.subject.changes ?? [], subject.changes)) return undefined;
+    const result = await resultOf(attempt, loop, subject);
+    return failure
+      ? { ...result, state: { ...result.state, verdict: null }, problem: problemOf(failure, loop) }
+      : result;
+  }
+}
+
+function roundWithKey(ledger: Ledger, key: string): RoundId | undefined {
+  for (const loop of ledger.loops) {
+    const round = loop.pending.findLast((each) => each.key === key && !each.failure);
+    if (round) return { loop: loop.id, round: round.id };
+  }
+  return undefined;
+}
+
+async function resultOf({ workspace, tree }: Attempt, loop: Loop, subject: Subject): Promise<Reviewed> {
+  const treeChanged = await tree.changedPaths();
+  const isJudged = isSameContent(loop.judgement?.subject.changes ?? subject.changes, subject.changes);
+  const mayHaveChanged = treeChanged.length > 0 || loop.scope.kind === "plan";
+  const stale = mayHaveChanged
+    ? await isStale(await openWorkspace(workspace.context, workspace.checkout), loop)
+    : !isJudged;
+  return {
+    state: await stateOf(workspace, loop, stale),
+    treeChanged,
+    abandoned: abandonedIn(workspace.journal.ledger),
+    refuted: [],
+  };
+}
+
+/** Open findings stay open. A loop with none that blocks, and nothing left in scope, is over. */
+async function nothingToReview({ workspace, choice, subject }: Attempt, { mayEndLoop = true } = {}): Promise<Reviewed> {
+  const { journal, branch, status } = workspace;
+  const { loop, scope, replaces } = choice;
+  const hasNoBase = scope.kind === "branch" && scope.name === "" && status.head !== null && !isUsualBase(branch);
+  if (hasNoBase && journal.ledger.loops.length === 0 && subject.skipped.length === 0)
+    throw new ProblemError({ cause: "no-base" });
+  journal.append((ledger) => {
+    const isOver = (each: Loop): boolean =>
+      isOpen(ledger, each) && !findingsOf(ledger, each).some((entry) => blocks(entry, each.briefing.until));
+    const over = mayEndLoop ? [...(loop ? [loop] : []), ...replaces].filter(isOver) : [];
+    return over.map(({ id }) => ({ type: "ended", loop: id, why: "gone" }));
+  });
+  const { round, findings, until } = loop ? await stateOf(workspace, loop, false) : NO_LOOP;
+  const state: LoopState = {
+    ...NO_LOOP,
+    verdict: "nothing-to-review",
+    round,
+    scope: subject.label,
+    findings,
+    loop: loop?.id ?? null,
+    skipped: subject.skipped,
+    until,
+  };
+  return { state, treeChanged: [], abandoned: abandonedIn(journal.ledger), refuted: [] };
+}

@@ -1,0 +1,99 @@
+// Giving a verdict, and recording what a clean one covers.
+import { ProblemError } from "../../base/failure.ts";
+import type { Severity } from "../finding.ts";
+import { coverageOf } from "../gate/chain.ts";
+import { findingsOf, isClean, loopById, verdictFor } from "../ledger/verdict.ts";
+import { defaultScope } from "../scope/scope.ts";
+import { takeSnapshot } from "../scope/snapshot.ts";
+import { Covers } from "../store/covers.ts";
+import type { Event } from "../store/events.ts";
+import type { Loop } from "../store/records.ts";
+import { tidyShelf } from "../store/shelf.ts";
+import type { Workspace } from "../workspace.ts";
+import type { Helpers, RoundId } from "./advance.ts";
+import { runProofs, withBindingProofs, withNewProofs } from "./proofs.ts";
+import { type Reading, seenAfter, unseenHunks } from "./reading.ts";
+import { closingsOf, findingsAfter, nextStep, pathsOf } from "./steps.ts";
+
+export async function concludeRound(
+  workspace: Workspace,
+  helpers: Helpers,
+  id: RoundId,
+  reading: Reading,
+): Promise<void> {
+  const { journal } = workspace;
+  const loop = loopById(journal.ledger, id.loop);
+  const round = loop?.pending.find((each) => each.id === id.round);
+  if (!loop || !round) return;
+  const { until } = loop.briefing;
+  let failing = new Set<string>();
+  if (round.runsProofs) {
+    await runProofs(journal, helpers.runConfined, withNewProofs(findingsOf(journal.ledger, loop)));
+    const findings = findingsAfter(journal.ledger, loop, closingsOf(journal.ledger, round));
+    const binding = isClean(verdictFor(findings, 0, until)) ? withBindingProofs(findings, until) : [];
+    failing = await runProofs(journal, helpers.runConfined, binding);
+  }
+
+  const isOurs = journal.append((ledger): Event[] => {
+    if (!loop.pending.includes(round) || nextStep(ledger, loop, round, reading).is !== "conclude") return [];
+    const closed = closingsOf(ledger, round).filter((closing) => !failing.has(closing.id));
+    const judgement = {
+      round: round.id,
+      verdict: verdictFor(findingsAfter(ledger, loop, closed), loop.rounds + 1, loop.briefing.until),
+      summary:
+        round.answers.findLast(({ kind }, turn) => kind === "findings" && round.requests[turn]?.purpose !== "silence")
+          ?.text ?? "",
+      subject: round.subject,
+      unseen: round.isBlind ? null : pathsOf(unseenHunks(reading, round.seenHunks)),
+      unchecked: round.unchecked,
+    };
+    return [{ type: "concluded", ...id, closed, judgement, seen: seenAfter(reading, round, ledger) }];
+  });
+  if (isOurs) await afterVerdict(workspace, loop);
+}
+
+/**
+ * Judges the content of the loop's last round again, with no model turn. Returns false if that would make it clean
+ * though the reviewer has not seen all of it.
+ */
+export async function rejudge(
+  workspace: Workspace,
+  helpers: Helpers,
+  loop: Loop,
+  { until, runsProofs }: { until: Severity | undefined; runsProofs: boolean },
+): Promise<boolean> {
+  const { journal } = workspace;
+  const findings = findingsOf(journal.ledger, loop);
+  if (isClean(verdictFor(findings, 0, until))) {
+    if (loop.judgement?.unseen?.length !== 0) return false;
+    if (runsProofs) await runProofs(journal, helpers.runConfined, withBindingProofs(findings, until));
+  }
+  const judged = loop.judgement;
+  const isOurs = journal.append((ledger) => {
+    const verdict = verdictFor(findingsOf(ledger, loop), loop.rounds, until);
+    const isSound = loop.judgement === judged && (!isClean(verdict) || judged?.unseen?.length === 0);
+    return isSound ? [{ type: "rejudged", loop: loop.id, verdict, until }] : [];
+  });
+  if (isOurs) await afterVerdict(workspace, loop);
+  return isOurs;
+}
+
+async function afterVerdict(workspace: Workspace, { judgement, scope }: Loop): Promise<void> {
+  tidyShelf(workspace.journal);
+  if (!judgement || !isClean(judgement.verdict) || judgement.unseen === null || scope.kind === "plan") return;
+  const covers = new Covers(workspace.journal.store);
+  covers.add(judgement.subject.changes);
+  if (scope.kind !== "branch") await coverChains(workspace, covers);
+}
+
+/** A rebase breaks a chain of covered changes, so the chain is recorded as one change while it still holds. */
+async function coverChains(workspace: Workspace, covers: Covers): Promise<void> {
+  try {
+    const scope = await defaultScope(workspace, { paths: [], excludes: [] });
+    if (!scope) return;
+    using snapshot = await takeSnapshot(workspace, scope);
+    covers.add((await coverageOf(snapshot, covers)).covered);
+  } catch (error) {
+    if (!(error instanceof ProblemError)) throw error;
+  }
+}

@@ -1,0 +1,132 @@
+// A loop as a caller is told of it.
+import { Failure, ProblemError } from "../base/failure.ts";
+import type { Problem } from "../base/problems.ts";
+import type { Tokens } from "../reviewer/index.ts";
+import { type Citation, checkCitations } from "./citations.ts";
+import { bySeverity, type Severity } from "./finding.ts";
+import { findingsOf, verdictOf } from "./ledger/verdict.ts";
+import { followScope } from "./scope/follow.ts";
+import { describeScope } from "./scope/scope.ts";
+import { takeSnapshot } from "./scope/snapshot.ts";
+import type { Change, Entry, Loop, Proof, RoundFailure, Skipped, Verdict } from "./store/records.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface ShownFinding extends Omit<Entry, "isClaimNew" | "isAboutChange" | "repro" | "proof"> {
+  /** Null if it cites no file, or is closed. */
+  citation: Citation | null;
+  repro: Entry["repro"] | null;
+  proof: Omit<Proof, "hasReproduced"> | null;
+}
+
+export interface LoopState {
+  /** Null if no round has been run, or the latest gave none. */
+  verdict: Verdict | "nothing-to-review" | null;
+  round: number;
+  scope: string | null;
+  summary: string;
+  findings: ShownFinding[];
+  loop: string | null;
+  files: string[];
+  lines: number;
+  /** Null if there was no way to tell. */
+  unseen: string[] | null;
+  skipped: Skipped[];
+  unchecked: string[];
+  tokens: Tokens | null;
+  until: Severity | null;
+  /** The content in scope is no longer what was judged. */
+  stale: boolean;
+}
+
+export const NO_LOOP: LoopState = {
+  verdict: null,
+  round: 0,
+  scope: null,
+  summary: "",
+  findings: [],
+  loop: null,
+  files: [],
+  lines: 0,
+  unseen: [],
+  skipped: [],
+  unchecked: [],
+  tokens: null,
+  until: null,
+  stale: false,
+};
+
+export async function stateOf(workspace: Workspace, loop: Loop, stale: boolean): Promise<LoopState> {
+  const { ledger } = workspace.journal;
+  const { judgement } = loop;
+  const subject = judgement?.subject;
+  const entries = findingsOf(ledger, loop).sort(bySeverity);
+  const citations = await checkCitations(workspace, entries, loop.scope);
+  return {
+    verdict: verdictOf(ledger, loop) ?? null,
+    round: loop.rounds,
+    scope: subject?.label ?? describeScope(loop.scope, workspace.status.head),
+    summary: judgement?.summary ?? "",
+    findings: entries.map((entry) => showFinding(entry, citations.get(entry))),
+    loop: loop.id,
+    files: subject?.changes.map(({ path }) => path) ?? [],
+    lines: subject?.lines ?? 0,
+    unseen: judgement ? judgement.unseen : [],
+    skipped: subject?.skipped ?? [],
+    unchecked: judgement?.unchecked ?? [],
+    tokens: sumTokens(loop.turns.filter(({ round }) => round === judgement?.round)),
+    until: loop.briefing.until ?? null,
+    stale,
+  };
+}
+
+export function showFinding(
+  { isClaimNew, isAboutChange, repro, proof, ...entry }: Entry,
+  citation?: Citation,
+): ShownFinding {
+  const shownProof = proof && {
+    status: proof.status,
+    command: proof.command,
+    shows: proof.shows,
+    output: proof.output,
+  };
+  return { ...entry, citation: citation ?? null, repro: repro ?? null, proof: shownProof };
+}
+
+export function sumTokens(turns: Loop["turns"]): Tokens | null {
+  const counted = turns.flatMap(({ tokens }) => tokens ?? []);
+  const total = (kind: keyof Tokens): number => counted.reduce((sum, tokens) => sum + tokens[kind], 0);
+  return counted.length > 0 ? { input: total("input"), cached: total("cached"), output: total("output") } : null;
+}
+
+export async function isStale(workspace: Workspace, loop: Loop): Promise<boolean> {
+  if (!loop.judgement) return false;
+  try {
+    using snapshot = await takeSnapshot(workspace, await followScope(workspace, loop));
+    return !isSameContent(loop.judgement.subject.changes, snapshot.patches);
+  } catch (error) {
+    // What can no longer be worked out is not what was judged.
+    if (error instanceof ProblemError || error instanceof Failure) return true;
+    throw error;
+  }
+}
+
+/** A commit changes nothing, and neither does a rebase that leaves the changed lines and their context as they were. */
+export function isSameContent(judged: Change[], present: Change[]): boolean {
+  const isSame = (one: Change, other: Change | undefined): boolean =>
+    one.path === other?.path &&
+    (one.before === other.before ? one.after === other.after : one.patchId === other.patchId);
+  return judged.length === present.length && judged.every((change, index) => isSame(change, present[index]));
+}
+
+export function problemOf(failure: RoundFailure, { place }: Loop): Problem {
+  switch (failure.is) {
+    case "turn":
+      return { cause: "round-failed", reviewer: place?.reviewer ?? "", pane: place?.pane, failure };
+    case "unreadable":
+      return { cause: "unreadable-verdict", reason: failure.reason, quote: failure.quote, pane: place?.pane };
+    case "not-read":
+      return { cause: "could-not-read", quote: failure.quote, pane: place?.pane };
+    case "unseen":
+      return { cause: "unseen", paths: failure.paths, fitting: failure.fitting, pane: place?.pane };
+  }
+}

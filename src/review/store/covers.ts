@@ -1,0 +1,54 @@
+// The changes that clean verdicts covered. They are facts about content, so all branches share them, and each is filed
+// under what the gate looks it up by. One that cannot be read covers nothing.
+import { join } from "node:path";
+import * as v from "valibot";
+import { listFolder, PRIVATE_FILE, writeAtomically } from "../../base/files.ts";
+import { checksum } from "../../base/text.ts";
+import type { Version } from "../../git/versions.ts";
+import { readOrSkip, toStored } from "./format.ts";
+import { type Change, ChangeSchema } from "./records.ts";
+
+const CoverSchema = v.object({ change: ChangeSchema });
+
+export class Covers {
+  readonly #folder: string;
+  readonly #listings = new Map<string, string[]>();
+
+  constructor(store: string) {
+    this.#folder = join(store, "covered");
+  }
+
+  add(changes: Change[]): void {
+    for (const { path, renamedFrom, before, after, patchId } of changes) {
+      const content = toStored({ change: { path, renamedFrom, before, after, patchId } });
+      for (const key of [keyOf(path, after), keyOf(path, patchId)]) {
+        writeAtomically(join(this.#folder, key.slice(0, 2), `${key}-${checksum(content)}.json`), content, PRIVATE_FILE);
+      }
+    }
+    this.#listings.clear();
+  }
+
+  /** The covered changes that left the file in this state. */
+  endingIn(path: string, after: Version | null): Change[] {
+    return this.#find(path, after).filter((change) => change.after === after);
+  }
+
+  withPatch(path: string, patchId: string): Change[] {
+    return this.#find(path, patchId).filter((change) => change.patchId === patchId);
+  }
+
+  #find(path: string, what: string | null): Change[] {
+    const key = keyOf(path, what);
+    const folder = join(this.#folder, key.slice(0, 2));
+    const names = this.#listings.get(folder) ?? listFolder(folder);
+    this.#listings.set(folder, names);
+    return names
+      .filter((name) => name.startsWith(key) && name.endsWith(".json"))
+      .flatMap((name) => readOrSkip(join(folder, name), CoverSchema)?.change ?? [])
+      .filter((change) => change.path === path);
+  }
+}
+
+function keyOf(path: string, what: string | null): string {
+  return checksum(JSON.stringify([path, what]));
+}

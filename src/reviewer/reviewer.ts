@@ -1,0 +1,67 @@
+// All that a review needs from whoever reviews. A reviewer keeps no state between calls: a `Place` is plain data, from
+// which any later process can collect the answer.
+import type { TurnFailure } from "../base/problems.ts";
+import type { Tokens } from "../codex/log/events.ts";
+import type { NativeReview } from "../codex/log/native-review.ts";
+
+export interface Reviewer {
+  readonly name: string;
+  /** Waits until it is free, and says where the answer to this prompt will be found. Nothing is sent. */
+  prepare(prompt: Prompt, conversation: ConversationChoice): Promise<{ place: Place; hasWaited: boolean }>;
+  /** Returns false, with nothing sent, if another caller was first. */
+  send(prompt: Prompt, place: Place): Promise<boolean>;
+  /** With `wait`, it is never `running`: a turn that outlasts the call's time is thrown as a timeout. */
+  collect(place: Place, options: { wait: boolean }): Promise<Outcome>;
+  /** The present conversation, newest first, for a loop that release 0.1 began there. */
+  history(options: { wait: boolean }): Promise<History | undefined>;
+}
+
+/** `new` leaves a conversation that is full. Otherwise the present one goes on or, with none, that of `earlier`. */
+export type ConversationChoice = { is: "new" } | { is: "present"; earlier?: Place };
+
+export interface Prompt {
+  text: string;
+  /** It goes to the program's built-in reviewer. */
+  native?: boolean;
+  /** Paths of files. */
+  images?: string[];
+  /** A folder outside the checkout that the reviewer must be able to read. */
+  folder?: string;
+}
+
+export interface Place {
+  reviewer: string;
+  /** The conversation's id, or the start of it. */
+  conversation: string;
+  pane?: string;
+  /** The reviewer's own. */
+  details: unknown;
+}
+
+export type Outcome =
+  | { is: "answered"; answer: Answer }
+  | { is: "failed"; failure: TurnFailure }
+  | { is: "running" }
+  /** The prompt never arrived. */
+  | { is: "lost" };
+
+export interface Answer {
+  id: string;
+  text: string;
+  native?: NativeReview;
+  /** What the model got from its tools, as it got it. Undefined if there is no way to tell. */
+  received?: Received[];
+  model?: string;
+  tokens?: Tokens;
+}
+
+export interface Received {
+  /** What the model asked for. */
+  command: string;
+  output: string;
+}
+
+export interface History {
+  place: Place;
+  exchanges: Iterable<{ id: string; message: string; isRunning: boolean; answer?: Answer }>;
+}
