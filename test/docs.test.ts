@@ -2,7 +2,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { COMMANDS } from "../src/commands/index.ts";
+import { GROUPS } from "../src/cli/commands/index.ts";
 import { ROOT } from "./support/programs.ts";
 
 const PAGES = [
@@ -10,7 +10,8 @@ const PAGES = [
   ...["docs", "skill"].flatMap((folder) => [...new Bun.Glob(`${folder}/**/*.md`).scanSync(ROOT)]),
 ];
 const FLAGS = new Map();
-for (const [name, load] of COMMANDS) FLAGS.set(name, [...Object.keys((await load()).default.flags), "help"]);
+for (const [name, load] of Object.values(GROUPS).flatMap(Object.entries))
+  FLAGS.set(name, [...Object.keys((await load()).default.flags), "help"]);
 /** Flags that stand alone in the text, and belong to Bun. */
 const OTHERS = ["aot"];
 

@@ -1,6 +1,6 @@
 import { chmodSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { hookEntry } from "../../src/claude/settings.ts";
+import { hookEntry } from "../../src/claude/entries.ts";
 
 const SCRIPTS = "skills/codex-pane/scripts";
 
@@ -18,7 +18,7 @@ export function writePlugin(root, folder, builds) {
   const files = {
     ".claude-plugin/plugin.json": json({ name, version, description, author: { name: "The codex-pane maintainers" } }),
     "hooks/hooks.json": json({
-      hooks: { PostToolUse: [hookEntry(`"\${CLAUDE_PLUGIN_ROOT}"/${SCRIPTS}/codex-pane hook`)] },
+      hooks: { PostToolUse: [hookEntry("PostToolUse", `"\${CLAUDE_PLUGIN_ROOT}"/${SCRIPTS}/codex-pane hook`)] },
     }),
     [`${SCRIPTS}/codex-pane`]: PICK_BUILD,
     "bin/codex-pane": `#!/bin/sh\nexec "$(dirname "$(dirname "$0")")/${SCRIPTS}/codex-pane" "$@"\n`,

@@ -1,5 +1,13 @@
-/** What a call needs from its surroundings. The front makes one, and a test can make another. */
+import type { Ran } from "./run.ts";
+import type { Clock } from "./time.ts";
+
+/** What a call needs from its surroundings. The front makes one for each call, and a test can make another. */
 export interface Context {
+  /** Tells this call from every other. */
+  id: string;
+  clock: Clock;
+  /** Runs tmux with these arguments. */
+  tmux(args: string[], stdin?: string): Promise<Ran>;
   report: Reporter;
 }
 

@@ -1,4 +1,14 @@
-import { chmodSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { Failure, messageOf } from "./failure.ts";
@@ -23,13 +33,13 @@ export async function readText(path: string): Promise<string> {
       chunks.push(chunk);
     }
   } catch (error) {
-    throw new Failure("usage", `cannot read ${name}: ${messageOf(error)}`);
+    throw new Failure({ cause: "unreadable-file", name, why: { quote: messageOf(error) } });
   }
-  if (size > LARGEST_TEXT) throw new Failure("usage", `${name} is over 4 MB, so it is over 1,000,000 characters`);
+  if (size > LARGEST_TEXT) throw new Failure({ cause: "unreadable-file", name, why: "too-large" });
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
   } catch {
-    throw new Failure("usage", `${name} is not UTF-8 text; save it as UTF-8`);
+    throw new Failure({ cause: "unreadable-file", name, why: "not-utf-8" });
   }
 }
 
@@ -48,6 +58,10 @@ export function listFolder(path: string): string[] {
   } catch {
     return [];
   }
+}
+
+export function sizeOf(file: string): number | undefined {
+  return statSync(file, { throwIfNoEntry: false })?.size;
 }
 
 export function removeFolder(path: string): void {

@@ -1,4 +1,5 @@
-// Everything that can end a call, as data. The front gives each cause its exit code, its words and its cure.
+// Everything that can end a call, as data. `cli/wording/problems.ts` gives each cause its code, its words and its cure.
+// A `quote` is somebody else's words: Codex's, the shell's, git's.
 
 /** Why a turn has no answer. The review store keeps these codes. */
 export const TURN_FAILURES = [
@@ -13,31 +14,104 @@ export const TURN_FAILURES = [
 
 export interface TurnFailure {
   code: (typeof TURN_FAILURES)[number];
-  /** The model's, or its program's, own words. */
+  /** What happened, where the code alone does not say. */
+  detail?: "typed-into" | "replaced" | "not-on-screen";
   quote?: string;
   retryable?: boolean;
   /** When a usage limit ends, in seconds since 1970. */
   resetsAt?: number;
 }
 
-type ScopeProblem =
+export interface Dialog {
+  /** All of it, options included. */
+  text: string;
+  options: { number: number; label: string; selected: boolean }[];
+}
+
+export interface PaneRef {
+  id: string;
+  repo: string;
+  /** The tmux command by which a person gets to it. */
+  attach: string;
+}
+
+/** What told how the turn stood. */
+export type Source = "log" | "screen";
+
+export type GeneralProblem =
+  /** A mistake in the call, which the front has found itself. */
+  | { cause: "usage"; message: string }
+  | { cause: "unreadable-file"; name: string; why: "too-large" | "not-utf-8" | { quote: string } }
+  | { cause: "unusable-message"; why: "empty" | "too-long" }
+  | { cause: "no-such-folder"; folder: string }
+  | { cause: "inside-reviewer" }
+  | { cause: "missing-program"; program: "git" | "tmux" | "claude"; quote?: string }
+  | { cause: "old-program"; program: "tmux" | "codex"; version: string; oldest: string }
+  | { cause: "git-failed"; command: string; folder: string; quote: string }
+  | { cause: "tmux-failed"; quote: string }
+  | { cause: "tmux-forbidden"; quote: string }
+  | { cause: "unparsable-settings"; file: string; quote: string }
+  | { cause: "checks-failed"; names: string[] }
+  | { cause: "not-delegation"; target: string }
+  | { cause: "delegation-outside-git"; root: string }
+  | { cause: "state-inside-checkout"; folder: string }
+  | { cause: "system"; quote: string }
+  | { cause: "bug"; quote: string };
+
+export type LaunchProblem =
+  | { cause: "no-pane"; target?: string; repo?: string }
+  | { cause: "not-ours"; target: string }
+  | { cause: "no-such-conversation"; thread: string; home: string }
+  | { cause: "sandbox-needs-fresh"; repo: string }
+  | { cause: "pane-not-kept" }
+  | { cause: "launch-failed"; pane: PaneRef; quote: string; why?: "closed" | "not-found" | "guard"; config?: string }
+  | { cause: "not-ready"; pane: PaneRef; quote: string; seconds?: number; isShellPrompt?: boolean };
+
+export type TurnProblem =
+  | {
+      cause: "dialog";
+      pane: PaneRef;
+      dialog: Dialog;
+      /** What we were about to do. */
+      during: "start" | "relaunch" | "send" | "delivery" | "turn" | "answer";
+      mayCancel: boolean;
+      /** The folder whose commands trust would run. */
+      config?: string;
+      source?: Source;
+    }
+  | { cause: "no-dialog"; pane: PaneRef; option?: number; quote?: string }
+  | { cause: "dialog-not-answered"; pane: PaneRef; why: "changed" | "no-reaction" }
+  | { cause: "busy"; pane?: PaneRef }
+  | { cause: "exited"; pane: PaneRef; during: "send" | "delivery" | "answer"; quote?: string }
+  | {
+      cause: "not-delivered";
+      pane: PaneRef;
+      why: "enter" | "no-turn" | "typing" | "stopped";
+      quote: string;
+      source?: Source;
+    }
+  | { cause: "no-log"; pane?: PaneRef; why: "missing" | "script" | "newer-release" | "unended"; source?: Source }
+  | { cause: "nothing-sent"; pane: PaneRef }
+  | { cause: "turn-running"; pane?: PaneRef; seconds: number; quote?: string; source?: Source }
+  | { cause: "turn-failed"; reviewer: string; pane?: PaneRef; failure: TurnFailure; source?: Source }
+  | { cause: "not-stopped"; pane: PaneRef; quote: string };
+
+export type ReviewProblem =
   | { cause: "outside-git"; root: string }
   | { cause: "unknown-commit"; flag: string; ref: string }
   | { cause: "no-shared-history"; ref: string; shallow: boolean }
   | { cause: "missing-history"; commit: string; shallow: boolean }
   | { cause: "no-base" }
   | { cause: "too-large"; over: "files" | "bytes"; largest: { path: string; amount: number }[]; exclude: string[] }
-  | { cause: "native-plan" };
-
-type LoopProblem =
+  | { cause: "no-native-review"; of: "a plan" | "Claude" }
   | { cause: "unknown-finding"; flag: string; id: string; known: string[] }
   | { cause: "claims-span-loops"; ids: string[] }
   | { cause: "damaged-store"; file: string; folder: string; isNewer: boolean }
-  | { cause: "round-running"; pane?: string }
   | { cause: "round-unfinished" }
-  | { cause: "round-failed"; reviewer: string; pane?: string; failure: TurnFailure }
-  | { cause: "unreadable-verdict"; reason: string; quote: string; pane?: string }
-  | { cause: "could-not-read"; quote: string; pane?: string }
-  | { cause: "unseen"; paths: string[]; fitting: string[]; pane?: string };
+  | { cause: "unreadable-verdict"; reason: string; quote: string; pane?: PaneRef }
+  | { cause: "could-not-read"; quote: string; pane?: PaneRef }
+  | { cause: "unseen"; paths: string[]; fitting: string[]; pane?: PaneRef }
+  | { cause: "fail-on"; severity: string; ids: string[] }
+  | { cause: "gate-shut"; paths: string[]; ids: string[]; review: string[]; obstacle?: Problem };
 
-export type Problem = Readonly<ScopeProblem | LoopProblem>;
+export type Problem = Readonly<GeneralProblem | LaunchProblem | TurnProblem | ReviewProblem>;

@@ -1,6 +1,7 @@
-import type { Snapshot } from "../tmux/panes.ts";
+import type { Dialog } from "../base/problems.ts";
+import type { PaneCapture } from "../tmux/panes.ts";
 import { type Composer, endsInComposer, findComposer } from "./composer.ts";
-import { type Dialog, holdsUpTurn, readDialog } from "./dialog.ts";
+import { holdsUpTurn, readDialog } from "./dialog.ts";
 import { type Row, readRows, textOf } from "./rows.ts";
 import { readTitle } from "./title.ts";
 
@@ -20,7 +21,7 @@ export interface Reading {
 }
 
 /** What a live Codex is doing. Title, cursor and styles decide; no words that a reply could hold do. */
-export function readScreen(snapshot: Pick<Snapshot, "title" | "cursor" | "screen">): Reading {
+export function readScreen(snapshot: Pick<PaneCapture, "title" | "cursor" | "screen">): Reading {
   const rows = readRows(snapshot.screen);
   const composer = findComposer(rows, snapshot.cursor);
   const transcript = rows.slice(0, composer?.top);

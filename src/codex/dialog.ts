@@ -1,10 +1,5 @@
+import type { Dialog } from "../base/problems.ts";
 import { type Row, textOf } from "./rows.ts";
-
-export interface Dialog {
-  /** All of it, options included. */
-  text: string;
-  options: { number: number; label: string; selected: boolean }[];
-}
 
 const OPTION = /^ {0,4}(?:([›>]) )?(\d{1,2})\. (.+)$/;
 /** What a message, a command or a notice in the transcript begins with. */
@@ -29,12 +24,31 @@ export function readDialog(rows: Row[]): Dialog {
   return { text: textOf(shown.slice(-MOST_ROWS)), options: isMenu ? options : [] };
 }
 
-/** Folder trust with its "yes" row highlighted. The update dialog looks alike, and its first row runs an install. */
-export function isTrustDialog({ text, options }: Dialog): boolean {
-  const accepts = options.some(
-    ({ number, label, selected }) => number === 1 && selected && /^(Trust and continue|Yes, continue)$/.test(label),
-  );
-  return accepts && /Trust this folder\?|Do you trust the contents of this directory\?/.test(text.replace(/\s+/g, " "));
+/**
+ * The start-up dialogs that get an Enter unasked, each known by its question and its highlighted first row. Any other
+ * dialog needs no entry: it is shown to the caller. The update dialog looks like these, and its first row runs an install.
+ */
+const START_UP_DIALOGS = [
+  {
+    name: "trust",
+    question: /Trust this folder\?|Do you trust the contents of this directory\?/,
+    row: /^(Trust and continue|Yes, continue)$/,
+  },
+  { name: "restricted", question: /from untrusted folders stay disabled/, row: /^Open restricted$/ },
+] as const;
+
+export function startUpDialogOf({
+  text,
+  options: [first],
+}: Dialog): (typeof START_UP_DIALOGS)[number]["name"] | undefined {
+  if (first?.number !== 1 || !first.selected) return undefined;
+  return START_UP_DIALOGS.find(({ question, row }) => row.test(first.label) && question.test(text.replace(/\s+/g, " ")))
+    ?.name;
+}
+
+/** On the model-upgrade dialog, Escape confirms the highlighted row, and Codex then rewrites the user's config. */
+export function takesEscapeForYes({ text }: Dialog): boolean {
+  return /\besc confirm|enter\/esc|Try new model/.test(text);
 }
 
 /** An approval or a question, by the hint on its last row. */

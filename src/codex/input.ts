@@ -1,13 +1,15 @@
 import { Failure } from "../base/failure.ts";
+import type { Dialog } from "../base/problems.ts";
 import { digest, withoutControls } from "../base/text.ts";
 import type { Input } from "../tmux/write.ts";
-import type { Dialog } from "./dialog.ts";
 
 export interface Message {
   /** Exactly what Codex logs, and what the model gets. */
   text: string;
   /** `review` goes to Codex's built-in reviewer. `command` opens a view, and starts no turn. */
   kind: "text" | "review" | "compact" | "command";
+  /** Paths of files to attach. */
+  images?: string[];
 }
 
 /** Codex itself takes 1,048,576. */
@@ -19,14 +21,18 @@ const COMMANDS = new Map<string, Message["kind"]>([
   ["/new", "command"],
 ]);
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are a terminal's own sequences
+const ESCAPE_SEQUENCE = /\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()][0-~])/g;
+/** What Codex puts before a message for each image that is attached to it. */
+const IMAGE_LABELS = /^(\[Image #\d+\] *)+/;
 const IMAGE_PATH = /^(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\])+(?<=\.(?:png|jpe?g|gif|webp|bmp|tiff?|ico|avif)["']?)$/is;
 const LONGEST_PATH = 4096;
 
 export function toMessage(raw: string): Message {
-  const text = withoutControls(raw.toWellFormed().replace(/\r\n?/g, "\n")).trim();
-  if (text === "") throw new Failure("usage", "the message is empty");
+  const text = withoutControls(raw.toWellFormed().replace(ESCAPE_SEQUENCE, "").replace(/\r\n?/g, "\n")).trim();
+  if (text === "") throw new Failure({ cause: "unusable-message", why: "empty" });
   if (text.length > LONGEST_MESSAGE && [...text].length > LONGEST_MESSAGE) {
-    throw new Failure("usage", "the message is over 1,000,000 characters; name a file for Codex to read instead");
+    throw new Failure({ cause: "unusable-message", why: "too-long" });
   }
   const kind = COMMANDS.get(text);
   if (kind) return { text, kind };
@@ -35,16 +41,32 @@ export function toMessage(raw: string): Message {
   return { text: special ? ZERO_WIDTH_SPACE + text : text, kind: "text" };
 }
 
-/**
- * What must stand in the composer before the message. Codex folds a long paste into a placeholder, so a command has
- * to be pasted apart from it, and old versions stop reading if the two pastes come at once.
- */
-export function leadOf({ kind }: Message): string {
-  return kind === "review" ? "/review" : "";
+/** One paste that must stand in the composer before the message, and the draft that it then shows. */
+export interface PrefixStep {
+  paste: string;
+  shows: string;
 }
 
-/** A lead that does nothing in a shell, and that Codex trims. Once it shows, Codex is known to be reading its keys. */
-export const SIGN_OF_LIFE = " ";
+/**
+ * Codex folds a long paste into a placeholder, and attaches an image only if its path is pasted alone, so these go in
+ * apart from the message. Each must show before the next: Codex 0.144 stops reading if two pastes come at once.
+ */
+export function composerPrefix({ kind, images = [] }: Message): PrefixStep[] {
+  if (kind === "review") return [{ paste: "/review ", shows: "/review" }];
+  const labels = images.map((_, index) => `[Image #${index + 1}]`);
+  return images.map((image, index) => ({
+    paste: Bun.pathToFileURL(image).href,
+    shows: labels.slice(0, index + 1).join(" "),
+  }));
+}
+
+/** Whether Codex's log of a message stands for the text with this hash. */
+export function isLoggedAs(logged: string, hash: string): boolean {
+  return [logged, logged.replace(IMAGE_LABELS, "")].some((text) => digest(text.trim()) === hash);
+}
+
+/** A prefix that does nothing in a shell, and that Codex trims. Once it shows, Codex is known to be reading its keys. */
+export const SIGN_OF_LIFE: PrefixStep = { paste: "  ", shows: " " };
 
 export function paste(text: string): Input {
   // After a final `@a.ts`, `$HOME` or `/review`, a popup would take the Enter. Codex trims the space.
@@ -56,23 +78,25 @@ export function submit({ text }: Message): Input {
 }
 
 /** Identifies a text by its letters and digits, which survive the composer's wrapping. */
-export function sketchOf(text: string): string {
+export function lettersHashOf(text: string): string {
   return digest(lettersOf(text));
 }
 
 /** How a text begins. That of a message's first row on the screen is a prefix of the message's own. */
-export function openingOf(text: string): string {
-  return lettersOf(text).slice(0, 80);
+export function firstLettersOf(text: string): string {
+  return lettersOf(text.replace(/^(› )?(\[Image #\d+\] *)+/, "")).slice(0, 80);
 }
 
-export function draftMatches(draft: string, sketch: string): boolean {
-  return draft !== "" && (sketchOf(draft) === sketch || /^ *(\/review )?\[Pasted Content \d+ chars\]$/.test(draft));
+export function draftMatches(draft: string, lettersHash: string): boolean {
+  const text = draft.replace(IMAGE_LABELS, "");
+  const isFolded = /^ *(\/review )?\[Pasted Content \d+ chars\]$/.test(text);
+  return draft !== "" && (isFolded || [draft, text].some((each) => lettersHashOf(each) === lettersHash));
 }
 
 export const ENTER: Input = { keys: ["Enter"] };
 export const ESCAPE: Input = { keys: ["Escape"] };
 
-/** Stops a turn where Escape is ignored, as old versions do mid-stream. With no turn and no draft, it quits Codex. */
+/** Stops a turn where Escape is ignored, as Codex 0.144 does mid-stream. With no turn and no draft, it quits Codex. */
 export const CONTROL_C: Input = { keys: ["C-c"] };
 
 /** The `x` makes sure that there is a draft for C-c to clear. */
@@ -87,8 +111,6 @@ export function moveTowards(from: number, to: number): Input {
 export function close({ text, options }: Dialog): Input {
   return options.length === 0 && /\bq (to )?(quit|close)\b[^\n]*$/.test(text) ? { keys: ["q"] } : ESCAPE;
 }
-
-export const ENTER_SETTING = "tui.keymap";
 
 function lettersOf(text: string): string {
   return text.replace(/[^\p{L}\p{N}]/gu, "");

@@ -1,8 +1,15 @@
-import { existsSync, realpathSync } from "node:fs";
-import { userInfo } from "node:os";
-import { basename, join, resolve } from "node:path";
+// How Codex is started. Its arguments depend on the user's config, and where that is only their rc files know. So the
+// login shell calls us back, as `start-codex`, for the last lines to run.
+import { mkdirSync, realpathSync } from "node:fs";
+import { basename } from "node:path";
+import * as v from "valibot";
+import { PRIVATE_FOLDER } from "../base/files.ts";
+import { asArray, asObject, type JsonObject } from "../base/json.ts";
+import { REVIEWER_VARIABLE, throughLoginShell } from "../base/login-shell.ts";
+import { quote, shellLine } from "../base/shell.ts";
 import { tagOwnPane } from "../tmux/panes.ts";
-import { tmuxPath } from "../tmux/run.ts";
+import { codexHome, isTrusted, mcpServersOf, OUR_NAME, ownConfigFolder, readConfig, toToml } from "./config.ts";
+import { PROFILE, profileSetting } from "./confinement.ts";
 
 export const SANDBOXES = ["read-only", "workspace-write", "config"] as const;
 export type Sandbox = (typeof SANDBOXES)[number];
@@ -10,25 +17,26 @@ export type Sandbox = (typeof SANDBOXES)[number];
 /** Codex starts with any word as its effort, and fails only at the first request, so we check it. */
 export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"];
 
-/** Set for Codex, and so for every command that it runs. */
-export const REVIEWER_VARIABLE = "CODEX_PANE_REVIEWER";
-
-export interface Settings {
-  sandbox: Sandbox;
-  effort: string;
-  model?: string;
+export const LaunchSettingsSchema = v.object({
+  sandbox: v.picklist(SANDBOXES),
+  effort: v.string(),
+  model: v.optional(v.string()),
   /** The conversation to resume. */
-  thread?: string;
-  /** Keeps the folder's own configuration off, whatever trust is saved. */
-  distrust?: boolean;
-}
+  thread: v.optional(v.string()),
+  /** `read-only` is by our permission profile. Else it is Codex's own, which hides no secret. */
+  confined: v.optional(v.boolean()),
+});
+export type LaunchSettings = v.InferOutput<typeof LaunchSettingsSchema>;
 
-const SANDBOX_ARGUMENTS: Record<Sandbox, string[]> = {
-  // Apps act outside the sandbox.
-  "read-only": ["-s", "read-only", "-a", "never", "-c", "features.apps=false"],
-  "workspace-write": ["-s", "workspace-write", "-a", "on-request", "-c", "features.apps=false"],
-  config: [],
-};
+const common = { root: v.string(), scratch: v.string() };
+export const StartSchema = v.variant("is", [
+  /** `main` is the checkout whose trust a linked worktree has. */
+  v.object({ is: v.literal("pane"), ...common, main: v.string(), tmux: v.string(), settings: LaunchSettingsSchema }),
+  v.object({ is: v.literal("sandbox"), ...common, argv: v.array(v.string()) }),
+]);
+export type Start = v.InferOutput<typeof StartSchema>;
+
+export const START_VARIABLE = "CODEX_PANE_START";
 
 const OVERRIDES = [
   'tui.terminal_title=["activity","run-state","thread-id"]',
@@ -42,52 +50,55 @@ const OVERRIDES = [
   "notice.hide_rate_limit_model_nudge=true",
 ];
 
-/** Runs after the rc files, which may have changed the folder and CODEX_HOME. Arguments: folder, home, tmux. */
-const SHIM = [
-  'cd "$1" || exit',
-  '[ -z "$2" ] || export CODEX_HOME="$2"',
-  'home=$CODEX_HOME; [ -n "$home" ] || home=$HOME/.codex',
-  tagOwnPane('"$3"', "home", '"$home/"'),
-  `export ${REVIEWER_VARIABLE}=1`,
-  "shift 3",
-  'exec codex "$@"',
-].join("; ");
+/** Each step replaces the last, so no shell is left waiting behind Codex. `home` overrides the rc files' CODEX_HOME. */
+export function startCommand(start: Start, home: string | undefined, variables: Record<string, string> = {}): string[] {
+  const setHome = home ? `export CODEX_HOME=${quote(home)}; ` : "";
+  const script = `${setHome}cd ${quote(start.root)} && lines=$(${quote(process.execPath)} start-codex) && eval "$lines"`;
+  return throughLoginShell("codex", script, {
+    ...variables,
+    [START_VARIABLE]: Buffer.from(JSON.stringify(start)).toString("base64"),
+  });
+}
 
-/** The pane's command. Each step replaces the last, so no shell is left waiting behind Codex. */
-export function launchCommand(root: string, home: string | undefined, settings: Settings): string[] {
-  const { sandbox, effort, model, thread, distrust } = settings;
-  const codexArguments = [
+/** What `start-codex` prints. */
+export function startScript(start: Start): string {
+  const home = codexHome();
+  const config = readConfigIfSound(home);
+  const confine = (): { scratch: string; profile: string } => {
+    mkdirSync(start.scratch, { recursive: true, mode: PRIVATE_FOLDER });
+    const scratch = realpathSync(start.scratch);
+    return { scratch, profile: profileSetting(start.root, scratch, home, config ?? {}) };
+  };
+  const variables = `unset ${START_VARIABLE}; export ${REVIEWER_VARIABLE}=1`;
+  if (start.is === "sandbox") {
+    const argv = ["codex", "sandbox", "-c", confine().profile, "-P", PROFILE, "-C", start.root, "--", ...start.argv];
+    return `${variables}; exec ${shellLine(argv)}`;
+  }
+
+  const { sandbox, effort, model, thread, confined } = start.settings;
+  const { scratch, profile } = sandbox === "read-only" && confined ? confine() : {};
+  const settings = [
+    ...OVERRIDES,
+    `model_reasoning_effort=${effort}`,
+    // The built-in reviewer has a setting of its own.
+    ...(model ? [`review_model=${toToml(model)}`] : []),
+    ...(profile
+      ? [profile, `default_permissions=${toToml(PROFILE)}`, `shell_environment_policy.set.TMPDIR=${toToml(scratch)}`]
+      : []),
+    ...switchedOff(sandbox, config ?? {}),
+    ...(sandbox === "config" ? [] : distrust([start.root, start.main], home, config)),
+  ];
+  const argv = [
+    "codex",
     ...(thread ? ["resume", thread] : []),
     // The alternate screen has no scrollback.
     "--no-alt-screen",
-    ...SANDBOX_ARGUMENTS[sandbox],
-    // The built-in reviewer has a setting of its own.
-    ...(model ? [`--model=${model}`, "-c", `review_model=${JSON.stringify(model)}`] : []),
-    ...[...OVERRIDES, `model_reasoning_effort=${effort}`].flatMap((override) => ["-c", override]),
-    ...(distrust ? ["-c", `projects={${JSON.stringify(root)}={trust_level="untrusted"}}`] : []),
+    ...(sandbox === "config" || profile ? [] : ["-s", sandbox]),
+    ...(sandbox === "config" ? [] : ["-a", sandbox === "read-only" ? "never" : "on-request"]),
+    ...(model ? [`--model=${model}`] : []),
+    ...settings.flatMap((setting) => ["-c", setting]),
   ];
-  const shim = ["/bin/sh", "-c", SHIM, "sh", root, home ?? "", tmuxPath(), ...codexArguments];
-  // The tmux server may have inherited the CODEX_HOME of whoever started it.
-  return ["/usr/bin/env", "-u", "CODEX_HOME", ...throughLoginShell(shim)];
-}
-
-export function callerHome(): string | undefined {
-  return process.env.CODEX_HOME ? resolve(process.env.CODEX_HOME) : undefined;
-}
-
-/** Interactive as well as login, since version managers set PATH in `.bashrc` and `.zshrc`. */
-export function throughLoginShell(argv: string[]): string[] {
-  const shell = process.env.SHELL || userInfo().shell || "/bin/sh";
-  if (basename(shell) === "fish") return [shell, "-l", "-i", "-c", "exec $argv", "--", ...argv];
-  const posix = /^(bash|zsh|m?ksh|d?ash|sh)\b/.test(basename(shell)) ? shell : "/bin/sh";
-  return [posix, "-l", "-i", "-c", 'exec "$@"', "sh", ...argv];
-}
-
-/** The folder's own Codex configuration, which trusting the folder would let run commands. */
-export function ownConfigFolder(root: string, home: string | undefined): string | undefined {
-  const folder = join(root, ".codex");
-  if (!existsSync(folder)) return undefined;
-  return home && existsSync(home) && realpathSync(home) === join(realpathSync(root), ".codex") ? undefined : folder;
+  return `${tagOwnPane(start.tmux, "home", `${home}/`)}; ${variables}; exec ${shellLine(argv)}`;
 }
 
 /** Codex migrates its database as it starts, and of several that do so at once all but one can fail. */
@@ -95,6 +106,41 @@ export function lostStartUpRace(lastWords: string): boolean {
   return /failed to migrate|database is locked/.test(lastWords);
 }
 
+export function rejectsConfig(lastWords: string): boolean {
+  return /config\.toml|loading config|unknown (variant|field)|invalid (type|value)|^ *in `[\w.]+`$/im.test(lastWords);
+}
+
 export function isCodexProcess(name: string): boolean {
   return basename(name).startsWith("codex") && !name.includes("codex-pane");
+}
+
+/** Apps, plugins and MCP servers act outside the sandbox. Our own server and skill are off in every mode. */
+function switchedOff(sandbox: Sandbox, config: JsonObject): string[] {
+  const servers = mcpServersOf(config).filter((name) => sandbox === "read-only" || name === OUR_NAME);
+  const skills = [...asArray(asObject(config.skills).config), { name: OUR_NAME, enabled: false }];
+  return [
+    ...(sandbox === "config" ? [] : ["features.apps=false"]),
+    ...(sandbox === "read-only" ? ["features.plugins=false"] : []),
+    ...(servers.length > 0
+      ? [`mcp_servers=${toToml(Object.fromEntries(servers.map((name) => [name, { enabled: false }])))}`]
+      : []),
+    ...(servers.includes(OUR_NAME) ? [`skills.config=${toToml(skills)}`] : []),
+  ];
+}
+
+/** Saved trust may be older than the folder's `.codex/`, so it does not count. With none saved, Codex asks. */
+function distrust([root = "", main = ""]: string[], home: string, config: JsonObject | undefined): string[] {
+  const hasTrust = !config || isTrusted(config, root) || isTrusted(config, main);
+  return hasTrust && ownConfigFolder(root, home)
+    ? [`projects=${toToml({ [root]: { trust_level: "untrusted" } })}`]
+    : [];
+}
+
+/** Codex has better words than ours for a broken one. */
+function readConfigIfSound(home: string): JsonObject | undefined {
+  try {
+    return readConfig(home);
+  } catch {
+    return undefined;
+  }
 }

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
-import { log } from "../base/output.ts";
+import type { Context } from "../base/context.ts";
+import { Failure, hasCause } from "../base/failure.ts";
+import { latestNumber, removeTurns, runnerOf, turnOf } from "../claude/turns.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { removeWorktree } from "../git/worktree.ts";
-import { resumableThread } from "../pane/conversation.ts";
-import { lookAtAny, notOurs, type Target } from "../pane/find.ts";
-import { LAUNCHED_BY } from "../pane/tags.ts";
-import { killPane } from "../tmux/write.ts";
-import { collectPatch, delegationAt } from "./store.ts";
+import { closePane, findAnyPane, removeScratch, resumableThread, type Target } from "../pane/index.ts";
+import { collectPatch, delegationAt, patchOf } from "./store.ts";
 
 export interface Closed {
   pane: string | null;
@@ -15,19 +14,34 @@ export interface Closed {
   patch?: string;
 }
 
-/** Closes a pane that we or the script launched. A delegation's worktree goes too, once its patch is safe. */
-export async function cleanup(target: Target): Promise<Closed> {
-  const view = await lookAtAny(target);
-  if (view && view.pane.tags.launched_by !== LAUNCHED_BY) throw notOurs(view);
-  if (view) await killPane(view.pane);
-  const closed = { pane: view?.pane.id ?? target.pane ?? null, thread: (view && resumableThread(view)) ?? null };
+/** Ends a checkout's reviewers. A delegation's worktree goes too, once its patch is safe. */
+export async function cleanup(context: Context, target: Target, { ifIdle }: { ifIdle: boolean }): Promise<Closed> {
+  const ofCheckout = target.pane === undefined ? (await findCheckout(target.repo)).root : undefined;
+  const claude = ofCheckout ? turnOf(ofCheckout, latestNumber(ofCheckout)) : undefined;
+  if (claude && ifIdle && runnerOf(context, claude)) throw new Failure({ cause: "busy" });
+  const found = await findAnyPane(context, target).catch((error: unknown) => {
+    // Claude needs no tmux.
+    if (!claude || !hasCause(error, "missing-program")) throw error;
+    return undefined;
+  });
+  if (found) await closePane(context, found, { ifIdle });
+  if (ofCheckout) {
+    removeTurns(context, ofCheckout);
+    removeScratch(ofCheckout);
+  }
+  const closed = {
+    pane: found?.pane.id ?? target.pane ?? null,
+    thread: (found && resumableThread(found)) ?? claude?.session ?? null,
+  };
 
-  const root = view?.repo ?? (target.pane === undefined ? (await findCheckout(target.repo)).root : undefined);
+  const root = found?.repo ?? ofCheckout;
   const delegation = root && existsSync(root) ? delegationAt(root) : undefined;
   if (!delegation) return closed;
-  if ((await collectPatch(delegation)).isWhole) {
-    await removeWorktree(delegation.worktree);
-    log.info(`Removed the worktree. Its patch is kept: ${delegation.patch}`);
-  } else log.warn(`So the worktree is kept, until you remove it with git: ${delegation.worktree}`);
-  return { ...closed, patch: delegation.patch };
+  const { source, worktree, maker } = delegation;
+  const patch = patchOf(delegation);
+  if (maker !== undefined || (await collectPatch(context, delegation)).isWhole) {
+    await removeWorktree(source, worktree);
+    context.report.info(`Removed the worktree. Its patch is kept: ${patch}`);
+  } else context.report.warn(`So the worktree is kept, until you remove it with git: ${worktree}`);
+  return { ...closed, patch };
 }

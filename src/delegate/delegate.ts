@@ -1,31 +1,36 @@
 import { existsSync } from "node:fs";
-import { asFailure, Failure } from "../base/failure.ts";
-import { advise, quote, self } from "../base/shell.ts";
-import { fill } from "../base/text.ts";
+import type { Context } from "../base/context.ts";
+import { Failure, problemOf } from "../base/failure.ts";
+import type { Problem } from "../base/problems.ts";
+import { digest, fill } from "../base/text.ts";
 import { Deadline } from "../base/time.ts";
 import { toMessage } from "../codex/input.ts";
 import { findCheckout } from "../git/checkout.ts";
-import { ask } from "../pane/ask.ts";
-import { findPane, locate, requirePane } from "../pane/find.ts";
-import type { LaunchRequest } from "../pane/launch.ts";
-import { replyOf } from "../pane/reply.ts";
-import type { View } from "../pane/view.ts";
-import { waitForTurn } from "../pane/wait.ts";
+import {
+  ask,
+  findPane,
+  type LaunchRequest,
+  locate,
+  type Observation,
+  replyOf,
+  requirePane,
+  waitForTurn,
+} from "../pane/index.ts";
 import { checkTmuxVersion } from "../tmux/run.ts";
 import BRIEF from "./brief.md" with { type: "text" };
 import FOLLOW_UP from "./follow-up.md" with { type: "text" };
-import { collectPatch, createDelegation, type Delegation, delegationAt } from "./store.ts";
+import { collectPatch, type Delegation, delegationAt, delegationFor, noteEnd, patchOf } from "./store.ts";
 
 export interface DelegateRequest {
   /** Undefined to collect the patch again. */
   task?: string;
-  context?: string;
+  background?: string;
   constraints?: string;
   repo?: string;
   /** The pane, or the worktree, of the delegation to go on with. */
   continues?: string;
   launch: Omit<LaunchRequest, "root">;
-  seconds: number;
+  timeoutMs: number;
 }
 
 export interface Delegated {
@@ -34,60 +39,54 @@ export interface Delegated {
   diffstat: string;
   worktree: string;
   pane: string | null;
+  /** The caller's checkout. */
+  source: string;
+  /** Why there is no reply. The patch has whatever was done until then. */
+  problem?: Problem;
 }
 
-export async function delegate(request: DelegateRequest): Promise<{ text: string; json: Delegated }> {
-  const { task, context, constraints, seconds } = request;
-  const briefFrom = (template: string): string => fill(template, { task: task?.trim(), context, constraints });
+export async function delegate(context: Context, request: DelegateRequest): Promise<Delegated> {
+  const { task, background, constraints, continues, timeoutMs } = request;
+  const briefFrom = (template: string): string =>
+    fill(template, { task: task?.trim(), context: background, constraints });
   // A task that cannot be sent must not leave a worktree behind.
-  const first = task === undefined ? undefined : toMessage(briefFrom(BRIEF));
-  const { delegation, view } = request.continues ? await find(request.continues) : await begin(request.repo);
+  const brief = task === undefined ? undefined : toMessage(briefFrom(BRIEF));
+  const { delegation, found } = continues
+    ? await find(context, continues)
+    : await begin(context, request.repo, brief?.text ?? "");
 
+  let reply: string | null = null;
+  let problem: Problem | undefined;
   try {
-    const message = first && view?.sent ? toMessage(briefFrom(FOLLOW_UP)) : first;
+    const message = brief && continues && found?.sent ? toMessage(briefFrom(FOLLOW_UP)) : brief;
     const launch = { ...request.launch, root: delegation.worktree };
-    const finished = message
-      ? await ask(launch, message, seconds, view)
-      : view?.sent && (await waitForTurn(view, view.sent, new Deadline(seconds)));
-    return await collect(delegation, finished ? replyOf(finished).reply : null);
+    if (message) reply = replyOf(await ask(context, { launch, message, timeoutMs, isRepeat: !continues }, found)).reply;
+    else if (found?.sent)
+      reply = replyOf(await waitForTurn(context, found, new Deadline(context.clock, timeoutMs))).reply;
   } catch (error) {
-    const { text, json } = await collect(delegation, null);
-    const failure = asFailure(error).with(json, text);
-    const again = self("delegate", "--continue", json.pane ?? delegation.worktree);
-    if (failure.code === "timeout" && failure.facts.source) failure.next = again;
-    else if (failure.code === "exited") failure.next = `${again} TASK`;
-    else failure.next = `${failure.next ?? "mend the cause"}\nTo go on: ${again} [TASK]`;
-    throw failure;
+    problem = problemOf(error);
   }
+  const { worktree, source } = delegation;
+  const [{ diffstat }, pane] = await Promise.all([collectPatch(context, delegation), findPane(context, worktree)]);
+  if (reply !== null || problem?.cause === "turn-failed") noteEnd(delegation);
+  return { reply, patch: patchOf(delegation), diffstat, worktree, pane: pane?.pane.id ?? null, source, problem };
 }
 
-async function begin(repo: string | undefined): Promise<{ delegation: Delegation; view?: View }> {
+async function begin(
+  context: Context,
+  repo: string | undefined,
+  brief: string,
+): Promise<{ delegation: Delegation; found?: Observation }> {
   // Whatever rules out a pane is found before there is a worktree.
-  const [{ checkout }] = await Promise.all([locate(repo), checkTmuxVersion()]);
-  return { delegation: await createDelegation(checkout) };
+  const [{ checkout }] = await Promise.all([locate(context, repo), checkTmuxVersion(context)]);
+  const delegation = await delegationFor(checkout, digest(brief));
+  return { delegation, found: await findPane(context, delegation.worktree) };
 }
 
-async function find(target: string): Promise<{ delegation: Delegation; view?: View }> {
+async function find(context: Context, target: string): Promise<{ delegation: Delegation; found?: Observation }> {
   const root = target.includes("/") ? (await findCheckout(target)).root : undefined;
-  const view = root ? await findPane(root) : await requirePane({ pane: target });
-  const delegation = delegationAt(root ?? view?.repo ?? "");
-  if (!delegation || !existsSync(delegation.worktree))
-    throw new Failure("usage", `--continue takes a delegation, and ${target} is none`);
-  return { delegation, view };
-}
-
-async function collect(delegation: Delegation, reply: string | null): Promise<{ text: string; json: Delegated }> {
-  const { patch, worktree, source } = delegation;
-  const [{ diffstat }, view] = await Promise.all([collectPatch(delegation), findPane(worktree)]);
-  const pane = view?.pane.id ?? null;
-  const cleanup = pane ? self("cleanup", pane) : self("cleanup", "--repo", worktree);
-  const apply = diffstat && advise(`git -C ${quote(source)} apply ${quote(patch)}`, "once you have reviewed it");
-  const lines = [
-    ...(reply ? [reply, ""] : []),
-    diffstat || "No file was changed.",
-    `Patch: ${patch}`,
-    `Worktree: ${worktree}${pane ? ` (pane ${pane})` : ""}`,
-    ...(reply ? [apply ? `Next: ${apply}\nThen: ${cleanup}` : `Next: ${cleanup}`] : []),
-  ];
-  return { text: lines.join("\n"), json: { reply, patch, diffstat, worktree, pane } };
+  const found = root ? await findPane(context, root) : await requirePane(context, { pane: target });
+  const delegation = delegationAt(root ?? found?.repo ?? "");
+  if (!delegation || !existsSync(delegation.worktree)) throw new Failure({ cause: "not-delegation", target });
+  return { delegation, found };
 }

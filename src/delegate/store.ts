@@ -1,64 +1,114 @@
 // A delegation lives on disk, apart from its pane, so its work outlasts the tmux server:
 //   <state>/codex-pane/delegations/<id>/{delegation.json, changes.patch, tree/<checkout's name>/}
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
+import * as v from "valibot";
+import type { Context } from "../base/context.ts";
 import { Failure } from "../base/failure.ts";
-import { readOwnJson, stateFolder, writeAtomically } from "../base/files.ts";
-import { asObject, asString } from "../base/json.ts";
-import { log } from "../base/output.ts";
+import { listFolder, readOwnJson, removeFolder, stateFolder, writeAtomically } from "../base/files.ts";
+import { isAlive } from "../base/pacer.ts";
+import { listSome } from "../base/text.ts";
 import type { Checkout } from "../git/checkout.ts";
-import { addWorktree, filledSubmodules, writePatch } from "../git/worktree.ts";
+import {
+  addWorktree,
+  commitPresentFiles,
+  filledSubmodules,
+  ignoredFiles,
+  removeWorktree,
+  writePatch,
+} from "../git/worktree.ts";
 
 const RECORD = "delegation.json";
-
-export interface Delegation {
-  worktree: string;
+const RecordSchema = v.object({
+  worktree: v.string(),
   /** The caller's checkout. */
-  source: string;
+  source: v.string(),
   /** The commit that holds the caller's files as they were. */
-  base: string;
-  patch: string;
-}
+  base: v.string(),
+  /** The process that is checking the worktree out, until it has. */
+  maker: v.optional(v.number()),
+  /** A digest of the task, until a caller has been told how it ended. */
+  awaited: v.optional(v.string()),
+});
 
-export async function createDelegation({ root, git }: Checkout): Promise<Delegation> {
-  if (!git) throw new Failure("usage", `${root} is not in a git repository, and delegate needs one for its worktree`);
+export type Delegation = v.InferOutput<typeof RecordSchema>;
+
+/** The delegation of this task that a call has left unfinished, else a new one. */
+export async function delegationFor({ root, git }: Checkout, task: string): Promise<Delegation> {
+  if (!git) throw new Failure({ cause: "delegation-outside-git", root });
   const store = join(stateFolder(), "delegations");
-  if (store.startsWith(`${root}/`)) {
-    throw new Failure("environment", `${store} is inside the checkout.`, {
-      next: "set XDG_STATE_HOME to a folder outside it",
-    });
-  }
+  if (store.startsWith(`${root}/`)) throw new Failure({ cause: "state-inside-checkout", folder: store });
+
+  const earlier = listFolder(store)
+    .flatMap((name) => readRecord(join(store, name)) ?? [])
+    .filter(({ source }) => source === root);
+  for (const { maker, worktree } of earlier) if (maker !== undefined && !isAlive(maker)) await discard(root, worktree);
+  const unfinished = earlier.find(
+    ({ awaited, maker, worktree }) => awaited === task && maker === undefined && existsSync(worktree),
+  );
+  if (unfinished) return unfinished;
+
+  const base = await commitPresentFiles(root);
   mkdirSync(store, { recursive: true });
   const folder = realpathSync(mkdtempSync(join(store, `${new Date().toISOString().slice(0, 10)}-`)));
-  const worktree = join(folder, "tree", basename(root));
-  const base = await addWorktree(root, worktree).catch((error: unknown) => {
-    rmSync(folder, { recursive: true, force: true });
+  const delegation = { worktree: join(folder, "tree", basename(root)), source: root, base, awaited: task };
+  writeRecord({ ...delegation, maker: process.pid });
+  try {
+    await addWorktree(root, delegation.worktree, base);
+  } catch (error) {
+    await discard(root, delegation.worktree);
     throw error;
-  });
-  writeAtomically(join(folder, RECORD), JSON.stringify({ v: 1, worktree, source: root, base }));
-  return { worktree, source: root, base, patch: patchOf(worktree) };
+  }
+  writeRecord(delegation);
+  return delegation;
 }
 
 /** The delegation whose worktree this folder is, if any. */
 export function delegationAt(worktree: string): Delegation | undefined {
-  const record = asObject(readOwnJson(join(worktree, "../..", RECORD)));
-  const [source, base] = [asString(record.source), asString(record.base)];
-  return record.worktree === worktree && source && base
-    ? { worktree, source, base, patch: patchOf(worktree) }
-    : undefined;
+  const record = readRecord(folderOf(worktree));
+  return record?.worktree === worktree ? record : undefined;
 }
 
-/** Writes the patch anew. It is whole unless something was written in a submodule's folder. */
-export async function collectPatch({
-  worktree,
-  base,
-  patch,
-}: Delegation): Promise<{ diffstat: string; isWhole: boolean }> {
-  const [diffstat, left] = await Promise.all([writePatch(worktree, base, patch), filledSubmodules(worktree, base)]);
-  if (left.length > 0) log.warn(`The patch lacks what was written in these submodules: ${left.join(", ")}`);
-  return { diffstat, isWhole: left.length === 0 };
+/** From now on, the same task is a new delegation. */
+export function noteEnd(delegation: Delegation): void {
+  if (delegation.awaited) writeRecord({ ...delegation, awaited: undefined });
 }
 
-function patchOf(worktree: string): string {
-  return join(worktree, "../../changes.patch");
+export function patchOf({ worktree }: Delegation): string {
+  return join(folderOf(worktree), "changes.patch");
+}
+
+/** Writes the patch anew, and says what it cannot hold. */
+export async function collectPatch(
+  { report }: Context,
+  delegation: Delegation,
+): Promise<{ diffstat: string; isWhole: boolean }> {
+  const { worktree, base } = delegation;
+  const [diffstat, submodules, ignored] = await Promise.all([
+    writePatch(worktree, base, patchOf(delegation)),
+    filledSubmodules(worktree, base),
+    ignoredFiles(worktree),
+  ]);
+  if (submodules.length > 0)
+    report.warn(`The patch lacks what was written in these submodules: ${listSome(submodules)}`);
+  if (ignored.length > 0) report.warn(`The patch lacks these files, which git ignores: ${listSome(ignored)}`);
+  return { diffstat, isWhole: submodules.length + ignored.length === 0 };
+}
+
+async function discard(root: string, worktree: string): Promise<void> {
+  await removeWorktree(root, worktree);
+  removeFolder(folderOf(worktree));
+}
+
+function readRecord(folder: string): Delegation | undefined {
+  const record = v.safeParse(RecordSchema, readOwnJson(join(folder, RECORD)));
+  return record.success ? record.output : undefined;
+}
+
+function writeRecord(delegation: Delegation): void {
+  writeAtomically(join(folderOf(delegation.worktree), RECORD), JSON.stringify({ v: 1, ...delegation }));
+}
+
+function folderOf(worktree: string): string {
+  return join(worktree, "../..");
 }

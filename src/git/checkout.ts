@@ -30,11 +30,11 @@ const QUESTIONS = [
 
 export async function findCheckout(dir = "."): Promise<Checkout> {
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new Failure("usage", `${dir} is not a folder; --repo takes a checkout that exists`);
+    throw new Failure({ cause: "no-such-folder", folder: dir });
   }
   const { ok, stdout, stderr } = await tryGit(dir, ["rev-parse", "--path-format=absolute", ...QUESTIONS]);
   if (stderr.includes("dubious ownership")) {
-    throw new Failure("environment", "git refuses this checkout.", { quote: stderr });
+    throw new Failure({ cause: "git-failed", command: "rev-parse", folder: resolve(dir), quote: stderr });
   }
   const [, hash, shallow, root, own, common] = /^(\w+)\n(\w+)\n(.+)\n(\/.*)\n(\/.*)\n$/s.exec(stdout) ?? [];
   if (ok && hash && root && own && common) return { root, git: { own, common, hash, shallow: shallow === "true" } };

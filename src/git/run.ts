@@ -57,7 +57,8 @@ export async function readGit<Output>(
   read: (stdout: ReadableStream<Uint8Array>) => Promise<Output>,
 ): Promise<Output> {
   const { ok, stdout, stderr } = await runGit(repository, args, options ?? {}, read);
-  if (!ok) throw new Failure("environment", `git ${args[0]} failed in ${rootOf(repository)}.`, { quote: stderr });
+  if (!ok)
+    throw new Failure({ cause: "git-failed", command: args[0] ?? "", folder: rootOf(repository), quote: stderr });
   return stdout;
 }
 
@@ -80,7 +81,7 @@ async function runGit<Output>(
   read: (stdout: ReadableStream<Uint8Array>) => Promise<Output>,
 ): Promise<Ran<Output>> {
   const program = Bun.which("git");
-  if (!program) throw new Failure("environment", "git is not on PATH.", { next: "install git" });
+  if (!program) throw new Failure({ cause: "missing-program", program: "git" });
   const argv = [program, "-C", rootOf(repository), "--no-optional-locks", ...SETTINGS, ...args];
   const env = { ...ENVIRONMENT, ...(typeof repository === "string" ? {} : repository.env), ...options.env };
   return runAndRead(argv, { ...options, env }, read);

@@ -1,9 +1,10 @@
-import { cpSync, existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, renameSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { listFolder } from "../base/files.ts";
+import { draftBeside, listFolder, removeFolder } from "../base/files.ts";
 import { resolveCommit } from "./history.ts";
-import { git, gitRecords } from "./run.ts";
+import { askGit, git, gitLines, gitRecords, type Repository } from "./run.ts";
+import { SUBMODULE } from "./versions.ts";
 
 /** The user may have no identity configured, and these commits are on no branch of theirs. */
 const IDENTITY = {
@@ -13,34 +14,67 @@ const IDENTITY = {
   GIT_COMMITTER_EMAIL: "codex-pane@localhost",
 };
 
-/** Checks out the present files, uncommitted ones too, at `path`. Returns the commit that holds them. */
-export async function addWorktree(root: string, path: string): Promise<string> {
+/** What a tool makes again by itself. */
+const CACHE =
+  /(^|\/)(node_modules|__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache|\.cache)\/|\.pyc$|(^|\/)\.DS_Store$/;
+
+/** A commit that holds the present files, uncommitted ones too. */
+export async function commitPresentFiles(root: string): Promise<string> {
   const [tree, head] = await Promise.all([presentTree(root, "skip"), resolveCommit(root, "HEAD")]);
-  const parent = head ? ["-p", head] : [];
-  const args = ["commit-tree", "--no-gpg-sign", ...parent, "-m", "Starting point of a delegation", tree];
-  const commit = (await git(root, args, { env: IDENTITY })).trim();
-  await git(root, ["worktree", "add", "--quiet", "--detach", path, commit]);
-  return commit;
+  const args = [
+    "commit-tree",
+    "--no-gpg-sign",
+    ...(head ? ["-p", head] : []),
+    "-m",
+    "Starting point of a delegation",
+    tree,
+  ];
+  return (await git(root, args, { env: IDENTITY })).trim();
+}
+
+export async function addWorktree(root: string, path: string, commit: string): Promise<void> {
+  await git(await withoutHooks(root), ["worktree", "add", "--quiet", "--detach", path, commit]);
+}
+
+/** Git locks a worktree while it makes it, so one that was left half made takes `--force` twice. */
+export async function removeWorktree(root: string, path: string): Promise<void> {
+  await askGit(await withoutHooks(existsSync(root) ? root : path), ["worktree", "remove", "--force", "--force", path]);
+  removeFolder(path);
 }
 
 /** Writes all that differs from `base` as a patch, and returns the diffstat. */
 export async function writePatch(worktree: string, base: string, patch: string): Promise<string> {
   const tree = await presentTree(worktree, "take files");
-  const draft = `${patch}.${process.pid}.tmp`;
+  const draft = draftBeside(patch);
   await git(worktree, ["diff-tree", "--patch", "--binary", `--output=${draft}`, base, tree]);
   renameSync(draft, patch);
   return (await git(worktree, ["diff-tree", "-r", "--stat=100", base, tree])).trimEnd();
 }
 
-export async function removeWorktree(path: string): Promise<void> {
-  await git(path, ["worktree", "remove", "--force", path]);
-}
-
 /** The submodule folders that have something in them. A worktree's start empty, and no patch can hold their files. */
 export async function filledSubmodules(worktree: string, base: string): Promise<string[]> {
   const entries = await gitRecords(worktree, ["ls-tree", "-r", "-z", base]);
-  const submodules = entries.filter((entry) => entry.startsWith("160000")).map((entry) => entry.replace(/^.*?\t/, ""));
+  const submodules = entries.filter((entry) => entry.startsWith(SUBMODULE)).map((entry) => entry.replace(/^.*?\t/, ""));
   return submodules.filter((path) => listFolder(join(worktree, path)).length > 0);
+}
+
+/** The files that git ignores, caches aside. A worktree starts with none, and no patch holds them. */
+export async function ignoredFiles(worktree: string): Promise<string[]> {
+  const paths = await gitRecords(worktree, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard"]);
+  return paths.filter((path) => !CACHE.test(path));
+}
+
+/** Since git 2.54, a hook can also be set in the config, where `core.hooksPath` does not reach it. */
+async function withoutHooks(root: string, more: Record<string, string> = {}): Promise<Repository> {
+  const keys = await gitLines(root, ["config", "--name-only", "--get-regexp", "^hook\\..+\\.event$"]);
+  const env = { ...more };
+  let count = Number(process.env.GIT_CONFIG_COUNT ?? 0);
+  for (const key of new Set(keys)) {
+    env[`GIT_CONFIG_KEY_${count}`] = key.replace(/event$/, "enabled");
+    env[`GIT_CONFIG_VALUE_${count}`] = "false";
+    env.GIT_CONFIG_COUNT = String(++count);
+  }
+  return { root, env };
 }
 
 /**
@@ -50,24 +84,27 @@ export async function filledSubmodules(worktree: string, base: string): Promise<
 async function presentTree(root: string, nested: "skip" | "take files"): Promise<string> {
   const index = (await git(root, ["rev-parse", "--path-format=absolute", "--git-path", "index"])).slice(0, -1);
   const scratch = mkdtempSync(join(tmpdir(), "codex-pane-"));
-  const env = { GIT_INDEX_FILE: join(scratch, "index") };
-  const repositories = async (): Promise<string[]> =>
-    (await gitRecords(root, ["ls-files", "-z", "--others", "--exclude-standard"], { env })).filter((path) =>
-      path.endsWith("/"),
-    );
+  const copy = join(scratch, "index");
   try {
+    const repository = await withoutHooks(root, { GIT_INDEX_FILE: copy });
+    const nestedRepositories = async (): Promise<string[]> =>
+      (await gitRecords(repository, ["ls-files", "-z", "--others", "--exclude-standard"])).filter((path) =>
+        path.endsWith("/"),
+      );
     // Git compares the index's own time with the files' to spot edits made in the same instant.
-    if (existsSync(index)) cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
-    let found = await repositories();
-    for (; nested === "take files" && found.length > 0; found = await repositories()) {
+    if (existsSync(index)) cpSync(index, copy, { preserveTimestamps: true });
+    let found = await nestedRepositories();
+    for (; nested === "take files" && found.length > 0; found = await nestedRepositories()) {
       // With an entry beneath it, it counts as a plain folder. Adding then drops the entry, which has no file.
       const blob = (await git(root, ["hash-object", "/dev/null"])).trim();
       const entries = found.flatMap((path) => ["--cacheinfo", `100644,${blob},${path}${crypto.randomUUID()}`]);
-      await git(root, ["update-index", "--add", "--replace", ...entries], { env });
+      await git(repository, ["update-index", "--add", "--replace", ...entries]);
     }
-    await git(root, ["add", "--all", "--", ...found.map((path) => `:(exclude,literal)${path}`)], { env });
-    return (await git(root, ["write-tree"], { env })).trim();
+    // Without this, git refuses a new file outside a sparse checkout's folders.
+    const sparse = (await askGit(root, ["config", "--bool", "core.sparseCheckout"])) === "true" ? ["--sparse"] : [];
+    await git(repository, ["add", "--all", ...sparse, "--", ...found.map((path) => `:(exclude,literal)${path}`)]);
+    return (await git(repository, ["write-tree"])).trim();
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    removeFolder(scratch);
   }
 }

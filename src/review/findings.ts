@@ -44,7 +44,7 @@ export async function gatherLoops(
   { claimed, wait }: { claimed: string[]; wait: boolean },
 ): Promise<void> {
   await takeOverFromBranches(workspace, claimed);
-  await takeOverFromConversation(workspace, helpers.reviewer("codex"), wait);
+  await takeOverFromConversation(workspace, helpers.reviewer(undefined), wait);
   endLostPlans(workspace);
 }
 
@@ -70,5 +70,5 @@ function whyPending(loop: Loop, progress: Map<string, Progress>): Problem {
   const round = loop.pending.at(-1);
   if (round?.failure) return problemOf(round.failure, loop);
   const isRunning = loop.pending.some(({ id }) => progress.get(id) === "running");
-  return isRunning ? { cause: "round-running", pane: loop.place?.pane } : { cause: "round-unfinished" };
+  return isRunning ? { cause: "turn-running", pane: loop.place?.pane, seconds: 0 } : { cause: "round-unfinished" };
 }

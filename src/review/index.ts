@@ -6,6 +6,8 @@ export type { Claim, ReviewRequest } from "./request.ts";
 export { type Reviewed, review } from "./review.ts";
 export type { Helpers } from "./round/advance.ts";
 export { changesSince } from "./round/reading.ts";
+export { inScenario, SCENARIOS } from "./scenarios.ts";
 export type { Hunk } from "./scope/hunks.ts";
 export { type LoopState, NO_LOOP, type ShownFinding, showFinding } from "./state.ts";
+export { type LoopStory, type Story, storyOf } from "./story.ts";
 export { noteFirstSight, type Workspace } from "./workspace.ts";

@@ -1,6 +1,6 @@
 // One call of `review`: it finds its loop, records the author's claims, and sees a round through to a verdict.
 import type { Context } from "../base/context.ts";
-import { ProblemError } from "../base/failure.ts";
+import { Failure } from "../base/failure.ts";
 import type { Problem } from "../base/problems.ts";
 import type { Checkout } from "../git/checkout.ts";
 import type { ConversationChoice } from "../reviewer/index.ts";
@@ -57,7 +57,7 @@ export async function review(
     const result = await call.attempt(await openWorkspace(context, checkout));
     if (result) return result;
   }
-  throw new ProblemError({ cause: "round-unfinished" });
+  throw new Failure({ cause: "round-unfinished" });
 }
 
 class ReviewCall {
@@ -78,7 +78,7 @@ class ReviewCall {
     const tree = new Tree(workspace);
     const stepsSeen = journal.steps;
     const choice = await chooseLoop(workspace, request, tree);
-    if (request.native && choice.scope.kind === "plan") throw new ProblemError({ cause: "native-plan" });
+    if (request.native && choice.scope.kind === "plan") throw new Failure({ cause: "no-native-review", of: "a plan" });
     using snapshot = await takeSnapshot(workspace, choice.scope);
     const attempt = { workspace, tree, choice, snapshot, subject: subjectOf(workspace, choice, snapshot, tree) };
     if (request.dryRun) return await this.#rehearse(attempt);
@@ -90,6 +90,8 @@ class ReviewCall {
     await settleRounds(workspace, helpers, { wait: true });
     if (journal.steps !== stepsSeen) return undefined;
 
+    const repeated = this.#repeatedLoop(journal.ledger, attempt);
+    if (repeated) return await resultOf(attempt, repeated, attempt.subject);
     if (!this.#hasClaimed) {
       journal.append((ledger) => claimEvents(ledger, choice.loop, request));
       this.#hasClaimed = true;
@@ -126,6 +128,16 @@ class ReviewCall {
     const progress = await advanceRound(workspace, this.helpers, id, { wait: false, mayAsk: false });
     if (progress === "void" || findPending(workspace.journal.ledger, id)?.round.failure) return undefined;
     return this.#finish(attempt, id);
+  }
+
+  /** The loop that has ended with these very claims on this content, as when a caller never got its verdict. */
+  #repeatedLoop(ledger: Ledger, { choice, subject }: Attempt): Loop | undefined {
+    const { claims, isNew } = this.request;
+    const loop = ledger.loops.at(-1);
+    if (choice.loop || isNew || !loop?.judgement || loop.ended || claims.length === 0) return undefined;
+    const entries = findingsOf(ledger, loop);
+    const wasHeard = claims.every(({ id, as }) => entries.some((entry) => entry.id === id && entry.claim === as));
+    return wasHeard && isSameContent(loop.judgement.subject.changes, subject.changes) ? loop : undefined;
   }
 
   /** The result, if proofs or the ledger settle the call with no model turn. */
@@ -198,7 +210,7 @@ class ReviewCall {
     // From here on the loop exists, so another attempt must not end it again.
     this.request = { ...request, isNew: false };
     const state = await collect(workspace, helpers, begun.id, begun.request, planned.reading, true);
-    if (state === "lost") throw new ProblemError({ cause: "round-unfinished" });
+    if (state === "lost") throw new Failure({ cause: "round-unfinished" });
     return this.#finish(attempt, begun.id);
   }
 
@@ -251,7 +263,7 @@ async function nothingToReview({ workspace, choice, subject }: Attempt, { mayEnd
   const { loop, scope, replaces } = choice;
   const hasNoBase = scope.kind === "branch" && scope.name === "" && status.head !== null && !isUsualBase(branch);
   if (hasNoBase && journal.ledger.loops.length === 0 && subject.skipped.length === 0)
-    throw new ProblemError({ cause: "no-base" });
+    throw new Failure({ cause: "no-base" });
   journal.append((ledger) => {
     const isOver = (each: Loop): boolean =>
       isOpen(ledger, each) && !findingsOf(ledger, each).some((entry) => blocks(entry, each.briefing.until));

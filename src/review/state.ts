@@ -1,5 +1,5 @@
 // A loop as a caller is told of it.
-import { Failure, ProblemError } from "../base/failure.ts";
+import { Failure } from "../base/failure.ts";
 import type { Problem } from "../base/problems.ts";
 import type { Tokens } from "../reviewer/index.ts";
 import { type Citation, checkCitations } from "./citations.ts";
@@ -105,7 +105,7 @@ export async function isStale(workspace: Workspace, loop: Loop): Promise<boolean
     return !isSameContent(loop.judgement.subject.changes, snapshot.patches);
   } catch (error) {
     // What can no longer be worked out is not what was judged.
-    if (error instanceof ProblemError || error instanceof Failure) return true;
+    if (error instanceof Failure) return true;
     throw error;
   }
 }
@@ -121,7 +121,7 @@ export function isSameContent(judged: Change[], present: Change[]): boolean {
 export function problemOf(failure: RoundFailure, { place }: Loop): Problem {
   switch (failure.is) {
     case "turn":
-      return { cause: "round-failed", reviewer: place?.reviewer ?? "", pane: place?.pane, failure };
+      return { cause: "turn-failed", reviewer: place?.reviewer ?? "", pane: place?.pane, failure, source: "log" };
     case "unreadable":
       return { cause: "unreadable-verdict", reason: failure.reason, quote: failure.quote, pane: place?.pane };
     case "not-read":

@@ -1,30 +1,20 @@
 // Codex in its pane, as a reviewer.
 import * as v from "valibot";
-import { Failure } from "../base/failure.ts";
-import { TURN_FAILURES, type TurnFailure } from "../base/problems.ts";
+import type { Context } from "../base/context.ts";
+import { Failure, hasCause } from "../base/failure.ts";
+import { sizeOf } from "../base/files.ts";
 import { digest } from "../base/text.ts";
 import { Deadline } from "../base/time.ts";
-import { classifyError } from "../codex/errors.ts";
 import { type Message, toMessage } from "../codex/input.ts";
-import { findLog, sizeOf, threadOf } from "../codex/log/files.ts";
+import { findLog, threadOf } from "../codex/log/files.ts";
 import { turnsBackwards } from "../codex/log/history.ts";
 import { logsBegunWith, toolOutputsOf } from "../codex/log/received.ts";
 import { LogTail } from "../codex/log/tail.ts";
 import { answerOf, type Turn, tokensOf } from "../codex/log/turn.ts";
-import { currentLog } from "../pane/conversation.ts";
-import { isOccupied } from "../pane/delivery.ts";
-import { ensure, STARTUP_SECONDS } from "../pane/ensure.ts";
-import { busy, noLog } from "../pane/failures.ts";
-import { findPane } from "../pane/find.ts";
-import { type LaunchRequest, noteDrift } from "../pane/launch.ts";
-import { whenFree } from "../pane/queue.ts";
-import { requireLog } from "../pane/reply.ts";
-import { send } from "../pane/send.ts";
-import type { View } from "../pane/view.ts";
-import { waitForTurn } from "../pane/wait.ts";
+import * as pane from "../pane/index.ts";
 import type { Answer, ConversationChoice, History, Outcome, Place, Prompt, Reviewer } from "./reviewer.ts";
 
-/** The log and its size before the message, which a thread has not before its first, and the message's hash. */
+/** The message's hash, and the log and its size before it. A thread has no log before its first message. */
 const DetailsSchema = v.object({
   home: v.string(),
   file: v.optional(v.string()),
@@ -34,133 +24,172 @@ const DetailsSchema = v.object({
 
 export class CodexReviewer implements Reviewer {
   readonly name = "codex";
-  #launch: LaunchRequest;
+  #launch: pane.LaunchRequest;
   #deadline: Deadline;
-  /** The look on which the latest place rests. */
-  #ready: View | undefined;
+  /** The latest look at the pane: the one that `prepare` found it free with, or one about the turn that `send` began. */
+  #seen: pane.Observation | undefined;
 
-  constructor(launch: LaunchRequest, seconds: number) {
+  constructor(
+    private readonly context: Context,
+    launch: pane.LaunchRequest,
+    timeoutMs: number,
+  ) {
     this.#launch = launch;
-    this.#deadline = new Deadline(seconds);
+    this.#deadline = new Deadline(context.clock, timeoutMs);
   }
 
   async prepare(prompt: Prompt, conversation: ConversationChoice): Promise<{ place: Place; hasWaited: boolean }> {
+    const { context } = this;
     const { root } = this.#launch;
-    const seconds = this.#deadline.seconds;
+    const { text } = messageOf(prompt);
     let attempts = 0;
-    const view = await whenFree(root, this.#deadline, await findPane(root), async (found) => {
-      attempts++;
-      const resume = this.#launch.resume ?? (found || this.#launch.fresh ? undefined : resumable(conversation));
-      const request =
-        conversation.is === "new" ? { ...this.#launch, fresh: true, resume: undefined } : { ...this.#launch, resume };
-      const { view, launched } = await ensure(request, new Deadline(Math.min(seconds, STARTUP_SECONDS)), found);
-      requireLog(view);
-      if (launched) this.#deadline = new Deadline(seconds);
-      if (isOccupied(view) && view.activity.state !== "needs-input") throw busy(view);
-      return view;
-    });
+    this.#seen = await pane.whenFree(
+      context,
+      root,
+      this.#deadline,
+      await pane.findPane(context, root),
+      async (found) => {
+        attempts++;
+        const { observation, launched } = await this.#ensure(conversation, found);
+        if (launched) this.#deadline = new Deadline(context.clock, this.#deadline.ms);
+        if (pane.occupancy(observation).is === "busy") throw pane.busyFailure(observation);
+        return observation;
+      },
+    );
     this.#launch = { ...this.#launch, fresh: false, resume: undefined };
-    this.#ready = view;
-    return { place: placeOf(view, digest(messageOf(prompt).text)), hasWaited: attempts > 1 };
+    return { place: placeOf(this.#seen, digest(text)), hasWaited: attempts > 1 };
   }
 
   async send(prompt: Prompt): Promise<boolean> {
-    if (!this.#ready) return false;
+    const free = this.#seen;
+    this.#seen = undefined;
     try {
-      await send(this.#ready, messageOf(prompt));
-      return true;
+      this.#seen = free && (await pane.send(this.context, free, messageOf(prompt)));
     } catch (error) {
-      if (error instanceof Failure && error.code === "busy") return false;
+      if (!hasCause(error, "busy")) throw error;
+    }
+    return this.#seen !== undefined;
+  }
+
+  async collect(place: Place, { wait }: { wait: boolean }): Promise<Outcome> {
+    const { hash } = v.parse(DetailsSchema, place.details);
+    const started = this.#seen?.sent?.hash === hash ? this.#seen : undefined;
+    this.#seen = undefined;
+    const logged = started ? undefined : loggedOutcome(place);
+    if (logged?.is === "answered") return logged;
+
+    const observation = started ?? (await this.#findPaneIfAny());
+    if (observation?.sent?.hash !== hash) {
+      // No pane has the turn any more, so it will not get further than its log.
+      const outcome = loggedOutcome(place);
+      return outcome.is === "running" ? { is: "failed", failure: { code: "exited" } } : outcome;
+    }
+    try {
+      const { turn } = await pane.finishTurn(
+        this.context,
+        observation,
+        wait ? this.#deadline : new Deadline(this.context.clock, 0),
+      );
+      const { file, offset } = observation.sent;
+      const log = file ?? findLog(observation.home ?? "", place.conversation);
+      if (!turn || !log) throw pane.noLogFailure(observation);
+      return { is: "answered", answer: answerFrom(turn, log, offset) };
+    } catch (error) {
+      const problem = error instanceof Failure ? error.problem : undefined;
+      if (problem?.cause === "turn-failed") return { is: "failed", failure: problem.failure };
+      if (problem?.cause === "turn-running" && !wait) return { is: "running" };
+      if (problem?.cause === "not-delivered" && problem.why !== "stopped") return { is: "lost" };
       throw error;
     }
   }
 
-  async collect(place: Place, { wait }: { wait: boolean }): Promise<Outcome> {
-    const logged = loggedOutcome(place);
-    if (logged.is === "answered") return logged;
-    const view = await findPane(this.#launch.root);
-    const outcome = loggedOutcome(place);
-    if (!view?.sent || view.sent.hash !== v.parse(DetailsSchema, place.details).hash) {
-      return outcome.is === "running" ? { is: "failed", failure: { code: "exited" } } : outcome;
-    }
-    try {
-      const finished = await waitForTurn(view, view.sent, wait ? this.#deadline : new Deadline(0));
-      if (finished.view.pane.pid === view.sent.pid) await noteDrift(finished.view, finished.turn);
-      const answered = loggedOutcome(place);
-      if (answered.is !== "answered") throw noLog(view);
-      return answered;
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      if (error.code === "timeout" && !wait) return { is: "running" };
-      if (error.code === "not-delivered") return { is: "lost" };
-      const code = TURN_FAILURES.find((each) => each === error.code);
-      if (!code) throw error;
-      return { is: "failed", failure: { code, quote: error.quote, retryable: error.retryable } };
-    }
-  }
-
   async history({ wait }: { wait: boolean }): Promise<History | undefined> {
-    const view = await findPane(this.#launch.root).catch(() => undefined);
-    const file = view && currentLog(view);
-    if (!view || !file) return undefined;
-    if (wait && isOccupied(view)) await waitForTurn(view, view.sent, this.#deadline).catch(() => undefined);
+    const observation = await this.#findPaneIfAny();
+    const file = observation && pane.currentLog(observation);
+    if (!observation || !file) return undefined;
+    const isBusy = pane.holdsTurn(pane.occupancy(observation));
+    if (wait && isBusy) await pane.waitForTurn(this.context, observation, this.#deadline).catch(() => undefined);
     const exchanges = Iterator.from(turnsBackwards(file)).map((turn) => {
-      const text = turn.messages.length === 1 ? answerOf(turn) : undefined;
-      const answer = text === undefined ? undefined : { id: turn.id, text, native: turn.native?.result };
-      return {
-        id: turn.id,
-        message: turn.messages[0] ?? "",
-        isRunning: turn.state === "running" && isOccupied(view),
-        answer,
-      };
+      const { id, messages, state, native } = turn;
+      const answer = pane.failureOfTurn(turn) ? undefined : { id, text: answerOf(turn) ?? "", native: native?.result };
+      return { id, message: messages[0] ?? "", isRunning: state === "running" && isBusy, answer };
     });
-    return { place: placeOf(view, ""), exchanges };
+    return { place: placeOf(observation, ""), exchanges };
+  }
+
+  /** With no pane, it goes back to the earlier conversation if it can. */
+  async #ensure(
+    conversation: ConversationChoice,
+    found: pane.Observation | undefined,
+  ): ReturnType<typeof pane.ensureWithLog> {
+    const { context } = this;
+    const launch = this.#launch;
+    const ensure = (changes: Partial<pane.LaunchRequest>, now = found): ReturnType<typeof pane.ensureWithLog> =>
+      pane.ensureWithLog(context, { ...launch, ...changes }, this.#deadline.ms, now);
+    if (conversation.is === "new") return ensure({ fresh: true, resume: undefined });
+    const earlier =
+      found || launch.fresh || launch.resume || launch.sandbox === "config"
+        ? undefined
+        : resumable(conversation.earlier);
+    if (!earlier) return ensure({});
+    return ensure(earlier).catch(async (error: unknown) => {
+      if (!hasCause(error, "launch-failed")) throw error;
+      return ensure({ fresh: true }, await pane.findPane(context, launch.root));
+    });
+  }
+
+  /** The ledger can be read without tmux. A tmux that is there and cannot be asked may still have the turn, though. */
+  async #findPaneIfAny(): Promise<pane.Observation | undefined> {
+    return pane.findPane(this.context, this.#launch.root).catch((error: unknown) => {
+      if (!hasCause(error, "missing-program")) throw error;
+      return undefined;
+    });
   }
 }
 
-function messageOf({ text, native }: Prompt): Message {
-  return { text: toMessage(text).text, kind: native ? "review" : "text" };
+function messageOf({ text, native, images }: Prompt): Message {
+  return { text: toMessage(text).text, kind: native ? "review" : "text", images };
 }
 
-function placeOf(view: View, hash: string): Place {
-  const file = currentLog(view);
-  const details = { home: view.home ?? "", file, offset: (file && sizeOf(file)) || 0, hash };
-  return { reviewer: "codex", conversation: view.thread ?? "", pane: view.pane.id, details };
+function placeOf(observation: pane.Observation, hash: string): Place {
+  const file = pane.currentLog(observation);
+  const details = { home: observation.home ?? "", file, offset: (file && sizeOf(file)) || 0, hash };
+  return { reviewer: "codex", conversation: observation.thread ?? "", pane: pane.refOf(observation), details };
 }
 
-function resumable(conversation: ConversationChoice): string | undefined {
-  const earlier = conversation.is === "present" ? conversation.earlier : undefined;
-  const file =
-    earlier?.reviewer === "codex" && findLog(v.parse(DetailsSchema, earlier.details).home, earlier.conversation);
-  return file ? threadOf(file) : undefined;
+function resumable(earlier: Place | undefined): Pick<pane.LaunchRequest, "resume" | "home"> | undefined {
+  if (earlier?.reviewer !== "codex" || earlier.conversation === "") return undefined;
+  const { home } = v.parse(DetailsSchema, earlier.details);
+  const file = findLog(home, earlier.conversation);
+  return file ? { resume: threadOf(file), home } : undefined;
 }
 
 /** What the log alone says. */
 function loggedOutcome({ conversation, details }: Place): Outcome {
-  const { home, file: known, offset, hash } = v.parse(DetailsSchema, details);
-  const file = known ?? findLog(home, conversation);
-  const tail = file ? new LogTail(file, offset) : undefined;
-  tail?.readOn();
-  const turn = tail?.turns.findLast(({ messages }) => messages.some((message) => digest(message.trim()) === hash));
+  const { home, ...message } = v.parse(DetailsSchema, details);
+  const { file, turn } = pane.followMessage({ ...message, kind: "text", thread: conversation })({ home });
   if (!file || !turn) return { is: "lost" };
   if (turn.state === "running") return { is: "running" };
-  const text = turn.messages.length === 1 ? answerOf(turn) : undefined;
-  return text === undefined
-    ? { is: "failed", failure: failureOf(turn) }
-    : { is: "answered", answer: answerFrom(turn, text, file, offset) };
+  const failure = pane.failureOfTurn(turn);
+  return failure ? { is: "failed", failure } : { is: "answered", answer: answerFrom(turn, file, message.offset) };
 }
 
-function answerFrom(turn: Turn, text: string, file: string, offset: number): Answer {
-  const received = turn.native
-    ? logsBegunWith(file, turn.id)
-        .map((other) => toolOutputsOf(other, 0, turn.id))
-        .find(Boolean)
-    : toolOutputsOf(file, offset, turn.id);
-  return { id: turn.id, text, native: turn.native?.result, received, model: turn.model, tokens: tokensOf(turn) };
-}
-
-function failureOf(turn: Turn): TurnFailure {
-  if (turn.state === "cut") return { code: "exited" };
-  if (turn.state === "aborted" || turn.messages.length > 1) return { code: "interrupted" };
-  return turn.error ? { ...classifyError(turn.error), quote: turn.error.message } : { code: "no-answer" };
+function answerFrom(turn: Turn, file: string, offset: number): Answer {
+  const answer = { id: turn.id, text: answerOf(turn) ?? "", model: turn.model, tokens: tokensOf(turn) };
+  if (!turn.native) return { ...answer, received: toolOutputsOf(file, offset, turn.id) ?? [] };
+  // The built-in reviewer works in a thread of its own.
+  for (const log of logsBegunWith(file, turn.id)) {
+    const tail = new LogTail(log, 0);
+    tail.readOn();
+    const inner = tail.turns.find(({ id }) => id === turn.id);
+    if (inner)
+      return {
+        ...answer,
+        native: turn.native.result,
+        received: toolOutputsOf(log, 0, turn.id),
+        model: inner.model,
+        tokens: tokensOf(inner),
+      };
+  }
+  return { ...answer, native: turn.native.result };
 }

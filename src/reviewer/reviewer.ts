@@ -1,8 +1,10 @@
 // All that a review needs from whoever reviews. A reviewer keeps no state between calls: a `Place` is plain data, from
 // which any later process can collect the answer.
-import type { TurnFailure } from "../base/problems.ts";
+import type { PaneRef, TurnFailure } from "../base/problems.ts";
 import type { Tokens } from "../codex/log/events.ts";
 import type { NativeReview } from "../codex/log/native-review.ts";
+
+import type { ConfinedResult } from "../codex/sandbox.ts";
 
 export interface Reviewer {
   readonly name: string;
@@ -15,6 +17,9 @@ export interface Reviewer {
   /** The present conversation, newest first, for a loop that release 0.1 began there. */
   history(options: { wait: boolean }): Promise<History | undefined>;
 }
+
+/** Runs a command in the checkout, with no more rights than a reviewer has. */
+export type RunConfined = (command: string) => Promise<ConfinedResult>;
 
 /** `new` leaves a conversation that is full. Otherwise the present one goes on or, with none, that of `earlier`. */
 export type ConversationChoice = { is: "new" } | { is: "present"; earlier?: Place };
@@ -33,7 +38,8 @@ export interface Place {
   reviewer: string;
   /** The conversation's id, or the start of it. */
   conversation: string;
-  pane?: string;
+  /** Where a person can watch. */
+  pane?: PaneRef;
   /** The reviewer's own. */
   details: unknown;
 }

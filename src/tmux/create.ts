@@ -1,85 +1,94 @@
-import { Failure } from "../base/failure.ts";
+// A pane is made in a session of our own, and then moved to its place. So the user's session keeps its options, and
+// their `after-new-window` hook has no window of ours to split or rename.
+import type { Context } from "../base/context.ts";
 import { digest } from "../base/text.ts";
-import { callerPane, setTags, type Tags } from "./panes.ts";
-import { tmux, tmuxIf } from "./run.ts";
-import { type Command, literal } from "./syntax.ts";
+import { callerPane, paneOptions, setTags, type Tags } from "./panes.ts";
+import { ifShell, tmux, tmuxIf } from "./run.ts";
+import { literal, type TmuxCommand } from "./syntax.ts";
 
 const SESSION = "codex-collab";
 const SESSION_SIZE = ["-x", "220", "-y", "50"];
 const NARROWEST_HALF = 80;
 /** Tmux's default of 2,000 rows loses the start of a long reply. */
 const HISTORY_LIMIT = "50000";
+const HOOKS_SWITCHED_OFF = ["after-new-window", "after-set-option", "after-rename-window", "after-display-message"];
 
 export interface NewPane {
   folder: string;
   name: string;
   argv: string[];
   tags: Partial<Tags>;
+  /** Keeps it out of the caller's session. */
+  isHidden?: boolean;
 }
 
-interface Place {
-  session: string;
-  exists: boolean;
-  /** The session's own setting, empty if it has none. */
-  historyLimit: string;
-  /** The pane to split, where there is room. */
-  beside?: string;
-}
-
-/** Creates the folder's pane, unless another caller has. Returns whether this call did. */
-export async function createPaneOnce({ folder, name, argv, tags }: NewPane): Promise<boolean> {
-  const place = await findPlace();
-  const key = digest(folder);
-  // A command list cannot name the pane that it has just made, but it can name a window. So the pane begins as one.
-  const working = `cwc-${crypto.randomUUID()}`;
-  const pane = `${place.session}=${working}`;
-  const option = (...words: string[]): Command => ["set-option", "-t", place.session, ...words];
-  const commands = [
-    // The limit is read when a pane is made.
-    option("history-limit", HISTORY_LIMIT),
-    ["new-window", "-d", "-t", place.session, "-n", working, "-c", literal(folder), ...argv],
-    place.historyLimit ? option("history-limit", place.historyLimit) : option("-u", "history-limit"),
-    ["set-option", "-p", "-t", pane, "remain-on-exit", "on"],
-    ["set-option", "-p", "-t", pane, "synchronize-panes", "off"],
-    ["set-option", "-p", "-t", pane, "@cwc_key", key],
-    ...setTags(pane, tags),
-    place.beside
-      ? ["join-pane", "-d", "-h", "-s", pane, "-t", place.beside]
-      : ["rename-window", "-t", pane, "--", literal(name)],
-  ];
-  return tmuxIf({
-    before: [["start-server"]],
+/** Creates the pane for its `repo` tag, unless another caller has. Returns whether this call did. */
+export async function createPaneOnce(
+  context: Context,
+  { folder, name, argv, tags, isHidden }: NewPane,
+): Promise<boolean> {
+  const key = digest(tags.repo ?? folder);
+  const nursery = `cwc-${crypto.randomUUID()}`;
+  // A command list cannot name the pane that it has just made, but it can name a window.
+  const [session, pane] = [`=${nursery}:`, `=${nursery}:=${nursery}`];
+  const placement =
+    (!isHidden && (await besideCaller(context, session, pane, name))) || inOwnSession(session, pane, name);
+  return tmuxIf(context, {
+    before: [
+      // A session must start with a window, and that one is made before the session can have options. Should we be
+      // killed halfway, it ends by itself.
+      ["new-session", "-d", "-s", nursery, ...SESSION_SIZE, "/bin/sh", "-c", "sleep 60"],
+      ...HOOKS_SWITCHED_OFF.map((hook) => ["set-hook", "-t", session, hook, ""]),
+      ["set-option", "-t", session, "destroy-unattached", "off"],
+      ifShell({
+        target: session,
+        condition: `#{e|<:#{history-limit},${HISTORY_LIMIT}}`,
+        commands: [["set-option", "-t", session, "history-limit", HISTORY_LIMIT]],
+      }),
+    ],
     condition: `#{==:#{S:#{W:#{P:#{?#{==:#{@cwc_role}#{@cwc_key},codex${key}},taken,}}}},}`,
-    commands: place.exists ? commands : inNewSession(commands),
-  }).catch((error: unknown) => {
-    if (error instanceof Failure && error.quote?.includes("duplicate session")) return false;
-    throw error;
+    commands: [
+      ["new-window", "-d", "-t", session, "-n", nursery, "-c", literal(folder), ...argv],
+      ...paneOptions(pane),
+      ["set-option", "-p", "-t", pane, "@cwc_key", key],
+      ...setTags(pane, tags),
+      ["kill-window", "-a", "-t", pane],
+      ...placement,
+    ],
+    otherwise: [["kill-session", "-t", session]],
   });
 }
 
-/** A session must start with a window, and that one is made before the session can have options. */
-function inNewSession(commands: Command[]): Command[] {
+/** Inside tmux: a split if there is room, else a background window. */
+async function besideCaller(
+  context: Context,
+  nursery: string,
+  pane: string,
+  name: string,
+): Promise<TmuxCommand[] | undefined> {
+  const caller = callerPane();
+  if (!caller) return undefined;
+  const described = await tmux(context, [
+    ["has-session", "-t", caller],
+    ["display-message", "-p", "-t", caller, "#{session_id} #{pane_width}"],
+  ]);
+  const [session, width] = described?.trim().split(" ") ?? [];
+  if (!session) return undefined;
+  if (Number(width) > 2 * NARROWEST_HALF) return [["join-pane", "-d", "-h", "-s", pane, "-t", caller]];
+  return [rename(pane, name), ["move-window", "-d", "-s", nursery, "-t", `${session}:`]];
+}
+
+function inOwnSession(nursery: string, pane: string, name: string): TmuxCommand[] {
   return [
-    ["new-session", "-d", "-s", SESSION, ...SESSION_SIZE, "-n", "cwc-first", "/bin/sh", "-c", "read line"],
-    ["set-option", "-t", `=${SESSION}:`, "destroy-unattached", "off"],
-    ...commands,
-    ["kill-window", "-t", `=${SESSION}:=cwc-first`],
+    rename(pane, name),
+    ifShell({
+      condition: `#{S:#{?#{==:#{session_name},${SESSION}},1,}}`,
+      commands: [["move-window", "-d", "-s", nursery, "-t", `=${SESSION}:`]],
+      otherwise: [["rename-session", "-t", nursery, SESSION]],
+    }),
   ];
 }
 
-async function findPlace(): Promise<Place> {
-  const caller = callerPane();
-  const inside = caller && (await describe(caller));
-  if (inside) return { ...inside, beside: inside.width > 2 * NARROWEST_HALF ? caller : undefined };
-  return (await describe(`=${SESSION}:`)) ?? { session: `=${SESSION}:`, exists: false, historyLimit: "" };
-}
-
-async function describe(target: string): Promise<(Place & { width: number }) | undefined> {
-  const output = await tmux([
-    ["has-session", "-t", target],
-    ["display-message", "-p", "-t", target, "#{session_id}\n#{pane_width}"],
-    ["show-options", "-v", "-t", target, "history-limit"],
-  ]);
-  const [id, width, historyLimit = ""] = output?.split("\n") ?? [];
-  return id ? { session: `${id}:`, exists: true, historyLimit, width: Number(width) } : undefined;
+function rename(pane: string, name: string): TmuxCommand {
+  return ["rename-window", "-t", pane, "--", literal(name)];
 }

@@ -1,16 +1,29 @@
+import type { Context } from "../base/context.ts";
 import { run } from "../base/run.ts";
-import { quote } from "../base/shell.ts";
+import { quote, shellLine } from "../base/shell.ts";
 import { tmux } from "./run.ts";
-import type { Command } from "./syntax.ts";
+import type { TmuxCommand } from "./syntax.ts";
 
 /** Our pane options, each stored as `@cwc_<name>`. */
-const TAG_NAMES = ["role", "repo", "launched_by", "baseline", "home", "launch", "turn", "stage", "write"] as const;
+const TAG_NAMES = [
+  "role",
+  "repo",
+  "launched_by",
+  "baseline",
+  "home",
+  "launch",
+  "turn",
+  "stage",
+  "write",
+  "given_up",
+] as const;
 
 export type Tags = Record<(typeof TAG_NAMES)[number], string>;
 
 export interface Pane {
   id: string;
-  pid: number;
+  /** Tmux 3.8 has none for a dead pane. */
+  pid?: number;
   dead: boolean;
   /** The name of the process in the foreground. */
   command: string;
@@ -24,7 +37,7 @@ export interface Pane {
   tags: Tags;
 }
 
-export interface Snapshot extends Pane {
+export interface PaneCapture extends Pane {
   /** The visible rows, with their styles as escape sequences. */
   screen: string;
 }
@@ -34,8 +47,17 @@ export interface Listed extends Pick<Pane, "id" | "dead"> {
 }
 
 const VARIABLES = [
-  ...["pane_id", "pane_pid", "pane_dead", "pane_current_command", "pane_tty", "pane_title"],
-  ...["cursor_x", "cursor_y", "cursor_flag", "?alternate_on,0,#{history_size}", "socket_path"],
+  "pane_id",
+  "pane_pid",
+  "pane_dead",
+  "pane_current_command",
+  "pane_tty",
+  "pane_title",
+  "cursor_x",
+  "cursor_y",
+  "cursor_flag",
+  "?alternate_on,0,#{history_size}",
+  "socket_path",
   ...TAG_NAMES.map((name) => `@cwc_${name}`),
 ];
 
@@ -44,8 +66,8 @@ const FIELD_END = `<${Math.random().toString(36).slice(2, 9)}>`;
 const PANE_END = `${FIELD_END}.\n`;
 
 /** A pane's state and screen at one instant, or undefined if there is no such pane. */
-export async function snapshot(target: string): Promise<Snapshot | undefined> {
-  const output = await tmux([
+export async function capturePane(context: Context, target: string): Promise<PaneCapture | undefined> {
+  const output = await tmux(context, [
     ["display-message", "-p", "-t", target, formatOf(VARIABLES)],
     ["capture-pane", "-p", "-e", "-t", target],
   ]);
@@ -54,9 +76,9 @@ export async function snapshot(target: string): Promise<Snapshot | undefined> {
 }
 
 /** Every pane that is tagged as a Codex pane, by us or by the script. Only a few fields, since there may be many. */
-export async function listTaggedPanes(): Promise<Listed[]> {
+export async function listTaggedPanes(context: Context): Promise<Listed[]> {
   const format = formatOf(["pane_id", "pane_dead", "@cwc_repo", "@cwc_launch"]);
-  const output = await tmux([["list-panes", "-a", "-f", "#{==:#{@cwc_role},codex}", "-F", format]]);
+  const output = await tmux(context, [["list-panes", "-a", "-f", "#{==:#{@cwc_role},codex}", "-F", format]]);
   // A window that is linked into several sessions is listed once for each.
   return [...new Set(output?.split(PANE_END).filter(Boolean))].map((record) => {
     const [id = "", dead, repo = "", launch = ""] = record.split(FIELD_END);
@@ -65,23 +87,24 @@ export async function listTaggedPanes(): Promise<Listed[]> {
 }
 
 /** The screen and some scrollback as plain text, or undefined if there is no such pane. */
-export async function captureText(target: string, rowsAbove: number): Promise<string | undefined> {
+export async function captureText(context: Context, target: string, rowsAbove: number): Promise<string | undefined> {
   const start = `-${Math.min(rowsAbove, 2 ** 31 - 1)}`;
-  const text = await tmux([["capture-pane", "-p", "-J", "-S", start, "-t", target]]);
+  const text = await tmux(context, [["capture-pane", "-p", "-J", "-S", start, "-t", target]]);
   return text?.replace(/ +$/gm, "").trimEnd();
 }
 
 /** The rows that have scrolled off the screen, with their styles. */
-export async function scrollback(pane: Pane): Promise<string> {
-  return (await tmux([["capture-pane", "-p", "-e", "-S", "-", "-E", "-1", "-t", pane.id]])) ?? "";
+export async function scrollback(context: Context, pane: Pane): Promise<string> {
+  return (await tmux(context, [["capture-pane", "-p", "-e", "-S", "-", "-E", "-1", "-t", pane.id]])) ?? "";
 }
 
-/** The names of the living processes in the pane's foreground; tmux knows only their leader. */
-export async function foregroundProcesses(pane: Pane): Promise<string[]> {
+/** The living processes in the pane's foreground; tmux knows only their leader. */
+export async function foregroundProcesses(pane: Pane): Promise<{ name: string; isStopped: boolean }[]> {
   if (!Bun.which("ps")) return [];
   const { stdout } = await run(["ps", "-t", pane.tty.replace("/dev/", ""), "-o", "stat=", "-o", "vsz=", "-o", "comm="]);
   // One that is dying, or dead and not yet reaped, is still listed, but has no memory.
-  return [...stdout.matchAll(/^\S*\+\S*\s+[1-9]\d*\s+(.+)$/gm)].map(([, name = ""]) => name);
+  const rows = stdout.matchAll(/^(\S*\+\S*)\s+[1-9]\d*\s+(.+)$/gm);
+  return rows.map(([, state = "", name = ""]) => ({ name, isStopped: state.startsWith("T") })).toArray();
 }
 
 /** The pane that this process runs in, if any. */
@@ -93,12 +116,21 @@ export function attachCommand(pane: Pane): string {
   return `tmux -S ${quote(pane.socket)} ${callerPane() ? "switch-client" : "attach"} -t ${pane.id}`;
 }
 
-/** A line of shell by which a process tags the pane that it runs in. `program` and `value` are shell words. */
+/** A line of shell by which a process tags the pane that it runs in. */
 export function tagOwnPane(program: string, name: keyof Tags, value: string): string {
-  return `${program} set-option -p -t "$TMUX_PANE" @cwc_${name} ${value}`;
+  return `${quote(program)} set-option -p -t "$TMUX_PANE" ${shellLine([`@cwc_${name}`, value])}`;
 }
 
-export function setTags(target: string, tags: Partial<Tags>): Command[] {
+/** What a pane of ours needs, whatever the user's options are. Before tmux 3.5, any pane may set its title. */
+export function paneOptions(target: string): TmuxCommand[] {
+  return [
+    ["set-option", "-p", "-t", target, "remain-on-exit", "on"],
+    ["set-option", "-p", "-t", target, "synchronize-panes", "off"],
+    ["set-option", "-p", "-q", "-t", target, "allow-set-title", "on"],
+  ];
+}
+
+export function setTags(target: string, tags: Partial<Tags>): TmuxCommand[] {
   return Object.entries(tags).map(([name, value]) => ["set-option", "-p", "-t", target, `@cwc_${name}`, value]);
 }
 
@@ -117,7 +149,7 @@ function parsePane(record: string): Pane {
   const tags = TAG_NAMES.map((name, index) => [name, unescaped(values[index] ?? "")]);
   return {
     id,
-    pid: Number(pid),
+    pid: pid ? Number(pid) : undefined,
     dead: dead === "1",
     command,
     tty,

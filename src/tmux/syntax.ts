@@ -1,13 +1,13 @@
 /** One tmux command, as its arguments. Tmux runs a list of them with nothing in between. */
-export type Command = string[];
+export type TmuxCommand = string[];
 
 /** For tmux's own argument vector, where a final `;` ends the command unless it is escaped. */
-export function toArguments(commands: Command[]): string[] {
+export function toArguments(commands: TmuxCommand[]): string[] {
   return commands.flatMap((command) => [";", ...command.map((word) => word.replace(/;$/, "\\;"))]).slice(1);
 }
 
 /** For commands nested in another, which tmux parses from a string. */
-export function toScript(commands: Command[]): string {
+export function toScript(commands: TmuxCommand[]): string {
   return commands.map((command) => command.map(quoteWord).join(" ")).join(" ; ");
 }
 

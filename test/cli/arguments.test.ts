@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { readArguments } from "../../src/commands/arguments.ts";
-import ask from "../../src/commands/ask.ts";
-import wait from "../../src/commands/wait.ts";
+import { readArguments } from "../../src/cli/arguments.ts";
+import ask from "../../src/cli/commands/ask.ts";
+import wait from "../../src/cli/commands/wait.ts";
 
 test.each([
   [
@@ -33,7 +33,7 @@ test.each([
   [wait, ["-x"], "unknown flag -x"],
   [wait, ["%1", "%2"], 'unexpected argument "%2"'],
 ])("mistake %#", (command, argv, words) => {
-  expect(readArguments(command, argv).mistake.message).toContain(words);
+  expect(readArguments(command, argv).mistake).toContain(words);
 });
 
 test.each([[["-h"]], [["--bogus", "--help"]]])("%j asks for help", (argv) => {

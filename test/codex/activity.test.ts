@@ -37,11 +37,10 @@ test("Thinking and Waiting are work, and so is a menu that opens mid-turn by its
   expect(readScreen({ ...menu, title: titled("Working") }).activity.state).toBe("working");
 });
 
-test("a numbered banner above a live composer is no dialog, even under Action Required", () => {
+test("a numbered banner above a live composer is no dialog", () => {
   const screen = idle.screen.replace("Fine, é.", "Pick one\n› 1. Buy credits\n  2. Later");
   const banner = { ...idle, screen, cursor: { ...idle.cursor, y: idle.cursor.y + 2 } };
   expect(readScreen(banner).activity.state).toBe("idle");
-  expect(readScreen({ ...banner, title: titled("[ ! ] Action Required") }).activity.state).toBe("working");
 });
 
 test("a free-text question is a dialog, though it keeps the cursor", () => {
@@ -56,12 +55,5 @@ test("a free-text question is a dialog, though it keeps the cursor", () => {
     state: "needs-input",
     midTurn: true,
     dialog: { text: expect.stringContaining("Which port?") },
-  });
-});
-
-test("the prompt of effort ultra is a composer", () => {
-  expect(readScreen({ ...idle, screen: idle.screen.replaceAll("›", "»") }).activity).toEqual({
-    state: "idle",
-    draft: "",
   });
 });

@@ -31,7 +31,7 @@ test("cleaning keeps every visible character, and a second cleaning changes noth
   const visible = (text) => text.toWellFormed().replace(/[\s\p{Cc}\u200b]/gu, "");
   await forAll(hostile, (raw) => {
     const message = toMessage(raw);
-    expect(visible(message.text)).toBe(visible(raw));
+    expect(visible(message.text)).toBe(visible(raw.replaceAll("\x1b[201~", "")));
     expect(toMessage(message.text)).toEqual(message);
   });
 });

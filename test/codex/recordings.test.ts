@@ -1,7 +1,7 @@
 // A recording is named STATE.WHAT[.ERROR CODE].WIDTH.screen, so a new case is a new file.
 import { expect, test } from "bun:test";
 import { readScreen } from "../../src/codex/activity.ts";
-import { isTrustDialog } from "../../src/codex/dialog.ts";
+import { startUpDialogOf } from "../../src/codex/dialog.ts";
 import { readEnding } from "../../src/codex/ending.ts";
 import { classifyError } from "../../src/codex/errors.ts";
 import { readTitle } from "../../src/codex/title.ts";
@@ -23,7 +23,10 @@ for (const { version, name, snapshot } of SCREENS) {
     if (state === "needs-input") {
       expect([activity.dialog.options[0].number, activity.doubtful]).toEqual([1, false]);
       expect(activity.dialog.options.filter(({ selected }) => selected)).toHaveLength(1);
-      expect([isTrustDialog(activity.dialog), activity.midTurn]).toEqual([what === "trust", what === "approval"]);
+      expect([startUpDialogOf(activity.dialog) === "trust", activity.midTurn]).toEqual([
+        what === "trust",
+        what === "approval",
+      ]);
     }
     if (state !== "idle") return;
     expect(activity.draft).toBe(what === "draft" ? "first line\nsecond line" : "");

@@ -1,10 +1,11 @@
 // The whole chain: the real Claude Code and the real Codex, each with a scripted model.
 import { expect } from "bun:test";
 import { writePlugin } from "../../scripts/lib/plugin.ts";
-import { finding, listing } from "../support/answers.ts";
-import { scriptClaude } from "../support/claude-model.ts";
+import { finding, listing, sourceLines } from "../support/answers.ts";
+import { bash, runClaude, scriptClaude } from "../support/claude-model.ts";
+import { gate } from "../support/model.ts";
 import { claudeBinary, EXECUTABLE, ROOT } from "../support/programs.ts";
-import { scenario } from "../support/scenario.ts";
+import { reviewing, scenario } from "../support/scenario.ts";
 
 const OFFLINE = {
   ANTHROPIC_API_KEY: "scripted",
@@ -22,7 +23,7 @@ async function expectChain(rig, { skill, executable, flags = [] }) {
     "Reviewed.",
   ]);
   const argv = [claudeBinary(), "-p", "go", ...flags, "--permission-mode", "default", "--allowedTools", "Skill,Write"];
-  const { code, stdout } = await rig.spawn(argv, { env: { ...OFFLINE, ANTHROPIC_BASE_URL: claude.url }, stdin: "" });
+  const { code, stdout } = await rig.spawn(argv, { env: claude.env, stdin: "" });
   expect([code, stdout]).toEqual([0, "Reviewed.\n"]);
 
   const [opening, afterEdit, afterSkill, afterReview] = claude.requests.map((request) => JSON.stringify(request));
@@ -49,4 +50,64 @@ scenario("the plugin passes strict validation, and carries the same chain", asyn
   ).toMatchObject({ code: 0 });
   const executable = `${plugin}/skills/codex-pane/scripts/codex-pane`;
   await expectChain(rig, { skill: "codex-pane:codex-pane", executable, flags: ["--plugin-dir", plugin] });
+});
+
+scenario("an edit through the shell tool is noticed", async (rig) => {
+  await rig.ok("install", "--hook");
+  using claude = scriptClaude([bash("echo x >auth.ts"), "Done."]);
+  await runClaude(rig, claude, "--allowedTools", "Bash");
+  expect(JSON.stringify(claude.requests[1])).toContain("security-sensitive");
+});
+
+scenario("the Stop hook holds Claude once for the same content", async (rig) => {
+  await rig.ok("install", "--gate");
+  rig.write("b.ts", sourceLines(100));
+  using claude = scriptClaude(["Done.", "I will not review it.", "Done again."]);
+  expect((await runClaude(rig, claude)).stdout).toBe("I will not review it.\n");
+  expect(JSON.stringify(claude.requests[1])).toMatch(/100 lines in 1 file.*scripts\/codex-pane review/);
+  expect((await runClaude(rig, claude)).stdout).toBe("Done again.\n");
+  expect(rig.model.requests).toEqual([]);
+});
+
+reviewing("with --allow a whole loop needs no prompt, and the Stop hook is silent while it runs", async (rig) => {
+  const { executable, skill } = await rig.json("install", "--allow", "--gate");
+  rig.write("b.ts", sourceLines(100));
+  const answer = gate();
+  rig.model.will(answer, listing(finding("F1"))).willRead(listing());
+  const finished = gate();
+  using claude = scriptClaude([
+    { name: "Skill", input: { skill: "codex-pane" } },
+    bash(`${executable} review --intent "Count, to 100"`, { run_in_background: true }),
+    "Waiting.",
+    { name: "Read", input: { file_path: `${skill}/references/exit-codes.md` } },
+    bash(`${executable} wait && ${executable} findings`),
+    bash(`${executable} review --fixed F1`),
+    bash(`${executable} gate`),
+    bash(`${executable} report`),
+    bash(`${executable} cleanup --if-idle`),
+    () => finished.open() ?? "Reviewed.",
+  ]);
+  // With this input, print mode stays for the notice that a background call has ended.
+  const flags = ["--permission-mode", "default", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
+  const running = rig.spawn([claudeBinary(), "-p", ...flags], { env: claude.env });
+  running.child.stdin.write(`${JSON.stringify({ type: "user", message: { role: "user", content: "go" } })}\n`);
+  running.child.stdin.flush();
+  await rig.until(() => running.stdoutSoFar().includes('"type":"result"'));
+  expect(claude.requests).toHaveLength(3);
+  answer.open();
+  await finished;
+  running.child.stdin.end();
+  expect((await running).stdout).not.toMatch(/"permission_denials":\[\{/);
+  expect(claude.results().slice(4, 9)).toEqual(
+    ["Exit codes", "needs-fixes", "clean (round 2", "passed", "The gate passes"].map((text) => expect.stringContaining(text)),
+  );
+});
+
+scenario("the rules let Claude neither answer a dialog nor widen the sandbox", async (rig) => {
+  const { executable } = await rig.json("install", "--allow");
+  const calls = ["answer --option 1", "ask --sandbox config hi", 'ask "--sandbox" config hi', "ask --sand'box'=config hi", "delegate hi", "report --out a.ts"];
+  const commands = [...calls.map((call) => `${executable} ${call}`), `CODEX_PANE_SANDBOX=config ${executable} ask hi`];
+  using claude = scriptClaude([{ name: "Skill", input: { skill: "codex-pane" } }, ...commands.map((command) => bash(command)), "Done."]);
+  const { stdout } = await runClaude(rig, claude, "--output-format", "json");
+  expect(JSON.parse(stdout).permission_denials.map(({ tool_input }) => tool_input.command)).toEqual(commands);
 });

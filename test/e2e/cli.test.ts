@@ -75,7 +75,7 @@ scenario("a repository's bunfig.toml and .env have no effect", async (rig) => {
 scenario("CODEX_PANE_DEBUG shows each tmux call and what was made of it", async (rig) => {
   const { stdout, stderr } = await rig.cli("ask", "hello", { env: { CODEX_PANE_DEBUG: "1" } });
   expect(stdout).toBe("echo: hello\n");
-  expect(stderr).toMatch(/tmux list-panes[\s\S]* is idle[\s\S]*tmux load-buffer[\s\S]*identical captures: 3; done/);
+  expect(stderr).toMatch(/tmux list-panes[\s\S]* is idle[\s\S]*tmux load-buffer[\s\S]*identical captures: 3; answered/);
 });
 
 scenario("errors have colour at a terminal, unless NO_COLOR is set", async (rig) => {

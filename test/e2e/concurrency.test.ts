@@ -76,6 +76,8 @@ scenario("a person who types into our turn fails it; one who starts another afte
   answer.open();
   expect(await rig.json("wait")).toMatchObject({ code: 4, outcome: "FAILED", error: { code: "interrupted" } });
   expect((await rig.cli("reply")).stdout).toBe("");
+  await rig.untilState("idle");
+  expect((await rig.json("log")).turns).toMatchObject([{ state: "interrupted", reply: null }]);
 
   await rig.ok("ask", "ours again");
   rig.model.will(gate());
@@ -95,4 +97,26 @@ scenario("a draft typed during our turn neither fails it nor is lost", async (ri
   expect(await rig.ok("wait")).toBe("DONE");
   expect(rig.screen(pane)).toContain("half a thought");
   expect((await rig.cli("ensure", "--fresh")).stderr).toContain("half a thought");
+});
+
+scenario("cleanup --if-idle leaves another caller's turn alone", async (rig) => {
+  const answer = gate();
+  rig.model.will(answer, "kept");
+  const asking = rig.ok("ask", "go");
+  await rig.untilRequests(1);
+  expect(await rig.json("cleanup", "--if-idle")).toMatchObject({ code: 5, error: { code: "busy" } });
+  answer.open();
+  expect(await asking).toBe("kept");
+  await rig.ok("cleanup", "--if-idle");
+  expect(rig.panes()).toEqual([]);
+});
+
+scenario("a message that follows an interrupt at once arrives alone", async (rig) => {
+  const pane = await rig.ok("ensure");
+  rig.model.otherwise = ({ message }) => (message === "four" ? [gate()] : [message]);
+  for (let round = 0; round < 4; round++) {
+    await rig.ok("send", pane, "four");
+    await rig.ok("interrupt");
+    expect(await rig.ok("ask", "six")).toBe("six");
+  }
 });

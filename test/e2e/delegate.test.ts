@@ -1,6 +1,7 @@
 import { expect } from "bun:test";
 import { existsSync } from "node:fs";
 import { gate } from "../support/model.ts";
+import { GIT, ROOT } from "../support/programs.ts";
 import { scenario } from "../support/scenario.ts";
 
 const callerState = (rig) =>
@@ -62,7 +63,7 @@ scenario("a delegation that times out, fails or loses its server loses no work",
   const [pane] = rig.panes();
 
   const late = await rig.json("delegate", "--continue", pane, "--timeout", "0");
-  expect(late).toMatchObject({ code: 3, pane, error: { next: `codex-pane delegate --continue ${pane}` } });
+  expect(late).toMatchObject({ code: 3, pane, error: { next: `codex-pane delegate --continue ${late.worktree}` } });
   expect(rig.read(late.patch)).toContain("+partial");
   failure.open();
   expect(await rig.json("delegate", "--continue", pane)).toMatchObject({
@@ -115,4 +116,71 @@ scenario("work inside a nested repository is in the patch, and work in a submodu
   expect(rig.sh(`git apply '${patch}'; find pkg -type f | sort | xargs cat`)).toBe("one\ntwo");
   expect((await rig.cli("cleanup", pane)).stderr).toMatch(/submodules: mod[\s\S]*worktree is kept/);
   expect(rig.read(`${worktree}/mod/c`)).toBe("three\n");
+});
+
+scenario("a file that git ignores is said to be missing from the patch, and is kept", async (rig) => {
+  rig.sh("echo lib/ >.gitignore; git add .; git commit -qm ignore");
+  rig.model.will({ run: "mkdir -p src/lib; echo work >src/lib/x.ts" }).will("Done.");
+  const { stdout, stderr } = await rig.cli("delegate", "--json", "the task");
+  expect(stderr).toContain("src/lib/x.ts");
+  const { pane, worktree } = JSON.parse(stdout);
+  expect((await rig.cli("cleanup", pane)).stderr).toContain("worktree is kept");
+  expect(rig.read(`${worktree}/src/lib/x.ts`)).toBe("work\n");
+});
+
+scenario("a split index is not written to, and a sparse checkout gives its patch", async (rig) => {
+  rig.sh("mkdir in out; echo 1 | tee in/f >out/f; git add .; git commit -qm more; git sparse-checkout set in");
+  rig.sh("git config core.splitIndex true; git update-index --split-index; echo new >in/g");
+  const indexes = () => rig.sh("find .git -name 'sharedindex.*' -exec cksum {} +; cksum .git/index");
+  const before = indexes();
+  rig.model.will({ run: "echo 2 >>in/f; mkdir other; echo 3 >other/h" }).will("Done.");
+  const { patch } = await rig.json("delegate", "the task");
+  expect(indexes()).toBe(before);
+  expect(rig.read(patch).match(/^diff .*/gm)).toEqual(["diff --git a/in/f b/in/f", "diff --git a/other/h b/other/h"]);
+});
+
+const hasConfigHooks = Bun.semver.order(/\d+\.\d+\.\d+/.exec(Bun.spawnSync([GIT, "--version"]).stdout)[0], "2.54.0") >= 0;
+scenario("hooks that are set in git's config do not run", { skip: !hasConfigHooks }, async (rig) => {
+  rig.sh(`git config hook.mine.command 'touch ${rig.root}/ran; :'`);
+  for (const event of ["post-checkout", "post-index-change", "reference-transaction"]) rig.sh(`git config --add hook.mine.event ${event}`);
+  rig.write("b.ts", "new\n");
+  await rig.ok("review", "--dry-run");
+  await rig.ok("cleanup", (await rig.json("delegate", "the task")).pane);
+  expect(existsSync(`${rig.root}/ran`)).toBe(false);
+});
+
+scenario("a delegation that is killed during its checkout is cleaned up, and one killed later is joined", async (rig) => {
+  rig.sh("echo 'a.ts filter=slow' >.gitattributes; git add .; git commit -qm slow");
+  rig.sh(`git config filter.slow.smudge 'mkdir ${rig.root}/once 2>/dev/null && { touch ${rig.root}/git; exec sleep 600; }; cat'`);
+  const inCheckout = rig.spawn(["codex-pane", "delegate", "the task"], { detached: true });
+  await rig.until(() => existsSync(`${rig.root}/git`));
+  process.kill(-inCheckout.child.pid, "SIGKILL");
+  await inCheckout;
+
+  const answer = gate();
+  rig.model.will(answer, "Done.");
+  const inTurn = rig.cli("delegate", "the task");
+  await rig.untilRequests(1);
+  inTurn.child.kill("SIGKILL");
+  answer.open();
+  expect(await rig.json("delegate", "the task")).toMatchObject({ reply: "Done." });
+  expect(rig.model.requests).toHaveLength(1);
+  expect(rig.sh("git worktree list").split("\n")).toHaveLength(2);
+});
+
+scenario("after a restart of tmux, the printed cleanup still means its own delegation", async (rig) => {
+  const printed = /^Next: (.*)/m.exec(await rig.ok("delegate", "one"))[1];
+  await rig.killServer();
+  const other = await rig.json("delegate", "--repo", rig.makeRepo("other"), "two");
+  rig.sh(printed);
+  expect(rig.panes()).toEqual([other.pane]);
+  expect(rig.sh("git worktree list").split("\n")).toHaveLength(1);
+  expect(await rig.json("interrupt", other.pane, "--repo", rig.repo)).toMatchObject({ error: { code: "no-pane" } });
+});
+
+scenario("a delegation of release 0.1 gives its patch", async (rig) => {
+  const record = JSON.parse(rig.read(`${ROOT}/test/fixtures/format-1/delegation.json`).replaceAll("/ROOT", rig.root));
+  rig.write(`${record.worktree}/../../delegation.json`, JSON.stringify({ ...record, base: rig.sh("git rev-parse HEAD") }));
+  rig.sh(`git worktree add -q --detach ${record.worktree}; echo work >${record.worktree}/b.ts`);
+  expect(rig.read((await rig.json("cleanup", "--repo", record.worktree)).patch)).toContain("+work");
 });

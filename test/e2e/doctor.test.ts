@@ -1,5 +1,5 @@
 import { expect } from "bun:test";
-import { appendFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { scenario } from "../support/scenario.ts";
 
 /** The exit code, and the checks that are not ok. Each of those must have a cure. */
@@ -10,20 +10,16 @@ async function diagnose(rig, options = {}) {
   return { code, ...Object.fromEntries(troubles.map(({ name, status }) => [name, status])) };
 }
 
-scenario("a sound set-up passes, and what read-only does not cover is a warning", async (rig) => {
+scenario("a sound set-up passes, and its trial pane is gone", async (rig) => {
   expect(await diagnose(rig)).toEqual({ code: 0, skill: "warn" });
   const { skill } = await rig.json("install");
   expect(await diagnose(rig)).toEqual({ code: 0 });
   expect(await rig.ok("doctor")).toContain("ok   sign-in: none is needed");
 
-  rig.write(`${rig.codexHome}/rules/default.rules`, 'prefix_rule(pattern=["git", "push"], decision="allow")\n');
-  appendFileSync(`${rig.codexHome}/config.toml`, '[mcp_servers.db]\ncommand = "true"\n');
   rig.write(".codex/config.toml", "");
   rig.write(`${skill}/.installed.json`, '{"version": "0.0.1"}');
   expect(await diagnose(rig)).toEqual({
     code: 0,
-    "allow rules": "warn",
-    "MCP servers": "warn",
     ".codex/ folder": "warn",
     skill: "warn",
   });
@@ -36,6 +32,7 @@ scenario("each broken part fails with its cure", async (rig) => {
   expect(await diagnose(rig)).toEqual(failing("sandbox"));
   rig.wrapCodex('[ "$1" != --version ] || exec echo codex-cli 0.1.0; exec "$REAL" "$@"');
   expect(await rig.ok("doctor")).toContain("warn codex: 0.1.0 is not among the tested");
+  rig.wrapCodex('exec "$REAL" "$@"');
   rig.write(`${rig.codexHome}/config.toml`, "");
   expect(await diagnose(rig)).toEqual(failing("sign-in"));
   rig.write(`${rig.codexHome}/config.toml`, "not toml");
@@ -53,4 +50,22 @@ scenario("each broken part fails with its cure", async (rig) => {
     tmux: "fail",
     git: "fail",
   });
+});
+
+scenario("it spends no turn, leaves the checkout's pane alone, and checks what was installed", async (rig) => {
+  const pane = await rig.ok("ensure");
+  const process = rig.format(pane, "#{pane_pid}");
+  await rig.ok("install", "--hook", "--gate", "--allow");
+  expect(await rig.ok("doctor")).toMatch(/ok {3}launch[\s\S]*ok {3}confinement[\s\S]*ok {3}hook: in[\s\S]*ok {3}permissions: in/);
+  expect(rig.panes()).toEqual([pane]);
+  expect(rig.format(pane, "#{pane_pid}")).toBe(process);
+  expect(rig.model.requests).toEqual([]);
+
+  rig.write(`${rig.home}/.claude/settings.json`, "{}");
+  expect(await diagnose(rig)).toEqual({ code: 0, hook: "warn", "stop hook": "warn", permissions: "warn" });
+});
+
+scenario("it agrees with ask on an rc file that starts tmux", { rc: '[ -n "$TMUX" ] || exit' }, async (rig) => {
+  expect(await rig.ok("ask", "hello")).toBe("echo: hello");
+  expect(await diagnose(rig)).toEqual({ code: 0, skill: "warn" });
 });

@@ -1,5 +1,5 @@
 import { expect } from "bun:test";
-import { existsSync, lstatSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { ROOT } from "../support/programs.ts";
 import { scenario } from "../support/scenario.ts";
 
@@ -7,7 +7,6 @@ const files = (rig, folder) => rig.sh(`find '${folder}' ! -type d | sort | while
 const hookCommands = (text) =>
   JSON.parse(text).hooks.PostToolUse.flatMap(({ hooks }) => hooks.map(({ command }) => command));
 const USERS = {
-  model: "opus é",
   hooks: { PostToolUse: [{ matcher: "Edit", hooks: [{ type: "command", command: "lint" }] }], Stop: [] },
 };
 
@@ -34,7 +33,7 @@ scenario("install is idempotent, works over a running copy, and uninstall leaves
 
 scenario("the user's settings, their layout, mode and symlink, and the script's skill all survive", async (rig) => {
   const env = { CLAUDE_CONFIG_DIR: `${rig.home}/it's mine` };
-  const text = `${JSON.stringify(USERS, null, "\t")}\n`.replaceAll("\n", "\r\n");
+  const text = `{\r\n\t"model" : "opus \\u00e9",\r\n\r\n\t"hooks": ${JSON.stringify(USERS.hooks)}\r\n}`;
   const real = rig.write(`${rig.home}/dotfiles/claude.json`, text, 0o600);
   rig.write(`${env.CLAUDE_CONFIG_DIR}/skills/codex-pane/SKILL.md`, "the script's");
   rig.write(`${env.CLAUDE_CONFIG_DIR}/skills/codex-pane/scripts/codex-pane.sh`, "the script");
@@ -89,3 +88,52 @@ scenario(
     expect([rig.sh("git status --short"), existsSync(`${rig.home}/.claude`)]).toEqual(["", false]);
   },
 );
+
+const LAYOUTS = {
+  "inline arrays": '{\n  "permissions": { "allow": ["Read", "Bash(ls *)"], "ask": [ ] },\n  "n": 1.0\n}\n',
+  "a BOM and CRLF": '\ufeff{\r\n    "hooks": {\r\n        "Stop": [\r\n        ]\r\n    }\r\n}\r\n\r\n',
+  "one line": '{"env":{"é":"\\/"},"mcpServers":{}}',
+  "a rule of ours that the user had": '{"permissions": {"allow": ["Skill(codex-pane)"]}}\n',
+  "no content": "\n",
+};
+for (const [name, text] of Object.entries(LAYOUTS)) {
+  scenario(`settings with ${name} come back byte for byte`, async (rig) => {
+    const paths = [".claude/settings.json", ".claude.json"].map((path) => rig.write(`${rig.home}/${path}`, text));
+    await rig.ok("install", "--hook", "--mcp");
+    await rig.ok("install", "--gate", "--allow");
+    const [settings, state] = paths.map((path) => JSON.parse(rig.read(path).trim()));
+    expect(Object.keys(settings.hooks).sort()).toEqual(["PostToolUse", "Stop"]);
+    expect(settings.permissions.allow).toContain("mcp__codex-pane");
+    expect(state.mcpServers["codex-pane"].args).toEqual(["mcp"]);
+    await rig.ok("uninstall");
+    expect(paths.map((path) => rig.read(path))).toEqual([text, text]);
+  });
+}
+
+scenario("Codex's config comes back byte for byte, with what was added to it meanwhile", async (rig) => {
+  const config = `${rig.codexHome}/config.toml`;
+  for (const text of [rig.read(config), '# é\r\nmodel = "m"', ""]) {
+    rig.write(config, text);
+    await rig.ok("install", "--codex");
+    await rig.ok("install", "--codex");
+    expect(Bun.TOML.parse(rig.read(config)).mcp_servers["codex-pane"]).toMatchObject({ tool_timeout_sec: 3600 });
+    await rig.ok("uninstall");
+    expect(rig.read(config)).toBe(text);
+  }
+  rig.write(config, 'model = "m"\n');
+  await rig.ok("install", "--codex");
+  rig.write(config, `${rig.read(config)}\n# mine\n[tui]\nx = 1\n`);
+  await rig.ok("uninstall");
+  expect(rig.read(config)).toBe('model = "m"\n\n# mine\n[tui]\nx = 1\n');
+  expect(existsSync(`${rig.home}/.claude`)).toBe(false);
+});
+
+scenario("what release 0.1 installed is upgraded, and undone", async (rig) => {
+  const fixture = (name) => readFileSync(`${ROOT}/test/fixtures/format-1/${name}`, "utf8").replaceAll("/ROOT", rig.root);
+  const settings = rig.write(`${rig.home}/.claude/settings.json`, fixture("settings.json"));
+  rig.write(`${rig.home}/.claude/skills/codex-pane/.installed.json`, fixture("installed.json"));
+  await rig.ok("install", "--hook");
+  expect(JSON.parse(rig.read(settings)).hooks.PostToolUse).toMatchObject([{ matcher: expect.stringContaining("Bash") }]);
+  await rig.ok("uninstall");
+  expect(rig.read(settings)).toBe('{\n  "model": "opus"\n}\n');
+});

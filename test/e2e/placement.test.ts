@@ -103,3 +103,59 @@ scenario("tmux missing, too old and forbidden each have their own message and cu
   standIn(`[ "$1" = -V ] && exec '${TMUX}' -V; echo "error connecting to /s (Operation not permitted)" >&2; exit 1`);
   await expectFailure(/socket is forbidden[\s\S]*excludedCommands/);
 });
+
+scenario("no history limit is lowered, and the user's session is left alone", async (rig) => {
+  rig.write(`${rig.home}/.tmux.conf`, "set -g history-limit 100000\n");
+  const caller = rig.userPane("work", 200, "seq 70000; exec cat");
+  await rig.untilScreen(caller, "70000");
+  const scrollback = () => Number(rig.format(caller, "#{history_size}"));
+  const before = scrollback();
+  const pane = await rig.ok("ensure", { env: rig.inside(caller) });
+  expect(scrollback()).toBe(before);
+  expect(rig.format(pane, "#{history_limit}")).toBe("100000");
+  expect(rig.tmux("list-sessions", "-F", "#{session_name}")).toBe("work");
+});
+
+for (const [what, hook] of Object.entries({ splits: "split-window cat", renames: "rename-window theirs", sleeps: "run-shell 'sleep 0.5'" })) {
+  scenario(`with an after-new-window hook that ${what}, three callers make one pane, and it is ours`, async (rig) => {
+    const caller = rig.userPane("work", 100);
+    rig.tmux("set-hook", "-g", "after-new-window", hook);
+    const panes = await Promise.all([1, 2, 3].map(() => rig.ok("ensure", { env: rig.inside(caller) })));
+    expect(rig.panes()).toEqual([caller, panes[0]]);
+    expect(new Set(panes).size).toBe(1);
+    await rig.ok("cleanup");
+    expect(rig.panes()).toEqual([caller]);
+  });
+}
+
+scenario("allow-set-title off does not hide the title from us", async (rig) => {
+  rig.write(`${rig.home}/.tmux.conf`, "set -gq allow-set-title off\n");
+  expect(await rig.ok("ask", "hello")).toBe("echo: hello");
+});
+
+scenario("with a tmux that gives a dead pane no process id, Codex is relaunched on its conversation", async (rig) => {
+  const { pane, thread } = await rig.json("ask", "one");
+  await rig.killCodex(pane);
+  const rewrite = `for word; do shift; set -- "$@" "$(printf %s. "$word" | sed 's/#{pane_pid}/#{?pane_dead,,#{pane_pid}}/g; $s/\\.$//')"; done`;
+  rig.beforeTmux("pane_pid", rewrite);
+  expect(await rig.json("ask", "two")).toMatchObject({ thread, reply: "echo: two" });
+});
+
+scenario("a guard that keeps refusing is an error", async (rig) => {
+  const pane = await rig.ok("ensure");
+  await rig.killCodex(pane);
+  rig.beforeTmux("respawn-pane", `"$REAL" select-pane -t ${pane} -T $$`);
+  expect(await rig.json("ensure")).toMatchObject({ code: 1, error: { code: "launch-failed" } });
+});
+
+scenario("a full disk, a read-only one, and a failure of git or tmux each name a cure", async (rig) => {
+  await rig.ok("ask", "hello");
+  const cureOf = async (...args) => (await rig.json(...args)).error.next;
+  if (process.platform === "linux") expect(await cureOf("log", "--out", "/dev/full")).toContain("free some space");
+  rig.beforeTmux("list-panes", "echo 'protocol version mismatch' >&2; exit 1");
+  expect(await cureOf("status")).toContain("restart the tmux server");
+  rig.beforeTmux("list-panes", `echo "couldn't create directory /tmp/tmux-1 (Read-only file system)" >&2; exit 1`);
+  expect(await cureOf("status")).toMatch(/excludedCommands[\s\S]*by itself/);
+  rig.write(".git/index", "broken");
+  expect(await cureOf("gate")).toContain("git -C");
+});

@@ -29,13 +29,13 @@ scenario(
   { config: 'sandbox_mode = "danger-full-access"' },
   async (rig) => {
     await rig.ok("ask", "one");
-    expect(rig.loggedSettings().sandbox_policy.type).toBe("read-only");
+    expect(await rig.json("status")).toMatchObject({ sandbox: "read-only" });
     const env = { CODEX_PANE_SANDBOX: "config" };
     expect(await rig.cli("ensure", { env })).toMatchObject({ code: 1, stderr: expect.stringContaining("--fresh") });
     await rig.ok("ask", "--fresh", "two", { env });
     expect(rig.loggedSettings().sandbox_policy.type).toBe("danger-full-access");
     await rig.ok("ask", "three");
-    expect(rig.loggedSettings().sandbox_policy.type).toBe("read-only");
+    expect(await rig.json("status")).toMatchObject({ sandbox: "read-only" });
   },
 );
 

@@ -82,3 +82,12 @@ scenario("a review loop converges", async (rig) => {
     findings: [{ status: "fixed" }],
   });
 });
+
+scenario("the reviewer has a scratch folder, and can read no secret", async (rig) => {
+  rig.write("sub/.env", "hunter2");
+  rig.write(`${rig.home}/.ssh/id`, "hunter2");
+  rig.model.will({ run: 'cat sub/.env ~/.ssh/id; echo noted >"$TMPDIR/note"; cat "$TMPDIR/note"' }).will("ok");
+  expect(await rig.cli("ask", "go")).toEqual({ code: 0, stdout: "ok\n", stderr: "" });
+  expect(rig.model.requests[1].toolOutput).toContain("noted");
+  expect(rig.model.requests[1].toolOutput).not.toContain("hunter2");
+});

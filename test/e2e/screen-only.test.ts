@@ -1,6 +1,7 @@
 // With the title or the log taken away, and in panes that the script launched.
 import { expect } from "bun:test";
 import { IMITATION } from "../support/answers.ts";
+import { waitHastily } from "../support/context.ts";
 import { gate } from "../support/model.ts";
 import { CODEX_VERSION } from "../support/programs.ts";
 import { scenario } from "../support/scenario.ts";
@@ -65,8 +66,7 @@ for (const [name, launch] of Object.entries(PANES)) {
     rig.model.will({ say: "half\n\nof\n\na\n\nreply", stall: gate() });
     await rig.ok("send", pane, "go");
     await rig.untilScreen(pane, "half");
-    const { outcome } = await rig.json("wait", pane, "--timeout", "4");
-    expect(outcome).toBe("TIMEOUT");
+    expect(await waitHastily(rig, pane, 30)).toMatchObject({ cause: "turn-running" });
     expect(await rig.json("send", pane, "more")).toMatchObject({ code: 5 });
     expect(await rig.json("interrupt", pane)).toMatchObject({ interrupted: true });
     expect(await rig.json("wait", pane)).toMatchObject({ code: 4, error: { code: "interrupted" } });

@@ -1,14 +1,11 @@
 // What reaches the model, and when no key may be pressed.
 import { expect } from "bun:test";
 import { existsSync } from "node:fs";
+import { PNG } from "../support/answers.ts";
 import { gate } from "../support/model.ts";
 import { scenario } from "../support/scenario.ts";
 
 const ZWSP = "\u200b";
-const PNG = Buffer.from(
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
-  "base64",
-);
 
 scenario("every kind of text arrives as text, in one turn", async (rig) => {
   rig.write("b.ts", "");
@@ -48,7 +45,7 @@ scenario("every kind of text arrives as text, in one turn", async (rig) => {
   ];
   const cleaned = [
     [" \n !touch x\n", `${ZWSP}!touch x`],
-    ["\x1b[31mred\x1b[0m\r\nnext\x03\rlast\x1b[201~\r!touch x\x7f\x9b", "[31mred[0m\nnext\nlast[201~\n!touch x"],
+    ["\x1b[31mred\x1b[0m\r\nnext\x03\rlast\x1b[201~\r!touch x\x7f\x9b", "red\nnext\nlast\n!touch x"],
   ];
   const cases = [...plain.map((text) => [text, text]), ...guarded.map((text) => [text, ZWSP + text]), ...cleaned];
   const pane = await rig.ok("ensure");

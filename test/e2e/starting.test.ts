@@ -26,7 +26,6 @@ scenario("the update dialog is left alone, and answer can skip it", async (rig) 
 });
 
 for (const [name, text] of [
-  ["the hooks dialog", "Hooks need review\n\n› 1. Trust all and continue\n  2. Review hooks"],
   ["a menu in unknown words", "Pick your fate\n\n› 1. Yes, continue\n  2. Something else"],
   ["trust with another row highlighted", "Trust this folder?\n\n  1. Trust and continue\n› 2. Open restricted"],
 ]) {
@@ -192,4 +191,72 @@ scenario("a worktree's own .codex/ does not run on its main checkout's trust", a
   if (dialog) await rig.ok("answer", "--option", "1", { cwd });
   expect(await rig.ok("ask", "hello", { cwd })).toBe("echo: hello");
   expect(existsSync(`${rig.root}/ran`)).toBe(false);
+});
+
+scenario("a trusted checkout that gains .codex/ does not run its commands", { trusted: false }, async (rig) => {
+  await rig.ok("ask", "one");
+  rig.write(".codex/config.toml", `[mcp_servers.x]\ncommand = "touch"\nargs = ["${rig.root}/ran"]\n`);
+  await rig.ok("ask", "two");
+  expect(await rig.ok("ask", "--fresh", "three")).toBe("echo: three");
+  expect(existsSync(`${rig.root}/ran`)).toBe(false);
+});
+
+scenario("an empty file named .codex is trusted as usual", { trusted: false }, async (rig) => {
+  rig.write(".codex", "");
+  expect(await rig.ok("ask", "hello")).toBe("echo: hello");
+});
+
+for (const [name, rc] of Object.entries({
+  "oh-my-zsh's update prompt": '[ "$DISABLE_AUTO_UPDATE" = true ] || read -r -p "Update? [Y/n] " answer',
+  "an rc file that runs the command again without its arguments": '[ -n "$AGAIN" ] || AGAIN=1 exec bash -l -i -c "$BASH_EXECUTION_STRING"',
+  "a lazy-loading function": `PATH=\${PATH#*tools:}; codex() { unset -f codex; PATH=$HOME/tools:$PATH; codex "$@"; }`,
+})) {
+  scenario(`Codex launches in spite of ${name}`, { rc, shell: Bun.which("bash") }, async (rig) => {
+    expect(await rig.ok("ask", "--timeout", "30", "hello")).toBe("echo: hello");
+  });
+}
+
+scenario("with a shell that we cannot start, the caller's own Codex is used", async (rig) => {
+  rig.userPane("work");
+  rig.write(`${rig.home}/.profile`, `PATH=${rig.env.PATH}\n`);
+  const env = { SHELL: "/usr/bin/nu", PATH: `${rig.home}/tools:${rig.env.PATH}` };
+  expect(await rig.ok("ask", "hello", { env })).toBe("echo: hello");
+});
+
+scenario("any other prompt of an rc file is named long before the time is up", { rc: `/bin/sh -c 'printf "Load keys? "; read a'` }, async (rig) => {
+  const { code, error } = await rig.json("ask", "hello");
+  expect(code).toBe(3);
+  expect(error.message).toMatch(/waiting at a prompt[\s\S]*Load keys\?/);
+});
+
+scenario("a config that Codex rejects is named, with Codex's words", { config: 'approval_policy = "nope"' }, async (rig) => {
+  const { error } = await rig.json("ensure");
+  expect(error.message).toContain("nope");
+  expect(error.next).toBe(`mend ${rig.codexHome}/config.toml`);
+});
+
+scenario("a Codex that is too old says so", { trusted: false }, async (rig) => {
+  rig.wrapCodex(`[ "$1" = --version ] && exec echo codex-cli 0.120.0; echo "error: unexpected argument"; exit 2`);
+  expect((await rig.json("ask", "hello")).error).toMatchObject({ message: expect.stringContaining("too old"), next: "npm install -g @openai/codex" });
+});
+
+scenario("a screen that keeps changing, with no cursor, ends in a timeout", async (rig) => {
+  rig.wrapCodex(`printf '\\033[?25l'; n=0; while :; do n=$((n + 1)); printf '\\rstep %s' $n; sleep 0.01; done`);
+  expect((await rig.cli("ensure", "--timeout", "0.5")).code).toBe(3);
+});
+
+scenario("tags from a clock that has since been set back mislead nothing", async (rig) => {
+  const { pane, thread } = await rig.json("ask", "one");
+  const postdate = () => ["launch", "turn"].map((name) => rig.editTag(pane, name, (tag) => ({ ...tag, at: tag.at + 3_600_000 })));
+  postdate();
+  expect((await rig.json("ask", "--fresh", "two")).thread).not.toBe(thread);
+  postdate();
+  await rig.killCodex(pane);
+  expect(await rig.ok("ask", "three")).toBe("echo: three");
+});
+
+scenario("a pane of a newer release is said to be one", async (rig) => {
+  const pane = await rig.ok("ensure");
+  rig.editTag(pane, "launch", (tag) => ({ ...tag, v: 2 }));
+  expect((await rig.json("ask", "hello")).error.message).toContain("a newer release");
 });

@@ -1,6 +1,7 @@
 // How a turn ends, and how its answer is read.
 import { expect } from "bun:test";
 import { appendFileSync, existsSync } from "node:fs";
+import { waitHastily } from "../support/context.ts";
 import { IMITATION } from "../support/answers.ts";
 import { gate } from "../support/model.ts";
 import { scenario } from "../support/scenario.ts";
@@ -62,7 +63,7 @@ scenario("a reply that imitates the TUI is DONE", async (rig) => {
 });
 
 scenario(
-  "a stream that stalls for 20 s is not DONE until it ends, and wait can be killed and run again",
+  "a stream that stalls for minutes is not DONE until it ends, and wait can be killed and run again",
   async (rig) => {
     const pane = await rig.ok("ensure");
     const stall = gate();
@@ -72,7 +73,8 @@ scenario(
     const killed = rig.cli("wait");
     expect(await rig.cli("reply")).toMatchObject({ code: 3, stdout: "" });
     killed.child.kill("SIGKILL");
-    expect(await rig.cli("wait", "--timeout", "20")).toMatchObject({
+    expect(await waitHastily(rig, pane, 120)).toMatchObject({ cause: "turn-running" });
+    expect(await rig.cli("wait", "--timeout", "0")).toMatchObject({
       code: 3,
       stdout: "TIMEOUT\n",
       stderr: expect.stringMatching(/Working[\s\S]*Next: codex-pane wait %/),
@@ -224,4 +226,50 @@ scenario("a person at a terminal sees progress, and --progress gives a line per 
   await rig.until(() => /^\[\d+s\] Codex is working$/.test(rig.screen(terminal)));
   second.open();
   await rig.until(() => rig.screen(terminal) === "the answer");
+});
+
+scenario("a turn that only the log has open takes no message, and interrupt gives it up", async (rig) => {
+  const { pane } = await rig.json("ask", "one");
+  const [log] = rig.logs();
+  rig.write(log, rig.read(log).replace("task_complete", "task_whatever"));
+  rig.editTag(pane, "turn", (tag) => ({ ...tag, at: tag.at - 60_000, uptime: tag.uptime - 60_000 }));
+  expect(await rig.json("send", pane, "two")).toMatchObject({ code: 5 });
+  expect(await rig.json("status")).toMatchObject({ state: "working" });
+  expect((await rig.json("log")).turns).toMatchObject([{ state: "running" }]);
+  expect(await waitHastily(rig, pane, 60)).toMatchObject({ cause: "no-log", why: "unended" });
+
+  expect(await rig.json("interrupt")).toMatchObject({ interrupted: true });
+  expect(await rig.json("wait")).toMatchObject({ error: { code: "interrupted" } });
+  expect(await rig.ok("ask", "two")).toBe("echo: two");
+});
+
+scenario("a Codex that is stopped is said to be, and gets no second message", async (rig) => {
+  // Tmux wakes a pane's own process, but not its child, which is what npm's launcher makes of Codex.
+  rig.wrapCodex('"$REAL" "$@"; exit');
+  const { pane } = await rig.json("ask", "one");
+  const codex = Number(rig.sh(`pgrep -P ${rig.format(pane, "#{pane_pid}")}`));
+  process.kill(codex, "SIGSTOP");
+  for (const message of ["two", "three"]) {
+    const { error } = await rig.json("ask", message);
+    expect(error).toMatchObject({ message: expect.stringMatching(/stopped[\s\S]*may yet run/), retryable: false });
+  }
+  process.kill(codex, "SIGCONT");
+  await rig.untilRequests(2);
+  expect(rig.model.messages).toEqual(["one", "two"]);
+});
+
+scenario("a huge line in the log is passed over", async (rig) => {
+  await rig.ok("ask", "one");
+  appendFileSync(rig.logs()[0], `{"type":"event_msg","payload":{"type":"novel","text":"${"x".repeat(20_000_000)}"}}\n`);
+  expect(await rig.ok("reply")).toBe("echo: one");
+  expect((await rig.json("log")).turns).toHaveLength(1);
+});
+
+scenario("when the user's Stop hook makes the model go on, the answer before it counts too", async (rig) => {
+  const hook = rig.write("../stop", `#!/bin/sh\nmkdir ${rig.root}/once 2>/dev/null && echo '{"decision":"block","reason":"Go on"}'\nexit 0\n`, 0o755);
+  rig.write(`${rig.codexHome}/hooks.json`, JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: hook }] }] } }));
+  expect((await rig.json("ensure")).dialog.text).toContain("Hooks need review");
+  await rig.ok("answer", "--option", "2");
+  rig.model.will("The answer.").will("Noted.");
+  expect(await rig.ok("ask", "go")).toBe("The answer.\n\nNoted.");
 });

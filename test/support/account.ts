@@ -21,7 +21,7 @@ export function signIn(rig) {
   model.routes["/accounts/check"] = () => Response.json({ accounts: [account], default_account_id: ACCOUNT });
   rig.env.CODEX_CA_CERTIFICATE = `${rig.root}/authority.pem`;
   rig.env.CODEX_REFRESH_TOKEN_URL_OVERRIDE = `${model.origin}/oauth/token`;
-  writeTokens(rig, NEVER);
+  writeTokens(rig);
   return `chatgpt_base_url = "${model.origin}/backend-api/"
 openai_base_url = "${model.origin}/backend-api/codex"
 [analytics]
@@ -29,19 +29,18 @@ enabled = false
 `;
 }
 
-/** From now on the account's token is too old, and cannot be renewed. */
+/** From now on the account's token is refused, and cannot be renewed. */
 export function expireSignIn(rig) {
   const refused = () =>
     Response.json({ error: { code: "refresh_token_expired", message: "expired" } }, { status: 401 });
   rig.model.routes["/oauth/token"] = refused;
   rig.model.routes["/accounts/check"] = refused;
-  writeTokens(rig, 1);
 }
 
-function writeTokens(rig, expires) {
+function writeTokens(rig) {
   const claims = {
     email: "scripted@example.invalid",
-    exp: expires,
+    exp: NEVER,
     "https://api.openai.com/auth": {
       chatgpt_plan_type: "plus",
       chatgpt_account_id: ACCOUNT,

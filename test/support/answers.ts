@@ -57,3 +57,8 @@ export const statuses = ({ findings }) => Object.fromEntries(findings.map(({ id,
 /** Source lines that all differ. */
 export const sourceLines = (count, word = "line") =>
   Array.from({ length: count }, (_, i) => `${word}(${i});\n`).join("");
+
+export const PNG = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
+  "base64",
+);

@@ -1,19 +1,67 @@
-/** A scripted model on loopback for Claude Code. Each step is a tool call `{ name, input }`, or the closing text. */
+import { symlinkSync } from "node:fs";
+import { patchFilesIn } from "./model.ts";
+import { claudeBinary } from "./programs.ts";
+
+/**
+ * A scripted model on loopback for Claude Code. Each step is the closing text, a tool call `{ name, input }`, an HTTP
+ * failure `{ http, error }`, or a function of the request that gives one of these or a promise of one.
+ */
 export function scriptClaude(steps) {
   const requests = [];
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
+    idleTimeout: 0,
     async fetch(http) {
       if (new URL(http.url).pathname !== "/v1/messages") return Response.json({ input_tokens: 1 });
       const body = await http.json();
       // Side requests, such as for a title, come with no tools.
       if (!body.tools?.length) return stream("ok");
       requests.push(body);
-      return stream(steps[requests.length - 1] ?? "out of script");
+      const next = steps[requests.length - 1] ?? "out of script";
+      const step = typeof next === "function" ? await next(body) : next;
+      const headers = { "x-should-retry": "false" };
+      return step.http ? Response.json({ type: "error", error: step.error }, { status: step.http, headers }) : stream(step);
     },
   });
-  return { url: server.url.origin, requests, [Symbol.dispose]: () => server.stop(true) };
+  const env = {
+    ANTHROPIC_API_KEY: "scripted",
+    ANTHROPIC_BASE_URL: server.url.origin,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_MAX_RETRIES: "0",
+  };
+  /** What the last tool call before each request gave. */
+  const results = () => requests.map((request) => JSON.stringify(lastPart(request, "tool_result")?.content ?? ""));
+  return { env, requests, results, [Symbol.dispose]: () => server.stop(true) };
+}
+
+/** Makes Claude Code a reviewer that only the login shell finds. */
+export function claudeAsReviewer(rig, steps) {
+  const claude = scriptClaude(steps);
+  symlinkSync(claudeBinary(), `${rig.home}/tools/claude`);
+  rig.writeRc(Object.entries(claude.env).map(([name, value]) => `export ${name}=${value}`).join("\n"));
+  return claude;
+}
+
+/** Runs Claude Code as the author, with every prompt for permission refused. */
+export function runClaude(rig, claude, ...flags) {
+  return rig.spawn([claudeBinary(), "-p", "go", "--permission-mode", "default", ...flags], { env: claude.env, stdin: "" });
+}
+
+/** The step of a reviewer that reads its brief's first patch file. */
+export function readsPatch(request) {
+  const briefs = request.messages.flatMap(partsOf).map(({ text }) => patchFilesIn(text)).filter((files) => files.length > 0);
+  return { name: "Read", input: { file_path: briefs.at(-1)[0] } };
+}
+
+export const bash = (command, more) => ({ name: "Bash", input: { command, ...more } });
+
+function partsOf({ content }) {
+  return typeof content === "string" ? [{ type: "text", text: content }] : content;
+}
+
+function lastPart({ messages }, type) {
+  return messages.flatMap(partsOf).findLast((part) => part.type === type);
 }
 
 function stream(step) {

@@ -154,7 +154,7 @@ async function* events(steps) {
     else if (step.run) yield toolCall("exec_command", commandArguments(step));
     else if (step.code) yield script(step.code);
     else if (step.used) yield rateLimits(step.used);
-    else if (step.call) yield toolCall(step.call, step.args);
+    else if (step.call) yield toolCall(step.call, step.args, step.namespace);
     else if (step.fail) {
       yield { type: "response.failed", response: { id, error: { code: step.fail, message: `scripted ${step.fail}` } } };
       return;
@@ -185,8 +185,8 @@ function commandArguments({ run, escalate }) {
   return { cmd: run, login: false, ...(escalate && escalation) };
 }
 
-function toolCall(name, args) {
-  const item = { type: "function_call", call_id: `call_${crypto.randomUUID()}`, name, arguments: JSON.stringify(args) };
+function toolCall(name, args, namespace) {
+  const item = { type: "function_call", call_id: `call_${crypto.randomUUID()}`, name, namespace, arguments: JSON.stringify(args) };
   return { type: "response.output_item.done", item };
 }
 

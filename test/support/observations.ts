@@ -13,35 +13,27 @@ export const dialog = (overrides) => ({
 export const ANSWER = { kind: "answer", to: "› hello" };
 export const ERROR = { kind: "error", message: "unexpected status 401" };
 
+export const COMPLETED = { state: "completed", messages: ["hello"], said: [], lastMessage: "an answer" };
+export const RUNNING = { ...COMPLETED, state: "running" };
+export const LAUNCH = { at: 1, repo: "/r", sandbox: "read-only", effort: "high", chosen: {} };
+
 /** An idle pane with no log, into which we sent "hello" `age` ms ago, and which has been still for `still` ms. */
-export function observation({
-  activity = IDLE,
-  ending = ANSWER,
-  age = 60_000,
-  still = 5000,
-  moved = true,
-  sent = {},
-  ...rest
-} = {}) {
-  const unmoved = digest("0 ");
-  const tag = {
-    at: Date.now() - age,
-    pid: 7,
-    kind: "text",
-    hash: digest("hello"),
-    sketch: digest("hello"),
-    opening: "hello",
-    baseline: moved ? "before" : unmoved,
-    offset: 0,
-  };
+export function observation({ age = 60_000, still = 5000, captures = 9, moved = true, sent = {}, givenUp = false, ...rest } = {}) {
+  const baseline = moved ? "before" : digest("0 ");
+  const tag = { pid: 7, kind: "text", hash: digest("hello"), sketch: digest("hello"), opening: "hello", baseline, ...sent };
+  const tags = { baseline: sent ? baseline : "", given_up: givenUp ? baseline : "" };
   return {
-    pane: { id: "%1", pid: 7, scrolled: 0, socket: "s", tags: { baseline: sent ? tag.baseline : "" } },
-    activity,
-    ending,
+    pane: { id: "%1", pid: 7, scrolled: 0, cursor: { x: 2, shown: true }, tags },
+    activity: IDLE,
+    ending: ANSWER,
     transcript: [],
     text: "",
-    sent: sent ? { ...tag, ...sent } : undefined,
-    still: { length: 9, ms: still },
+    origin: { by: "us", launch: LAUNCH },
+    stage: "",
+    sent: sent ? tag : undefined,
+    logged: {},
+    still: { captures, ms: still },
+    ageMs: sent ? age : Number.POSITIVE_INFINITY,
     ...rest,
   };
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 export const ROOT = join(import.meta.dir, "../..");
 export const EXECUTABLE = process.env.CODEX_PANE_TEST_EXECUTABLE ?? join(ROOT, "dist/codex-pane");
 export const TMUX = process.env.CODEX_PANE_TEST_TMUX ?? Bun.which("tmux");
+export const GIT = process.env.CODEX_PANE_TEST_GIT ?? Bun.which("git");
 export const SHELL = process.env.CODEX_PANE_TEST_SHELL ?? Bun.which("bash");
 export const PINNED_CODEX = require("../../package.json").devDependencies["@openai/codex"];
 export const CODEX_VERSION = process.env.CODEX_PANE_TEST_CODEX ?? PINNED_CODEX;

@@ -12,9 +12,10 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { signIn } from "./account.ts";
 import { ScriptedModel } from "./model.ts";
-import { codexBinary, EXECUTABLE, SHELL, TMUX } from "./programs.ts";
+import { codexBinary, EXECUTABLE, GIT, SHELL, TMUX } from "./programs.ts";
 
 const PATIENCE_MS = 60_000;
+const NO_SERVER = /^(no server running|server exited|no current target|error connecting .*No such file)/;
 
 export class Rig {
   // Codex warns of a HOME under /tmp, and a socket's path must be short.
@@ -44,7 +45,7 @@ export class Rig {
       NO_PROXY: "127.0.0.1",
     };
     this.#link(TMUX, "bin/tmux");
-    this.#link(Bun.which("git"), "bin/git");
+    this.#link(GIT, "bin/git");
     this.#link(EXECUTABLE, "bin/codex-pane");
     this.#link(codex, "home/tools/codex");
     this.writeRc(rc);
@@ -131,10 +132,11 @@ stream_idle_timeout_ms = 3600000
     return stdout.toString().trimEnd();
   }
 
+  /** It throws if tmux fails, unless that is for there being no server. */
   tmux(...args) {
-    return Bun.spawnSync([TMUX, "-u", ...args], { env: this.env, cwd: this.root })
-      .stdout.toString()
-      .trimEnd();
+    const { success, stdout, stderr } = Bun.spawnSync([TMUX, "-u", ...args], { env: this.env, cwd: this.root });
+    if (!success && !NO_SERVER.test(stderr)) throw new Error(`tmux ${args.join(" ")}: ${stderr}`);
+    return stdout.toString().trimEnd();
   }
 
   format(pane, format) {
@@ -161,6 +163,11 @@ stream_idle_timeout_ms = 3600000
   /** The variables of a process that runs in the pane. */
   inside(pane) {
     return { TMUX: this.format(pane, "#{socket_path},#{pid},0"), TMUX_PANE: pane };
+  }
+
+  editTag(pane, name, change) {
+    const tag = JSON.parse(Buffer.from(this.format(pane, `#{@cwc_${name}}`), "base64url"));
+    this.tmux("set-option", "-p", "-t", pane, `@cwc_${name}`, Buffer.from(JSON.stringify(change(tag))).toString("base64url"));
   }
 
   /** Types as a person would. */
@@ -207,24 +214,25 @@ stream_idle_timeout_ms = 3600000
     return [...new Bun.Glob(`${this.codexHome}/sessions/**/*.jsonl`).scanSync({ dot: true })].sort();
   }
 
-  /** Runs any program. The promise has `child` and `stderrSoFar`, for a test that acts while it runs. */
-  spawn(argv, { env, cwd = this.repo, stdin } = {}) {
+  /** Runs any program. The promise has `child`, `stdoutSoFar` and `stderrSoFar`, for a test that acts while it runs. */
+  spawn(argv, { env, cwd = this.repo, stdin, detached } = {}) {
     const child = Bun.spawn(argv, {
       cwd,
+      detached,
       env: { ...this.env, ...env },
       stdin: stdin === undefined ? "pipe" : Buffer.from(stdin),
       stderr: "pipe",
     });
     this.#children.add(child);
-    let stderr = "";
-    const collect = async () => {
-      for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) stderr += text;
+    const output = { stdout: "", stderr: "" };
+    const collect = async (name) => {
+      for await (const text of child[name].pipeThrough(new TextDecoderStream("utf-8", { ignoreBOM: true }))) output[name] += text;
     };
-    const result = Promise.all([child.stdout.text(), child.exited, collect()]).then(([stdout, code]) => {
+    const result = Promise.all([child.exited, collect("stdout"), collect("stderr")]).then(([code]) => {
       this.#children.delete(child);
-      return { code, stdout, stderr };
+      return { code, ...output };
     });
-    return Object.assign(result, { child, stderrSoFar: () => stderr });
+    return Object.assign(result, { child, stdoutSoFar: () => output.stdout, stderrSoFar: () => output.stderr });
   }
 
   /** Runs codex-pane, with a last argument that is an object as options. Its stdin is an open, silent pipe. */
@@ -268,10 +276,12 @@ stream_idle_timeout_ms = 3600000
 
   async [Symbol.asyncDispose]() {
     for (const child of this.#children) child.kill("SIGKILL");
-    const pids = this.tmux("list-panes", "-a", "-F", "#{?pane_dead,,#{pane_pid}}").split("\n").filter(Boolean);
+    // A test may have broken the socket's folder on purpose.
+    const tmux = (...args) => Bun.spawnSync([TMUX, ...args], { env: this.env }).stdout.toString();
+    const pids = tmux("list-panes", "-a", "-F", "#{?pane_dead,,#{pane_pid}}").split("\n").filter(Boolean);
     // Each pane is a process group of its own.
     for (const pid of pids) Bun.spawnSync(["/bin/sh", "-c", `kill -9 -${pid}`]);
-    this.tmux("kill-server");
+    tmux("kill-server");
     this.model.stop();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
   }

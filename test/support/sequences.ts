@@ -261,9 +261,9 @@ class World {
   /** The lines that were changed when a round was briefed whose verdict was clean. */
   clearedLines() {
     const events = this.journals().flatMap(({ folder }) =>
-      readdirSync(join(folder, "events")).flatMap(
-        (name) => JSON.parse(readFileSync(join(folder, "events", name), "utf8")).events,
-      ),
+      readdirSync(join(folder, "events"))
+        .sort()
+        .flatMap((name) => JSON.parse(readFileSync(join(folder, "events", name), "utf8")).events),
     );
     const latest = new Map();
     const rounds = events.flatMap((event) => {

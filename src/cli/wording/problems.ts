@@ -1,82 +1,182 @@
-import { Failure } from "../../base/failure.ts";
-import type { Problem } from "../../base/problems.ts";
-import { advise, self } from "../../base/shell.ts";
-import { listSome } from "../../base/text.ts";
+// Gives each problem its code, its words and its cure. The turn's and the review's have a file each beside this one.
+import type { GeneralProblem, LaunchProblem, Problem } from "../../base/problems.ts";
+import { quote } from "../../base/shell.ts";
+import { OLDEST_TMUX } from "../../tmux/run.ts";
+import { RETRYABLE, type Wording, type Wordings } from "./codes.ts";
+import { REVIEW_WORDINGS } from "./review-problems.ts";
+import { TURN_WORDINGS } from "./turn-problems.ts";
+import { repoFlag, type Voice, withComment } from "./voice.ts";
 
-export function failureOf(problem: Problem): Failure {
-  const failure = describe(problem);
-  return "pane" in problem ? failure.with({ pane: problem.pane }) : failure;
+const INSTALL = {
+  git: "install git",
+  tmux: `install tmux ${OLDEST_TMUX} or later (apt install tmux, or brew install tmux)`,
+  codex: "npm install -g @openai/codex",
+  claude: "npm install -g @anthropic-ai/claude-code, and put it on PATH in the shell's rc file",
+};
+
+/** By the system's or git's words. */
+const CURES: [RegExp, string][] = [
+  [/ENOSPC|EDQUOT|No space left|quota exceeded/i, "free some space on that disk, then repeat the call"],
+  [
+    /EROFS|EACCES|EPERM|Read-only file system|Permission denied/i,
+    "let this process write there (in Claude Code's sandbox, see sandbox.excludedCommands), then repeat the call",
+  ],
+  [/EMFILE|ENFILE|Too many open files/i, "raise the limit with ulimit -n, then repeat the call"],
+  [/dubious ownership/, "run the git config command above, if the checkout is yours"],
+  [/\.lock\b/, "wait for the other git process, or remove its lock file, then repeat the call"],
+];
+
+const GENERAL_WORDINGS: Wordings<GeneralProblem> = {
+  usage: ({ message }) => usage(message),
+  "unreadable-file"({ name, why }) {
+    if (why === "too-large")
+      return usage(
+        `${name} is over 4 MB, and so over 1,000,000 characters; name a file for the reviewer to read instead`,
+      );
+    return usage(
+      why === "not-utf-8" ? `${name} is not UTF-8 text; save it as UTF-8` : `cannot read ${name}: ${why.quote}`,
+    );
+  },
+  "unusable-message": ({ why }) =>
+    usage(
+      why === "empty"
+        ? "the message is empty"
+        : "the message is over 1,000,000 characters; name a file for Codex to read instead",
+    ),
+  "no-such-folder": ({ folder }) => usage(`${folder} is not a folder; --repo takes a checkout that exists`),
+  "inside-reviewer": () =>
+    usage("this call comes from inside the reviewer's own pane, and a reviewer cannot start a review"),
+  "missing-program": ({ program }) => ({
+    code: program === "claude" ? "launch-failed" : "environment",
+    message: `${program} is not on PATH.`,
+    next: INSTALL[program],
+  }),
+  "old-program": ({ program, version, oldest }) => ({
+    code: "environment",
+    message:
+      program === "tmux"
+        ? `tmux ${version} is too old.`
+        : `Codex ${version} is too old: the oldest that works is ${oldest}.`,
+    next: INSTALL[program],
+  }),
+  "git-failed": (problem) => ({
+    code: "environment",
+    message: `git ${problem.command} failed in ${problem.folder}.`,
+    next:
+      cureFor(problem.quote) ??
+      withComment(`git -C ${quote(problem.folder)} status`, "mend what git says, then repeat the call"),
+  }),
+  "tmux-failed": (problem, { call }) => ({
+    code: "environment",
+    message: "tmux refused a command.",
+    next: /protocol version/.test(problem.quote)
+      ? "restart the tmux server, which is of another version"
+      : (cureFor(problem.quote) ?? call("doctor")),
+  }),
+  "tmux-forbidden": () => ({
+    code: "environment",
+    message: "tmux's socket is forbidden to this process.",
+    next: `in Claude Code's sandbox, add "${process.argv0} *" to sandbox.excludedCommands in its settings. If it is there, make the call by itself, since a pipe, a here-document or a chain puts it back into the sandbox; --file PATH takes a long text. Elsewhere, check who owns the socket's folder`,
+  }),
+  "unparsable-settings": ({ file }) => ({
+    code: "environment",
+    message: `Cannot parse ${file}, so nothing was changed.`,
+    next: "mend the file, and run this again",
+  }),
+  "checks-failed": ({ names }) => ({ code: "environment", message: `Failed: ${names.join(", ")}.` }),
+  "not-delegation": ({ target }) => usage(`--continue takes a delegation, and ${target} is none`),
+  "delegation-outside-git": ({ root }) =>
+    usage(`${root} is not in a git repository, and delegate needs one for its worktree`),
+  "state-inside-checkout": ({ folder }) => ({
+    code: "environment",
+    message: `${folder} is inside the checkout.`,
+    next: "set XDG_STATE_HOME to a folder outside it",
+  }),
+  system: (problem) => ({ code: "environment", message: problem.quote, quote: "", next: cureFor(problem.quote) }),
+  bug: (problem) => ({
+    code: "internal",
+    message: `unexpected error: ${problem.quote}`,
+    quote: "",
+    next: "run it again with CODEX_PANE_DEBUG=1, and report what that prints",
+  }),
+};
+
+const LAUNCH_WORDINGS: Wordings<LaunchProblem> = {
+  "no-pane": ({ target, repo }, { call }) => ({
+    code: "no-pane",
+    message: target ? `There is no pane ${target}${repo ? ` for ${repo}` : ""}.` : "This checkout has no Codex pane.",
+    next: call("ensure", ...repoFlag(repo)),
+  }),
+  "not-ours": ({ target }, { call }) => ({
+    code: "not-ours",
+    message: `Pane ${target} was not launched by codex-pane, so it was left alone.`,
+    next: call("ensure"),
+  }),
+  "no-such-conversation": ({ thread, home }) =>
+    usage(`there is no conversation ${thread} in ${home}, so the pane was left as it is`),
+  "sandbox-needs-fresh": ({ repo }, { call }) => ({
+    ...usage("--sandbox config takes effect only in a new conversation"),
+    next: call("ensure", ...repoFlag(repo), "--sandbox", "config", "--fresh"),
+  }),
+  "pane-not-kept": (_, { call }) => ({
+    code: "launch-failed",
+    message: "tmux did not keep the new pane.",
+    next: call("doctor"),
+  }),
+  "launch-failed"({ pane, why, config }, { call }) {
+    const failed = (message: string, next: string): Wording => ({ code: "launch-failed", message, next });
+    if (why === "closed")
+      return failed("The pane was closed while Codex started.", call("ensure", ...repoFlag(pane.repo)));
+    if (why === "guard")
+      return failed(
+        "tmux kept refusing to relaunch the pane.",
+        withComment(call("cleanup", "--repo", pane.repo), "then repeat the call"),
+      );
+    if (why === "not-found")
+      return failed(
+        "The login shell does not find Codex.",
+        `${INSTALL.codex}, and put it on PATH in the shell's rc file`,
+      );
+    return config
+      ? failed("Codex rejects its config.", `mend ${config}`)
+      : failed("Codex exited as it started.", call("doctor"));
+  },
+  "not-ready"({ pane, seconds, isShellPrompt }) {
+    if (isShellPrompt) {
+      const next = `have the user answer it (${pane.attach}), or keep the rc file from asking and repeat the call with --fresh`;
+      return {
+        code: "timeout",
+        message: "The shell's start-up is waiting at a prompt, so Codex has not started.",
+        next,
+      };
+    }
+    return {
+      code: "timeout",
+      message: `Codex is not taking input ${seconds === undefined ? "yet" : `after ${seconds} s`}; nothing was sent.`,
+      next: "repeat the call to go on waiting, or with --fresh once what blocks the pane is mended",
+    };
+  },
+};
+
+const WORDINGS: Wordings<Problem> = { ...GENERAL_WORDINGS, ...LAUNCH_WORDINGS, ...TURN_WORDINGS, ...REVIEW_WORDINGS };
+
+export function wordProblem(problem: Problem, voice: Voice): Wording & { retryable: boolean } {
+  if (problem.cause === "gate-shut" && problem.obstacle)
+    return { ...wordProblem(problem.obstacle, voice), code: "unreviewed" };
+  const word = WORDINGS[problem.cause] as (problem: Problem, voice: Voice) => Wording;
+  const wording = word(problem, voice);
+  const theirWords = wording.quote ?? ("quote" in problem ? problem.quote : undefined);
+  return {
+    ...wording,
+    quote: theirWords || undefined,
+    retryable: wording.retryable ?? RETRYABLE.includes(wording.code),
+  };
 }
 
-export function collectCommand(pane: string | undefined): string {
-  return pane ? `${self("wait", pane)} && ${self("findings", pane)}` : self("review");
+function usage(message: string): Wording {
+  return { code: "usage", message };
 }
 
-function describe(problem: Problem): Failure {
-  switch (problem.cause) {
-    case "outside-git":
-      return new Failure(
-        "usage",
-        `${problem.root} is not in a git repository, so only --plan FILE can be reviewed there`,
-      );
-    case "unknown-commit":
-      return new Failure("usage", `${problem.flag} "${problem.ref}" names no commit in this repository`);
-    case "no-shared-history":
-      return new Failure("usage", `HEAD shares no history with ${problem.ref}.`, {
-        next: problem.shallow ? "git fetch --unshallow" : self("review", "--base", "REF"),
-      });
-    case "missing-history":
-      return new Failure("usage", `The scope starts at ${problem.commit}, which is missing.`, {
-        next: problem.shallow ? "git fetch --unshallow" : self("review", "--new", "--base", "REF"),
-      });
-    case "no-base":
-      return new Failure(
-        "usage",
-        "nothing is uncommitted and no base branch was found; give --base REF or --commit SHA",
-      );
-    case "too-large":
-      return new Failure(
-        "usage",
-        `The scope is too large. ${listSome(problem.largest.map(({ path, amount }) => `${path} ${amount}`))}`,
-        {
-          next: self(
-            ...process.argv.slice(2).filter((word) => word !== "--json"),
-            ...problem.exclude.flatMap((path) => ["--exclude", path]),
-          ),
-        },
-      );
-    case "native-plan":
-      return new Failure("usage", "--native reviews code, not a plan");
-    case "unknown-finding":
-      return new Failure(
-        "usage",
-        `--${problem.flag} names an unknown finding "${problem.id}": ${listSome(problem.known)}`,
-      );
-    case "claims-span-loops":
-      return new Failure("usage", `${listSome(problem.ids)} belong to different loops`);
-    case "damaged-store":
-      return new Failure("environment", `${problem.file} is ${problem.isNewer ? "of a newer release" : "damaged"}.`, {
-        next: "mend it",
-      });
-    case "round-running":
-      return new Failure("timeout", "The round is still going.", { next: collectCommand(problem.pane) });
-    case "round-unfinished":
-      return new Failure("no-answer", "The round is not over.", { next: self("review") });
-    case "round-failed":
-      return new Failure(problem.failure.code, "The round failed.", problem.failure);
-    case "unreadable-verdict":
-      return new Failure("unreadable-verdict", `The answer gives no verdict: ${problem.reason}.`, {
-        quote: problem.quote,
-        next: self("review"),
-      });
-    case "could-not-read":
-      return new Failure("not-reviewed", "The reviewer could not read the change.", {
-        quote: problem.quote,
-        next: self("doctor"),
-      });
-    case "unseen":
-      return new Failure("not-reviewed", `The reviewer has not seen all of ${listSome(problem.paths)}.`, {
-        next: advise(self("review", ...problem.fitting.flatMap((path) => ["--path", path])), "and then the rest"),
-      });
-  }
+function cureFor(words: string): string | undefined {
+  return CURES.find(([pattern]) => pattern.test(words))?.[1];
 }

@@ -1,7 +1,7 @@
 // A loop in words. Each text of the reviewer's becomes one indented or labelled line, so none can pass for one of ours.
 import { count, listSome, oneLine, shorten } from "../../base/text.ts";
 import { blocks, isClean, isListed, type LoopState, locationOf, type ShownFinding } from "../../review/index.ts";
-import { type Speech, withComment } from "./speech.ts";
+import { type Voice, withComment } from "./voice.ts";
 
 /** `findings --json` has them all. */
 const MOST_SHOWN = 100;
@@ -18,7 +18,7 @@ export interface LoopExtras {
 export function describeLoop(
   state: LoopState,
   { treeChanged = [], refuted = [], flags }: LoopExtras,
-  say: Speech,
+  voice: Voice,
 ): string {
   const { verdict, summary, findings, skipped, unchecked, unseen, stale } = state;
   const standing = findings.filter((finding) => isListed(finding) || finding.status === "accepted");
@@ -42,7 +42,7 @@ export function describeLoop(
       : []),
     ...labelled("Changed during the review", treeChanged),
     ...(stale && isClean(verdict) ? ["Stale: the files have changed since this verdict."] : []),
-    ...nextSteps(state, flags, say),
+    ...nextSteps(state, flags, voice),
   ].join("\n");
 }
 
@@ -92,9 +92,9 @@ function detailsOf({
   return { "Still listed": isListedInSpite && "in spite of the fix", Fails: failure, Fix: fix, ...proved };
 }
 
-function nextSteps({ verdict, findings, until, stale }: LoopState, flags: string[], say: Speech): string[] {
+function nextSteps({ verdict, findings, until, stale }: LoopState, flags: string[], voice: Voice): string[] {
   const blocking = findings.filter((finding) => blocks(finding, until ?? undefined));
-  const review = (...words: string[]): string => say("review", ...flags, ...words);
+  const review = (...words: string[]): string => voice.call("review", ...flags, ...words);
   if (verdict === null) return [];
   if (verdict === "nothing-to-review") {
     const [first] = blocking;
@@ -113,7 +113,12 @@ function nextSteps({ verdict, findings, until, stale }: LoopState, flags: string
   const [disputed] = blocking;
   if (fixable.length > 0) {
     const claims = fixable.flatMap(({ id }) => ["--fixed", id]);
-    return ["Fix these, or dispute one with --held ID=REASON in place of its --fixed.", `Next: ${review(...claims)}`];
+    return [
+      voice.hasShell
+        ? "Fix these, or dispute one with --held ID=REASON in place of its --fixed."
+        : 'Fix these, or dispute one as "ID=REASON" in held.',
+      `Next: ${review(...claims)}`,
+    ];
   }
   if (!disputed) return [`Next: ${review()}`];
   return [

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { listFolder } from "../../base/files.ts";
+import { listFolder, sizeOf } from "../../base/files.ts";
 
 const DAY_MS = 86_400_000;
 /** Some file systems keep times only to the nearest two seconds. */
@@ -16,9 +16,13 @@ export function isThreadId(text: string): boolean {
  * The file that a thread writes to now. `thread` may be the title's shortened id. Given the file that it was at some
  * time, folders that have not changed since are not listed again: they can hold thousands of logs.
  */
-export function findLog(home: string, thread: string, known?: { file: string; at: number }): string | undefined {
+export function findLog(
+  home: string,
+  thread: string,
+  known?: { file: string; changedSince: number },
+): string | undefined {
   if (!known || sizeOf(known.file) === undefined) return threadFiles(home, thread).at(-1);
-  const newer = threadFiles(home, thread, known.at - CLOCK_SLACK_MS).at(-1);
+  const newer = threadFiles(home, thread, known.changedSince - CLOCK_SLACK_MS).at(-1);
   return newer && rolloutOf(newer) > rolloutOf(known.file) ? newer : known.file;
 }
 
@@ -59,8 +63,4 @@ export function threadOf(file: string): string | undefined {
 export function rolloutOf(file: string): string {
   const [, thread = "", rollout] = FILE_NAME.exec(basename(file)) ?? [];
   return rollout ?? thread;
-}
-
-export function sizeOf(file: string): number | undefined {
-  return statSync(file, { throwIfNoEntry: false })?.size;
 }

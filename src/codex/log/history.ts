@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { Failure } from "../../base/failure.ts";
+import { sizeOf } from "../../base/files.ts";
 import { linesBackwards } from "../../base/lines.ts";
-import { self } from "../../base/shell.ts";
 import { type Event, readEvent } from "./events.ts";
-import { rolloutOf, sizeOf, threadFiles, threadOf } from "./files.ts";
+import { rolloutOf, threadFiles, threadOf } from "./files.ts";
 import { addEvent, type Turn } from "./turn.ts";
 
 /** A conversation's turns, newest first and read only as far as they are asked for. Rewound turns are left out. */
@@ -20,7 +20,7 @@ export function* turnsBackwards(file: string): Generator<Turn> {
     const isNewestUndone = later.some(({ type }) => type === "rolled-back");
     later = [];
     for (const turn of turns) {
-      // Old versions roll back a turn that is stopped early. It stays, or the verdict before it would pass for its own.
+      // Codex 0.144 rolls back a turn that is stopped early. It stays, or the verdict before it would pass for its own.
       if (undone === 0 || (isNewestUndone && turn.state === "aborted")) yield turn;
       // A rollback counts the user's messages, not turns.
       undone = Math.max(0, undone - turn.messages.length);
@@ -42,5 +42,5 @@ function earlierFile(file: string, rollout: string): string {
   const candidates = [...threadFiles(home, threadOf(file) ?? rollout), ...threadFiles(home, rollout)];
   const found = candidates.find((candidate) => candidate !== file && rolloutOf(candidate) === rollout);
   if (found) return found;
-  throw new Failure("no-log", `The earlier part of ${file} is missing.`, { next: self("ensure", "--fresh") });
+  throw new Failure({ cause: "no-log", why: "missing" });
 }

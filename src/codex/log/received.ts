@@ -1,10 +1,10 @@
 // What the model got from its tools. Only `response_item` lines say so: the events hold more than it was given.
 import { dirname, join } from "node:path";
-import { listFolder } from "../../base/files.ts";
+import { listFolder, sizeOf } from "../../base/files.ts";
 import { asArray, asObject, asString, parseJson } from "../../base/json.ts";
 import { linesForwards } from "../../base/lines.ts";
 import { readEvent } from "./events.ts";
-import { dayFoldersSince, sizeOf, startTimeOf, threadOf } from "./files.ts";
+import { dayFoldersSince, startTimeOf, threadOf } from "./files.ts";
 
 export interface ToolOutput {
   command: string;

@@ -1,6 +1,6 @@
+import { sizeOf } from "../../base/files.ts";
 import { linesForwards } from "../../base/lines.ts";
 import { readEvent } from "./events.ts";
-import { sizeOf } from "./files.ts";
 import { addEvent, type Turn } from "./turn.ts";
 
 /** The turns that begin after a byte offset, kept up to date by reading only what is new. */

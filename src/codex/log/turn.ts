@@ -1,5 +1,5 @@
 import type { TurnError } from "../errors.ts";
-import type { Event, Tokens } from "./events.ts";
+import type { Event, Limit, Tokens, Usage } from "./events.ts";
 import type { NativeReview } from "./native-review.ts";
 
 export interface Turn {
@@ -9,6 +9,13 @@ export interface Turn {
   /** The user's messages: none for a compaction or a goal, several if somebody typed into the turn. */
   messages: string[];
   said: { text: string; phase?: string }[];
+  /** What it had answered each time that the user's Stop hook made it go on. */
+  beforeHooks?: string[];
+  /** The commands that it ran, and those that it asked for, which is all that Codex 0.144 logs. */
+  commands?: string[];
+  calls?: string[];
+  /** A question of its own that nobody has answered. */
+  question?: string;
   /** The latest response ran a tool, so Codex will ask for another. */
   ranTool?: boolean;
   /** The latest response is known to have come in whole, and to call for no other. */
@@ -21,7 +28,9 @@ export interface Turn {
   /** The latest thing that Codex did, for progress. */
   step?: string;
   model?: string;
+  effort?: string;
   sandbox?: string;
+  limits?: Limit[];
   durationMs?: number;
   usage?: { atStart: Tokens; total: Tokens; contextLeft?: number };
 }
@@ -36,15 +45,23 @@ export function addEvent(turns: Turn[], event: Event): void {
 }
 
 /** The answer of a turn that completed without error, else undefined. Commentary is no answer. */
-export function answerOf({ state, error, native, said, lastMessage, settled }: Turn): string | undefined {
+export function answerOf({
+  state,
+  error,
+  native,
+  said,
+  lastMessage,
+  settled,
+  beforeHooks = [],
+}: Turn): string | undefined {
   if (state !== "completed" || error) return undefined;
   if (native) return native.result && said.at(-1)?.text;
-  // Old versions log no error, so this is all that is left of a turn that failed after a message. A plan, though,
+  // Codex 0.144 logs no error, so this is all that is left of a turn that failed after a message. A plan, though,
   // is never logged as the last message.
   if (lastMessage === undefined && !settled && !said.some(({ phase }) => phase === "plan")) return undefined;
   const finals = said.filter(({ phase }) => phase !== "commentary").map(({ text }) => text);
-  const answer = said.some(({ phase }) => phase) ? finals.filter((text) => text.trim()).join("\n\n") : lastMessage;
-  return answer?.trim() ? answer : undefined;
+  const parts = said.some(({ phase }) => phase) ? finals : [...beforeHooks, lastMessage ?? ""];
+  return parts.filter((text) => text.trim()).join("\n\n") || undefined;
 }
 
 /** A turn that compacted the conversation, and has ended with nothing else to do. */
@@ -60,35 +77,33 @@ export function tokensOf({ usage }: Turn): Tokens | undefined {
 function changes(turn: Turn, event: Event): Partial<Turn> {
   switch (event.type) {
     case "settings":
-      return { model: event.model, sandbox: event.sandbox };
+      return { model: event.model, effort: event.effort, sandbox: event.sandbox };
     case "user":
-      // Old versions log the built-in reviewer's instructions twice.
+      // Codex 0.144 logs the built-in reviewer's instructions twice.
       return turn.messages.at(-1) === event.text ? {} : { messages: [...turn.messages, event.text] };
     case "agent": {
       const said = [...turn.said, { text: event.text, phase: event.phase }];
       return event.phase === "commentary" ? { said, step: event.text } : { said, settled: false };
     }
     case "command":
-      return { step: `ran ${event.text}` };
+      return { step: `ran ${event.text}`, commands: [...(turn.commands ?? []), event.text] };
+    case "tool-call":
+      return { calls: [...(turn.calls ?? []), ...event.commands] };
+    case "aside":
+      return { step: event.text, question: event.isQuestion ? event.text : turn.question };
+    case "hook-prompt":
+      return { beforeHooks: [...(turn.beforeHooks ?? []), turn.said.at(-1)?.text ?? ""] };
     case "tool-output":
       return { ranTool: true, settled: false };
     case "compacted":
       return { compacted: true, step: "compacted the conversation" };
     case "reviewed":
       return { native: { result: event.review } };
-    case "usage": {
-      const { last, total, window } = event;
-      const contextLeft = window
-        ? Math.max(0, Math.round(100 - (100 * (last.input + last.output)) / window))
-        : undefined;
-      // Each response is followed by a count, which after a failure does not grow.
-      const settled = !turn.ranTool && turn.usage !== undefined && total.input > turn.usage.total.input;
+    case "counted":
       return {
-        settled,
-        ranTool: false,
-        usage: { atStart: turn.usage?.atStart ?? minus(total, last), total, contextLeft },
+        limits: event.limits.length > 0 ? event.limits : turn.limits,
+        ...(event.usage && counted(turn, event.usage)),
       };
-    }
     case "completed":
       return { state: "completed", lastMessage: event.lastMessage, error: event.error, durationMs: event.durationMs };
     case "aborted":
@@ -96,6 +111,13 @@ function changes(turn: Turn, event: Event): Partial<Turn> {
     default:
       return {};
   }
+}
+
+function counted(turn: Turn, { last, total, window }: Usage): Partial<Turn> {
+  const contextLeft = window ? Math.max(0, Math.round(100 - (100 * (last.input + last.output)) / window)) : undefined;
+  // Each response is followed by a count, which after a failure does not grow.
+  const settled = !turn.ranTool && turn.usage !== undefined && total.input > turn.usage.total.input;
+  return { settled, ranTool: false, usage: { atStart: turn.usage?.atStart ?? minus(total, last), total, contextLeft } };
 }
 
 function minus(a: Tokens, b: Tokens): Tokens {

@@ -1,6 +1,6 @@
 // Whether all that has changed has been covered by a clean verdict, with no finding in the way. No model is called.
 import type { Context } from "../../base/context.ts";
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 import type { Problem } from "../../base/problems.ts";
 import { LOCAL, listBranches, shortName } from "../../git/branches.ts";
 import type { Checkout } from "../../git/checkout.ts";
@@ -39,7 +39,7 @@ export async function workspaceToJudge(
   checkout: Checkout,
   head: string | undefined,
 ): Promise<Workspace> {
-  requireGit({ checkout });
+  if (head !== undefined) requireGit({ checkout });
   const workspace =
     head === undefined ? await openWorkspace(context, checkout) : await workspaceOf(context, checkout, head);
   await takeOverFromBranches(workspace, []);
@@ -70,7 +70,7 @@ export async function judgeGate(
     const skipped = [...snapshot.skipped, ...prose, ...(await excludedFiles(workspace, scope))];
     return { covered: pathsOf(covered), unreviewed: pathsOf(unreviewed), skipped, findings };
   } catch (error) {
-    const problem = error instanceof ProblemError ? error.problem : undefined;
+    const problem = error instanceof Failure ? error.problem : undefined;
     if (problem && ["too-large", "no-shared-history", "missing-history"].includes(problem.cause)) return shut(problem);
     throw error;
   }
@@ -95,7 +95,7 @@ async function workspaceOf(context: Context, checkout: Checkout, ref: string): P
     resolveBranch(root, "HEAD"),
     listBranches(root),
   ]);
-  if (!head) throw new ProblemError({ cause: "unknown-commit", flag: "--head", ref });
+  if (!head) throw new Failure({ cause: "unknown-commit", flag: "--head", ref });
   const atHead = [...branches.values()]
     .filter((each) => each.ref.startsWith(LOCAL) && each.commit === head)
     .map((each) => each.ref);

@@ -2,7 +2,7 @@
 // into the store, once.
 import { join } from "node:path";
 import * as v from "valibot";
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 import { createOnce } from "../../base/files.ts";
 import { parseJson } from "../../base/json.ts";
 import { checksum } from "../../base/text.ts";
@@ -52,14 +52,14 @@ export interface ReleasedLoop {
 export async function takeOverFromConversation(workspace: Workspace, reviewer: Reviewer, wait: boolean): Promise<void> {
   const { journal, checkout } = workspace;
   if (journal.ledger.loops.length > 0) return;
-  let history = await reviewer.history({ wait: false });
+  let history = await reviewer.history({ wait: false }).catch(() => undefined);
   let released = history && readReleasedLoop(history.exchanges);
   if (released?.isRunning && wait) {
     history = await reviewer.history({ wait });
     released = history && readReleasedLoop(history.exchanges);
   }
   if (!history || !released) return;
-  if (released.isRunning) throw new ProblemError({ cause: "round-running", pane: history.place.pane });
+  if (released.isRunning) throw new Failure({ cause: "turn-running", pane: history.place.pane, seconds: 0 });
 
   // The conversation does not say which branch it was about, so the first one to ask gets it.
   const id = checksum(released.id).slice(0, 8);

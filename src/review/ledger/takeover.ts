@@ -1,6 +1,6 @@
 // A loop follows its work to a branch that was renamed, or made in mid-loop.
 import { cpSync, existsSync, lstatSync, readFileSync } from "node:fs";
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 import { formerNames, LOCAL } from "../../git/branches.ts";
 import { isAncestor } from "../../git/history.ts";
 import { pathIn } from "../../git/names.ts";
@@ -145,7 +145,7 @@ function readable(store: string, key: string): Journal | undefined {
   try {
     return new Journal(store, key);
   } catch (error) {
-    if (error instanceof ProblemError) return undefined;
+    if (error instanceof Failure) return undefined;
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 // Moves a pending round on, a step at a time. Any caller may do so, so a round outlives the call that began it.
 import { relative, resolve } from "node:path";
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 import type { Answer, Prompt, Reviewer, RunConfined } from "../../reviewer/index.ts";
 import { readAnswer } from "../answer/block.ts";
 import { identifyFindings } from "../answer/identify.ts";
@@ -60,7 +60,7 @@ export async function advanceRound(
       if (state === "running") return state;
       if (state === "recorded") continue;
       const turn = round.answers.length;
-      if (sent === turn) throw new ProblemError({ cause: "round-unfinished" });
+      if (sent === turn) throw new Failure({ cause: "round-unfinished" });
       if (!step.question || step.question.purpose === "brief") return "void";
       if (!mayAsk) return "stuck";
       const result = await askFollowUp(workspace, helpers, id, step.question);

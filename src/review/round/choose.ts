@@ -1,6 +1,6 @@
 // Which loop a call of `review` belongs to, and what its scope is now.
 import { existsSync } from "node:fs";
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 import { coverageOf } from "../gate/chain.ts";
 import { loopById, openLoops } from "../ledger/verdict.ts";
 import type { ReviewRequest } from "../request.ts";
@@ -60,7 +60,7 @@ function loopAskedFor(ledger: Ledger, { claims, conversation }: ReviewRequest): 
   const inOpenLoops = claims.filter(({ id }) => open.has(loopOf(id) ?? ""));
   const disputed = inOpenLoops.filter(({ as }) => as !== "accepted");
   if (new Set(disputed.map(({ id }) => loopOf(id))).size > 1) {
-    throw new ProblemError({ cause: "claims-span-loops", ids: disputed.map(({ id }) => id) });
+    throw new Failure({ cause: "claims-span-loops", ids: disputed.map(({ id }) => id) });
   }
   const [claim] = [...disputed, ...inOpenLoops];
   if (claim) return loopById(ledger, loopOf(claim.id) ?? "");
@@ -149,7 +149,7 @@ async function isCoveredUpToHead(workspace: Workspace, scope: Scope): Promise<bo
     using snapshot = await takeSnapshot(committed, { ...scope, paths: [], excludes: [] });
     return (await coverageOf(snapshot, new Covers(workspace.journal.store))).uncovered.length === 0;
   } catch (error) {
-    if (error instanceof ProblemError) return false;
+    if (error instanceof Failure) return false;
     throw error;
   }
 }

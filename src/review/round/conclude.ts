@@ -1,5 +1,5 @@
 // Giving a verdict, and recording what a clean one covers.
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 import type { Severity } from "../finding.ts";
 import { coverageOf } from "../gate/chain.ts";
 import { findingsOf, isClean, loopById, verdictFor } from "../ledger/verdict.ts";
@@ -94,6 +94,6 @@ async function coverChains(workspace: Workspace, covers: Covers): Promise<void> 
     using snapshot = await takeSnapshot(workspace, scope);
     covers.add((await coverageOf(snapshot, covers)).covered);
   } catch (error) {
-    if (!(error instanceof ProblemError)) throw error;
+    if (!(error instanceof Failure)) throw error;
   }
 }

@@ -1,5 +1,5 @@
 // All of a round that is settled before the reviewer hears of it.
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 import { checksum } from "../../base/text.ts";
 import { readBlobs } from "../../git/objects.ts";
 import { blobOf } from "../../git/versions.ts";
@@ -67,7 +67,7 @@ export function claimEvents(ledger: Ledger, loop: Loop | undefined, { claims, is
     const entry = entries.get(id);
     if (entry && mayClaim(entry)) return isUnsettled(entry) ? [{ type: "claimed", id, as, note }] : [];
     const known = ledger.findings.filter(mayClaim).map((each) => each.id);
-    throw new ProblemError({ cause: "unknown-finding", flag: as === "accepted" ? "accept" : as, id, known });
+    throw new Failure({ cause: "unknown-finding", flag: as === "accepted" ? "accept" : as, id, known });
   });
 }
 

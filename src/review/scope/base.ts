@@ -1,5 +1,5 @@
 // Which branch the work is measured against, when no flag says.
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 import { type Branch, LOCAL, REMOTE, shortName } from "../../git/branches.ts";
 import { countCommits, forkPoint } from "../../git/history.ts";
 import type { Workspace } from "../workspace.ts";
@@ -30,7 +30,7 @@ export async function nearestBase({ checkout, status, branches, branch }: Worksp
   );
   const [nearest] = measured.flat().sort((a, b) => a.distance - b.distance);
   if (!nearest && checkout.git?.shallow) {
-    throw new ProblemError({ cause: "no-shared-history", ref: shortName(candidates[0].ref), shallow: true });
+    throw new Failure({ cause: "no-shared-history", ref: shortName(candidates[0].ref), shallow: true });
   }
   return nearest;
 }

@@ -1,5 +1,5 @@
 // Which files may differ between a scope's start and the present. Nothing is read or hashed yet.
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 import { type Difference, differencesBetween, resolveCommit } from "../../git/history.ts";
 import { type DirtyFile, readStatus } from "../../git/status.ts";
 import type { Version } from "../../git/versions.ts";
@@ -80,7 +80,7 @@ async function between(
     return await differencesBetween(repository, from, to, pathspecsOf(scope));
   } catch (error) {
     if (!from || (await resolveCommit(repository, from))) throw error;
-    throw new ProblemError({
+    throw new Failure({
       cause: "missing-history",
       commit: from,
       shallow: workspace.checkout.git?.shallow === true,

@@ -1,4 +1,4 @@
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 
 export const MOST_FILES = 1000;
 export const MOST_BYTES = 2_000_000;
@@ -20,7 +20,7 @@ export function refuseIfOver(over: "files" | "bytes", amounts: [path: string, am
     exclude.push(path);
     total -= amount;
   }
-  throw new ProblemError({ cause: "too-large", over, largest: largest.slice(0, MOST_NAMED), exclude });
+  throw new Failure({ cause: "too-large", over, largest: largest.slice(0, MOST_NAMED), exclude });
 }
 
 /** A top-level folder. Files at the top count one by one for their bytes, and by their ending for their number. */

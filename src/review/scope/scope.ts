@@ -1,6 +1,6 @@
 // A scope as round 1 pins it.
 import { realpathSync } from "node:fs";
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 import { readText } from "../../base/files.ts";
 import { LOCAL, shortName } from "../../git/branches.ts";
 import { forkPoint, parentOf, resolveBranch, resolveCommit } from "../../git/history.ts";
@@ -60,8 +60,7 @@ export async function baseScope(
     resolveBranch(checkout.root, name),
   ]);
   const start = status.head && (await forkPoint(checkout.root, commit, status.head));
-  if (!start)
-    throw new ProblemError({ cause: "no-shared-history", ref: name, shallow: checkout.git?.shallow === true });
+  if (!start) throw new Failure({ cause: "no-shared-history", ref: name, shallow: checkout.git?.shallow === true });
   return { kind: "base", name, start, follows: ref === LOCAL + branch ? undefined : ref, paths, excludes };
 }
 
@@ -82,12 +81,12 @@ export function pathspecsOf({ paths, excludes }: Pick<Scope, "paths" | "excludes
 export async function requireCommit(workspace: Workspace, flag: string, ref: string): Promise<string> {
   requireGit(workspace);
   const commit = await resolveCommit(workspace.checkout.root, ref);
-  if (!commit) throw new ProblemError({ cause: "unknown-commit", flag, ref });
+  if (!commit) throw new Failure({ cause: "unknown-commit", flag, ref });
   return commit;
 }
 
 export function requireGit({ checkout }: Pick<Workspace, "checkout">): void {
-  if (!checkout.git) throw new ProblemError({ cause: "outside-git", root: checkout.root });
+  if (!checkout.git) throw new Failure({ cause: "outside-git", root: checkout.root });
 }
 
 function describeWhole({ kind, name, start, commit }: Scope, head: string | null): string {

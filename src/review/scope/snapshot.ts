@@ -1,7 +1,7 @@
 // The exact content in a scope, at one instant. Taking it writes nothing outside a temporary folder.
 import { closeSync, lstatSync, openSync, readlinkSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 import { readText } from "../../base/files.ts";
 import { resolveCommit } from "../../git/history.ts";
 import { pathIn } from "../../git/names.ts";
@@ -113,7 +113,7 @@ async function withContent(workspace: Workspace, scope: PresentScope, files: Can
   const ids = files.flatMap((file) => [blobOf(file.before) ?? [], blobOf(stagedOf(file)) ?? []].flat());
   const blobs = await readBlobs(repositoryOf(workspace), ids, SNIFFED_BYTES);
   if (ids.some((id) => !blobs.has(id))) {
-    throw new ProblemError({ cause: "missing-history", commit: scope.start ?? "", shallow: false });
+    throw new Failure({ cause: "missing-history", commit: scope.start ?? "", shallow: false });
   }
   return files.map((file) => {
     const old = blobs.get(blobOf(file.before) ?? "");

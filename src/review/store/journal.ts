@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { ProblemError } from "../../base/failure.ts";
+import { Failure } from "../../base/failure.ts";
 import { createOnce, listFolder, PRIVATE_FILE, writeAtomically, writePrivately } from "../../base/files.ts";
 import { applyEvent, emptyLedger, withoutOldLoops } from "../ledger/fold.ts";
 import { isOpen } from "../ledger/verdict.ts";
@@ -99,7 +99,7 @@ export class Journal {
     return join(this.folder, "summary.json");
   }
 
-  #damaged(isNewer: boolean): ProblemError {
-    return new ProblemError({ cause: "damaged-store", file: this.#nextFile, folder: this.folder, isNewer });
+  #damaged(isNewer: boolean): Failure {
+    return new Failure({ cause: "damaged-store", file: this.#nextFile, folder: this.folder, isNewer });
   }
 }

@@ -68,7 +68,7 @@ export const TokensSchema = v.object({ input: v.number(), cached: v.number(), ou
 const PlaceSchema = v.object({
   reviewer: v.string(),
   conversation: v.string(),
-  pane: v.optional(v.string()),
+  pane: v.optional(v.object({ id: v.string(), repo: v.string(), attach: v.string() })),
   details: v.unknown(),
 });
 
@@ -86,6 +86,7 @@ export const RoundFailureSchema = v.variant("is", [
   v.object({
     is: v.literal("turn"),
     code: v.picklist(TURN_FAILURES),
+    detail: v.optional(v.picklist(["typed-into", "replaced", "not-on-screen"])),
     quote: v.optional(v.string()),
     retryable: v.optional(v.boolean()),
     resetsAt: v.optional(v.number()),

@@ -1,0 +1,48 @@
+import { Failure } from "../../base/failure.ts";
+import { count, listSome, oneLine } from "../../base/text.ts";
+import { findCheckout } from "../../git/checkout.ts";
+import { isPassed, judgeGate, showFinding, workspaceToJudge } from "../../review/index.ts";
+import { command } from "../command.ts";
+import { EXCLUDE, pathspecsFrom, REPO } from "../flags.ts";
+import { describeFinding } from "../wording/review.ts";
+import { repoFlag } from "../wording/voice.ts";
+
+export default command({
+  description: "Exit 0 if clean verdicts cover every changed file and no finding blocks, else 6",
+  flags: {
+    base: { type: "string", valueHint: "REF", description: "Measure the branch against REF" },
+    head: { type: "string", valueHint: "REF", description: "Judge this commit in place of the present files" },
+    ...EXCLUDE,
+    ...REPO,
+  },
+  examples: ["gate", "gate --head HEAD --exclude vendor"],
+  async run({ flags, context }) {
+    const checkout = await findCheckout(flags.repo);
+    if (!checkout.git) throw new Failure({ cause: "outside-git", root: checkout.root });
+    const workspace = await workspaceToJudge(context, checkout, flags.head);
+    const gate = await judgeGate(workspace, { base: flags.base, excludes: pathspecsFrom(flags.exclude, checkout) });
+    const { covered, unreviewed, skipped, obstacle } = gate;
+    const findings = gate.findings.map((entry) => showFinding(entry));
+    const text = [
+      `${isPassed(gate) ? "passed" : "unreviewed"} (${count(covered.length, "file")} covered)`,
+      ...(unreviewed.length > 0 ? [oneLine(`Unreviewed: ${listSome(unreviewed, 100)}`)] : []),
+      ...findings.slice(0, 100).flatMap((finding) => describeFinding(finding).slice(0, 1)),
+      ...(skipped.length > 0
+        ? [oneLine(`Skipped: ${listSome(skipped.map(({ path, reason }) => `${path} (${reason})`))}`)]
+        : []),
+    ].join("\n");
+    const json = { covered, unreviewed, skipped, findings };
+    if (isPassed(gate)) return { text, json };
+
+    const scope = [
+      ...(flags.base ? ["--base", flags.base] : []),
+      ...flags.exclude.flatMap((path) => ["--exclude", path]),
+    ];
+    const review = [...(flags.repo ? repoFlag(checkout.root) : []), ...scope];
+    return {
+      text,
+      json,
+      problem: { cause: "gate-shut", paths: unreviewed, ids: findings.map(({ id }) => id), review, obstacle },
+    };
+  },
+});

@@ -1,0 +1,55 @@
+import { asObject, asString, parseJson, toJson } from "../../base/json.ts";
+import { REVIEWER_VARIABLE } from "../../base/login-shell.ts";
+import { count, listSome, oneLine } from "../../base/text.ts";
+import { afterEdit } from "../../hooks/after-edit.ts";
+import { beforeStop } from "../../hooks/before-stop.ts";
+import type { Reason } from "../../hooks/unreviewed.ts";
+import { type Call, command } from "../command.ts";
+
+export default command({
+  description: "What Claude Code calls after an edit and before it stops; it reads the event on stdin",
+  flags: {},
+  examples: ["hook < event.json"],
+  async run(call) {
+    // Claude's work must never fail on our account.
+    const json = await respond(call).catch((error: unknown) =>
+      call.context.report.debug(`the hook says nothing: ${error}`),
+    );
+    return { text: json ? toJson(json) : "", json: json ?? {} };
+  },
+});
+
+async function respond({ context, voice }: Call<unknown>): Promise<object | undefined> {
+  const event = asObject(parseJson(process.stdin.isTTY ? "" : await Bun.stdin.text()));
+  if (process.env[REVIEWER_VARIABLE]) return undefined;
+  const cwd = asString(event.cwd) ?? process.cwd();
+  const inCheckout = (name: string, root: string): string =>
+    voice.call(name, ...(`${cwd}/`.startsWith(`${root}/`) ? [] : ["--repo", root]));
+
+  if (event.hook_event_name === "Stop") {
+    const hold = await beforeStop(context, event, cwd);
+    if (!hold) return undefined;
+    const { root, reason, ids } = hold;
+    const what = [
+      ...(ids.length > 0 ? [`the review's ${listSome(ids)} must still be settled`] : []),
+      ...(reason ? [describe(reason)] : []),
+    ];
+    const next = inCheckout(ids.length > 0 ? "findings" : "review", root);
+    return {
+      decision: "block",
+      reason: `codex-pane: ${what.join(", and ")}. Go on with the codex-pane skill, or tell the user that this is unreviewed: ${next}`,
+    };
+  }
+  const suggestion = await afterEdit(context, event, cwd);
+  if (!suggestion) return undefined;
+  const advice = "Once this piece of work builds and its tests pass, get it reviewed with the codex-pane skill";
+  const additionalContext = `codex-pane: ${describe(suggestion.reason)}. ${advice}: ${inCheckout("review", suggestion.root)}`;
+  return { hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext } };
+}
+
+function describe(reason: Reason): string {
+  const since = "since the last review";
+  if (reason.is === "too-large") return `more than one review can hold has changed ${since}`;
+  if (reason.is === "sensitive") return `${oneLine(reason.path)}, a security-sensitive path, has changed ${since}`;
+  return `at least ${count(reason.lines, "line")} in ${count(reason.files, "file")} have changed ${since}`;
+}

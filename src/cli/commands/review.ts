@@ -1,0 +1,126 @@
+import { findCheckout } from "../../git/checkout.ts";
+import { refuseReviewer } from "../../pane/index.ts";
+import { type Claim, type ReviewRequest, review } from "../../review/index.ts";
+import { command, usageError } from "../command.ts";
+import {
+  atMostOne,
+  EXCLUDE,
+  IMAGE,
+  imagesFrom,
+  LAUNCH,
+  launchFrom,
+  pathspecsFrom,
+  REVIEWER,
+  timeoutMsFrom,
+  WAITING,
+} from "../flags.ts";
+import { adviseCollecting, FAIL_ON, helpersFor, loopsResult, severityFrom } from "../loops.ts";
+
+const TEXT = { type: "string", takes: "text", valueHint: "TEXT" } as const;
+const CLAIMS = { type: "string", takes: "list", valueHint: "ID=REASON" } as const;
+
+export default command({
+  description: "Run one round of the review loop, and print the verdict and the open findings",
+  flags: {
+    intent: { ...TEXT, description: "What the change is meant to do" },
+    focus: { ...TEXT, description: "Where to look hardest" },
+    "non-goals": { ...TEXT, description: "What is left out on purpose" },
+    tested: { ...TEXT, description: "What you have run, and with what result" },
+    fixed: { ...CLAIMS, valueHint: "ID[=NOTE]", description: "A finding that you have fixed" },
+    held: { ...CLAIMS, description: "A finding that you dispute" },
+    accept: { ...CLAIMS, description: "A true finding that will not be fixed now" },
+    until: { type: "string", valueHint: "P2", description: "Findings milder than this do not block the loop" },
+    uncommitted: { type: "boolean", description: "Review only the uncommitted changes, untracked files too" },
+    base: { type: "string", valueHint: "REF", description: "Review the branch, and what is uncommitted, against REF" },
+    commit: { type: "string", valueHint: "SHA", description: "Review one commit" },
+    plan: { type: "string", valueHint: "FILE", description: "Challenge a plan's premises against the repository" },
+    path: { type: "string", takes: "list", valueHint: "P", description: "Review only this git pathspec" },
+    ...EXCLUDE,
+    ...IMAGE,
+    new: { type: "boolean", description: "End the open loop, and start another" },
+    ...REVIEWER,
+    native: { type: "boolean", description: "Use Codex's built-in reviewer" },
+    "no-proofs": { type: "boolean", description: "Run none of the findings' proofs" },
+    "dry-run": { type: "boolean", description: "Print the brief, and send nothing" },
+    ...FAIL_ON,
+    ...LAUNCH,
+    ...WAITING,
+  },
+  examples: [
+    'review --intent "Retry failed uploads" --tested "npm test passes"',
+    'review --fixed F1 --held "F2=One caller, so no abstraction yet"',
+    "review --base main --exclude vendor --until P2",
+    "review --plan plan.md --reviewer claude",
+  ],
+  waits: true,
+  async run(call) {
+    const { flags, context } = call;
+    const { uncommitted, base, commit, plan, intent, focus, tested, reviewer, native, sandbox } = flags;
+    refuseReviewer();
+    atMostOne(flags, "uncommitted", "base", "commit", "plan");
+    if (plan === "-") throw usageError("--plan takes a file that the reviewer can open, not stdin");
+    if (native && flags.image.length > 0) throw usageError("--native and --image exclude each other");
+    const failOn = severityFrom("--fail-on", flags["fail-on"]);
+    const settings = launchFrom(flags);
+    const timeoutMs = timeoutMsFrom(flags);
+    const checkout = await findCheckout(flags.repo);
+    const request: ReviewRequest = {
+      scope: {
+        uncommitted,
+        base,
+        commit,
+        plan,
+        paths: pathspecsFrom(flags.path, checkout),
+        excludes: pathspecsFrom(flags.exclude, checkout),
+      },
+      intent,
+      focus,
+      nonGoals: flags["non-goals"],
+      tested,
+      until: severityFrom("--until", flags.until),
+      claims: claimsFrom(flags),
+      images: await imagesFrom(flags),
+      isNew: flags.new || settings.fresh,
+      conversation: settings.resume,
+      reviewer,
+      native,
+      runsProofs: !flags["no-proofs"],
+      dryRun: flags["dry-run"],
+    };
+    const helpers = helpersFor(call, { ...settings, root: checkout.root }, timeoutMs, reviewer ?? call.defaultReviewer);
+    const result = await review(context, checkout, request, helpers);
+    if ("brief" in result) return { text: result.brief, json: result };
+
+    const { state, treeChanged, abandoned, refuted, problem } = result;
+    const repeated = [
+      ...(flags.repo ? ["--repo", checkout.root] : []),
+      ...(native ? ["--native"] : []),
+      ...(flags["no-proofs"] ? ["--no-proofs"] : []),
+      ...(sandbox ? ["--sandbox", sandbox] : []),
+    ];
+    return loopsResult(
+      call,
+      { loops: [state], abandoned, problem },
+      { json: { treeChanged }, treeChanged, refuted, flags: repeated, failOn },
+    );
+  },
+  onProblem: (problem, { voice }) => adviseCollecting(problem, voice),
+});
+
+function claimsFrom({ fixed, held, accept }: Record<"fixed" | "held" | "accept", string[]>): Claim[] {
+  const read = (flag: string, as: Claim["as"], values: string[]): Claim[] =>
+    values.flatMap((value) => {
+      const [ids = "", ...rest] = value.split("=");
+      const note = rest.join("=").trim();
+      if (as !== "fixed" && note === "") throw usageError(`--${flag} needs a reason, as in --${flag} ${ids}=REASON`);
+      return ids.split(",").map((id) => ({ id: id.trim().toUpperCase(), as, note }));
+    });
+  const claims = [
+    ...read("fixed", "fixed", fixed),
+    ...read("held", "held", held),
+    ...read("accept", "accepted", accept),
+  ];
+  const twice = claims.find(({ id, as }) => claims.some((other) => other.id === id && other.as !== as));
+  if (twice) throw usageError(`${twice.id} can be only one of --fixed, --held and --accept`);
+  return claims;
+}

@@ -1,0 +1,18 @@
+import * as v from "valibot";
+import { parseJson } from "../../base/json.ts";
+import { START_VARIABLE, StartSchema, startScript } from "../../codex/launch.ts";
+import { command, usageError } from "../command.ts";
+
+export default command({
+  description: "Print the lines of shell that start Codex; only our own launch calls this",
+  flags: {},
+  examples: ["start-codex"],
+  async run() {
+    const start = v.safeParse(
+      StartSchema,
+      parseJson(Buffer.from(process.env[START_VARIABLE] ?? "", "base64").toString()),
+    );
+    if (!start.success) throw usageError("start-codex is called by codex-pane itself");
+    return { text: startScript(start.output), json: {} };
+  },
+});

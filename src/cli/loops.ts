@@ -1,0 +1,82 @@
+// What `review` and `findings` share: who does a round's work, and how loops are printed.
+import type { Problem } from "../base/problems.ts";
+import { CLAUDE_EFFORTS } from "../claude/print.ts";
+import { runConfined } from "../codex/sandbox.ts";
+import type { LaunchRequest } from "../pane/index.ts";
+import { blocks, type Findings, type Helpers, NO_LOOP, SEVERITIES, type Severity } from "../review/index.ts";
+import { ClaudeReviewer } from "../reviewer/claude.ts";
+import { CodexReviewer } from "../reviewer/codex.ts";
+import type { Reviewer } from "../reviewer/index.ts";
+import { type Call, type Result, usageError } from "./command.ts";
+import { oneOf } from "./flags.ts";
+import { describeAbandoned, describeLoop, type LoopExtras } from "./wording/review.ts";
+import { onPane } from "./wording/turn-problems.ts";
+import type { Voice } from "./wording/voice.ts";
+
+export const FAIL_ON = {
+  "fail-on": {
+    type: "string",
+    valueHint: "P1",
+    description: "Exit 6 for a blocking finding this bad or worse, or a stale verdict",
+  },
+} as const;
+
+export function severityFrom(flag: string, value: string | undefined): Severity | undefined {
+  return value ? oneOf(flag, value.toUpperCase(), SEVERITIES) : undefined;
+}
+
+export function claudeReviewer(
+  { context }: Call<unknown>,
+  { root, chosen, fresh, resume, sandbox }: LaunchRequest,
+  timeoutMs: number,
+): ClaudeReviewer {
+  if (sandbox !== "read-only" && !process.env.CODEX_PANE_SANDBOX)
+    throw usageError("--sandbox is for Codex; Claude only reads");
+  const effort = chosen.effort && oneOf("--effort for Claude", chosen.effort, CLAUDE_EFFORTS);
+  return new ClaudeReviewer(context, { root, model: chosen.model, effort, fresh, resume }, timeoutMs);
+}
+
+export function helpersFor(
+  call: Call<unknown>,
+  launch: LaunchRequest,
+  timeoutMs: number,
+  preferred = call.defaultReviewer,
+): Helpers {
+  const made = new Map<string, Reviewer>();
+  const make = (name: string): Reviewer =>
+    name === "claude" ? claudeReviewer(call, launch, timeoutMs) : new CodexReviewer(call.context, launch, timeoutMs);
+  return {
+    reviewer: (name = preferred ?? "codex") => made.getOrInsertComputed(name, make),
+    runConfined: (command) => runConfined(launch.root, command),
+  };
+}
+
+export function loopsResult(
+  { context, voice }: Call<unknown>,
+  { loops, abandoned, problem }: Findings,
+  extras: LoopExtras & { json: object; failOn: Severity | undefined },
+): Result {
+  const { failOn } = extras;
+  const flags = failOn ? [...extras.flags, "--fail-on", failOn] : extras.flags;
+  const latest = loops.at(-1) ?? { ...NO_LOOP, summary: "No review has run on this branch." };
+  const text = (loops.length > 0 ? loops : [latest])
+    .map((loop) => describeLoop(loop, { ...extras, flags }, voice))
+    .join("\n\n");
+  const json = { ...latest, ...extras.json, abandoned };
+  if (abandoned.length > 0) context.report.warn(describeAbandoned(abandoned));
+  if (problem)
+    return { text: loops.some(({ round, findings }) => round + findings.length > 0) ? text : "", json, problem };
+
+  const ids = loops
+    .flatMap(({ findings }) => findings.filter((finding) => blocks(finding, failOn)))
+    .map(({ id }) => id);
+  const isTripped = failOn && (ids.length > 0 || loops.some(({ stale }) => stale));
+  return { text, json, problem: isTripped ? { cause: "fail-on", severity: failOn, ids } : undefined };
+}
+
+/** A round that outlasts its call is collected, and not only waited for. */
+export function adviseCollecting(problem: Problem, voice: Voice): Partial<Result> | undefined {
+  if (problem.cause !== "turn-running" || !problem.pane || !voice.hasShell) return undefined;
+  const { pane } = problem;
+  return { next: () => `${onPane(voice, "wait", pane)} && ${voice.call("findings", "--repo", pane.repo)}` };
+}

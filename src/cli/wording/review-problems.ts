@@ -1,0 +1,113 @@
+import type { ReviewProblem } from "../../base/problems.ts";
+import { shellLine } from "../../base/shell.ts";
+import { count, listSome } from "../../base/text.ts";
+import type { Wordings } from "./codes.ts";
+import { withComment } from "./voice.ts";
+
+const DEEPEN = "git fetch --unshallow";
+
+export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
+  "outside-git": ({ root }) => ({
+    code: "usage",
+    message: `${root} is not in a git repository, so only --plan FILE can be reviewed there`,
+  }),
+  "unknown-commit": ({ flag, ref }) => ({
+    code: "usage",
+    message: `${flag} "${ref}" names no commit in this repository`,
+  }),
+  "no-shared-history": ({ ref, shallow }, { again }) => ({
+    code: "usage",
+    message: `HEAD shares no history with ${ref}${shallow ? " in this shallow clone" : ""}.`,
+    next: shallow ? DEEPEN : again("--base", "REF"),
+  }),
+  "missing-history": ({ commit, shallow }, { call }) => ({
+    code: "usage",
+    message: `The scope starts at ${commit.slice(0, 12)}, which this repository lacks.`,
+    next: shallow ? DEEPEN : call("review", "--new", "--base", "REF"),
+  }),
+  "no-base": (_, { again }) => ({
+    code: "usage",
+    message: "No base branch was found, so it is not known where the work starts.",
+    next: again("--base", "REF"),
+  }),
+  "too-large"({ over, largest, exclude }, { again }) {
+    const sizeOf = (amount: number): string =>
+      over === "files" ? count(amount, "file") : `${Math.ceil(amount / 1000)} KB`;
+    const named = largest.map(({ path, amount }) => `${path} (${sizeOf(amount)})`).join(", ");
+    return {
+      code: "usage",
+      message: `The scope is over ${over === "files" ? "1,000 files" : "2 MB of patch"}. The largest parts: ${named}.`,
+      next: again(...exclude.flatMap((path) => ["--exclude", path])),
+    };
+  },
+  "no-native-review": ({ of }) => ({
+    code: "usage",
+    message: `--native is Codex's built-in reviewer of code, so it is not for ${of}`,
+  }),
+  "unknown-finding"({ flag, id, known }) {
+    const hint =
+      known.length > 0 ? `it can name ${listSome(known)}` : "no loop with findings is open for this branch and scope";
+    return { code: "usage", message: `--${flag} names an unknown finding "${id}": ${hint}` };
+  },
+  "claims-span-loops": ({ ids }) => ({
+    code: "usage",
+    message: `${listSome(ids)} are of different loops; make one call for each loop`,
+  }),
+  "damaged-store": ({ file, folder, isNewer }) => ({
+    code: "environment",
+    message: isNewer
+      ? `A newer release of codex-pane wrote ${file}.`
+      : `${file} is damaged or missing, so no verdict of this branch can be trusted.`,
+    next: isNewer
+      ? "upgrade codex-pane"
+      : withComment(
+          shellLine(["mv", folder, `${folder}.damaged`]),
+          "its findings stay readable there; then review again",
+        ),
+  }),
+  "round-unfinished": (_, { call }) => ({
+    code: "no-answer",
+    message: "The last round has given no verdict yet: the reviewer needs another message.",
+    next: call("review"),
+  }),
+  "unreadable-verdict": ({ reason }, { call }) => ({
+    code: "unreadable-verdict",
+    message: `The reviewer's answer gives no verdict: ${reason}.`,
+    next: call("review"),
+  }),
+  "could-not-read": (_, { call }) => ({
+    code: "not-reviewed",
+    message: "The reviewer could not read the change.",
+    next: call("doctor"),
+  }),
+  unseen: ({ paths, fitting }, { call }) => ({
+    code: "not-reviewed",
+    message: `The reviewer has not seen all of ${listSome(paths)}, and it is too much to send.`,
+    next:
+      fitting.length > 0
+        ? withComment(call("review", ...fitting.flatMap((path) => ["--path", path])), "then the rest in the same way")
+        : withComment(
+            call("review", ...paths.slice(0, 20).flatMap((path) => ["--exclude", path])),
+            "or split that change up",
+          ),
+  }),
+  "fail-on": ({ severity, ids }) => ({
+    code: "fail-on",
+    message: `--fail-on ${severity} tripped${ids.length > 0 ? ` on ${listSome(ids)}` : ": the files have changed since the verdict"}.`,
+  }),
+  "gate-shut"({ paths, ids, review }, { call }) {
+    const reasons = [
+      ...(paths.length > 0 ? [`no clean verdict covers ${listSome(paths)}`] : []),
+      ...(ids.length > 0 ? [`${listSome(ids)} must be settled`] : []),
+    ];
+    const settle = withComment(
+      call("review", ...review, ...ids.slice(0, 20).flatMap((id) => ["--fixed", id])),
+      "once fixed; or --held or --accept ID=REASON",
+    );
+    return {
+      code: "unreviewed",
+      message: `The gate is shut: ${reasons.join(", and ")}.`,
+      next: ids.length > 0 ? settle : call("review", ...review),
+    };
+  },
+};

@@ -1,0 +1,95 @@
+// The commands that are served as tools, and the way between a tool's arguments and a command line.
+import type { JsonObject } from "../base/json.ts";
+import { shellLine } from "../base/shell.ts";
+import { readArguments } from "../cli/arguments.ts";
+import type { Command, Flag } from "../cli/command.ts";
+import ask from "../cli/commands/ask.ts";
+import findings from "../cli/commands/findings.ts";
+import gate from "../cli/commands/gate.ts";
+import interrupt from "../cli/commands/interrupt.ts";
+import report from "../cli/commands/report.ts";
+import review from "../cli/commands/review.ts";
+import status from "../cli/commands/status.ts";
+import type { Voice } from "../cli/wording/voice.ts";
+
+export const TOOLS: Map<string, Command> = new Map(
+  Object.entries({ review, findings, ask, gate, report, status, interrupt }),
+);
+
+/** No tool widens the sandbox, writes a file, or reads the server's own stdin. */
+const WITHHELD = ["sandbox", "out", "file", "json", "progress"];
+const MESSAGE = "message";
+
+export function inputSchemaOf(command: Command): {
+  type: "object";
+  properties: Record<string, JsonObject>;
+  required?: string[];
+  additionalProperties: false;
+} {
+  const properties = Object.fromEntries(
+    flagsOf(command).map(([name, flag]) => [argumentName(name), schemaOf(name, flag)]),
+  );
+  if (command.operands?.takes !== "text") return { type: "object", properties, additionalProperties: false };
+  const message = { type: "string", description: "The question" };
+  return {
+    type: "object",
+    properties: { [MESSAGE]: message, ...properties },
+    required: [MESSAGE],
+    additionalProperties: false,
+  };
+}
+
+/** The command line for a tool's arguments, or what is wrong with them. */
+export function toArgv(command: Command, args: JsonObject): string[] | { mistake: string } {
+  const flags = new Map(flagsOf(command).map(([name, flag]) => [argumentName(name), { name, flag }]));
+  const argv: string[] = [];
+  const words: string[] = [];
+  for (const [argument, value] of Object.entries(args)) {
+    const { name, flag } = flags.get(argument) ?? {};
+    const values = [value].flat().filter((each) => each !== null && each !== "" && each !== false);
+    if (argument === MESSAGE && command.operands?.takes === "text" && typeof value === "string") words.push(value);
+    else if (!flag) return { mistake: `unknown argument "${argument}"` };
+    else if (values.some((each) => typeof each === "object" || (each === true) !== (flag.type === "boolean"))) {
+      return { mistake: `"${argument}" has a value of the wrong type` };
+    } else argv.push(...values.map((each) => (each === true ? `--${name}` : `--${name}=${each}`)));
+  }
+  return words.length > 0 ? [...argv, "--", ...words] : argv;
+}
+
+/** Words each next step as a tool call. What no tool does is for the user. */
+export function toolVoice(tool: string, argv: string[]): Voice {
+  const call = (name = "", ...words: string[]): string => {
+    const command = TOOLS.get(name);
+    if (!command) return `have the user run: ${shellLine([process.execPath, name, ...words])}`;
+    const { flags, words: message } = readArguments(command, words);
+    const given = flagsOf(command).filter(([flagName, flag]) => {
+      const value = flags[flagName];
+      return value !== flag.default && value !== false && String(value) !== "";
+    });
+    const args = Object.fromEntries(given.map(([flagName]) => [argumentName(flagName), flags[flagName]]));
+    return `call ${name} with ${JSON.stringify(message.length > 0 ? { [MESSAGE]: message.join(" "), ...args } : args)}`;
+  };
+  return {
+    call,
+    again: (...words) =>
+      words.length > 0 ? call(tool, ...words, ...argv) : `call ${tool} again, with the same arguments`,
+    hasShell: false,
+  };
+}
+
+function flagsOf({ flags }: Command): [string, Flag][] {
+  return Object.entries(flags).filter(([name]) => !WITHHELD.includes(name));
+}
+
+/** In the style of the JSON keys: `non-goals` is `nonGoals`. */
+function argumentName(flag: string): string {
+  return flag.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+}
+
+function schemaOf(name: string, { type, takes, valueHint, description, ...flag }: Flag): JsonObject {
+  const described = { description: valueHint?.includes("=") ? `${description}, each as ${valueHint}` : description };
+  if (type === "boolean") return { type, ...described };
+  if (takes === "list") return { type: "array", items: { type: "string" }, ...described };
+  if (name === "timeout") return { type: "number", description: "How many seconds to wait" };
+  return { type: "string", ...("options" in flag && { enum: flag.options }), ...described };
+}

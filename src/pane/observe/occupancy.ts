@@ -1,0 +1,41 @@
+// Whether we may paste. It follows from the turn's state, so the two cannot disagree.
+import type { Dialog } from "../../base/problems.ts";
+import { FLICKER_MS } from "../../base/timings.ts";
+import { draftOf, hasBeenStill, hasEnded, type Observation, sentToThisProcess } from "./observation.ts";
+import { certainDialog, mayRestoreMessage, turnState } from "./turn-state.ts";
+
+export type Occupancy =
+  | { is: "free" }
+  /** A turn is running, or a message is on its way to start one. */
+  | { is: "busy" }
+  | { is: "blocked"; dialog: Dialog; holdsUpTurn: boolean }
+  | { is: "starting" }
+  | { is: "exited" }
+  /** More looks will tell. */
+  | { is: "unsure" };
+
+export function occupancy(observation: Observation): Occupancy {
+  const { activity, isClosed, pane, sent, logged } = observation;
+  if (isClosed || activity.state === "exited") return { is: "exited" };
+  if (activity.state === "working") return { is: "busy" };
+  // A turn that an earlier process left open in the log is over. With no message of ours, the script may have sent one.
+  const hasTurn = sent ? sentToThisProcess(observation) !== undefined : pane.tags.baseline !== "";
+  const isTurnOpen = hasTurn && logged.turn?.state === "running";
+  if (activity.state === "needs-input") {
+    const dialog = certainDialog(observation);
+    if (dialog) return { is: "blocked", dialog, holdsUpTurn: activity.midTurn || isTurnOpen };
+    return { is: isTurnOpen && activity.doubtful ? "busy" : "unsure" };
+  }
+
+  const state = hasTurn ? turnState(observation).is : "none";
+  if (state === "delivering" || state === "running" || state === "unended") return { is: "busy" };
+  if (activity.state === "starting") return { is: "starting" };
+  // An end in the log frees the pane at once. The captures that `settling` waits for are for reading the screen.
+  if (state === "settling" && (!hasEnded(logged) || mayRestoreMessage(observation))) return { is: "unsure" };
+  return { is: draftOf(observation) === "" || hasBeenStill(observation, FLICKER_MS) ? "free" : "unsure" };
+}
+
+/** Whether there is a turn that a relaunch would end, and that `interrupt` would stop. */
+export function holdsTurn(state: Occupancy): boolean {
+  return state.is === "busy" || (state.is === "blocked" && state.holdsUpTurn);
+}

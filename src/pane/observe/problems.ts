@@ -1,0 +1,44 @@
+// The problems that several of the pane's jobs share.
+import { Failure } from "../../base/failure.ts";
+import type { Dialog, Problem, Source } from "../../base/problems.ts";
+import { lastLines } from "../../base/text.ts";
+import { takesEscapeForYes } from "../../codex/dialog.ts";
+import { type Observation, refOf } from "./observation.ts";
+
+type During<Cause> = Extract<Problem, { cause: Cause; during: string }>["during"];
+
+export function dialogFailure(
+  observation: Observation,
+  dialog: Dialog,
+  during: During<"dialog">,
+  more: { config?: string; source?: Source } = {},
+): Failure {
+  return new Failure({
+    cause: "dialog",
+    pane: refOf(observation),
+    dialog,
+    during,
+    mayCancel: mayCancel(observation, dialog),
+    ...more,
+  });
+}
+
+/** The notice that a model is retired comes at start-up, has no rows, and takes any key for a yes. */
+export function mayCancel({ origin, thread, stage }: Observation, dialog: Dialog): boolean {
+  const isStartUpNotice = dialog.options.length === 0 && origin.by === "us" && !thread && stage !== "ready";
+  return !isStartUpNotice && !takesEscapeForYes(dialog);
+}
+
+export function busyFailure(observation: Observation): Failure {
+  return new Failure({ cause: "busy", pane: refOf(observation) });
+}
+
+export function exitFailure(observation: Observation, during: During<"exited">): Failure {
+  const quote = observation.activity.state === "exited" ? lastLines(observation.text) : undefined;
+  return new Failure({ cause: "exited", pane: refOf(observation), during, quote });
+}
+
+export function noLogFailure(observation: Observation): Failure {
+  const { by } = observation.origin;
+  return new Failure({ cause: "no-log", pane: refOf(observation), why: by === "us" ? "missing" : by });
+}

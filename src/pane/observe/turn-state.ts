@@ -1,0 +1,166 @@
+// What became of our message. This is the only place that decides it, and it reads no disk and no clock.
+import type { Dialog, Source, TurnFailure } from "../../base/problems.ts";
+import { lastLines } from "../../base/text.ts";
+import {
+  DELIVERY_MS,
+  DOUBT_MS,
+  FLICKER_MS,
+  MID_TURN_DOUBT_MS,
+  REACTION_MS,
+  SCREEN_ONLY_MS,
+} from "../../base/timings.ts";
+import type { Ending } from "../../codex/ending.ts";
+import { classifyError, type TurnError } from "../../codex/errors.ts";
+import { draftMatches, firstLettersOf } from "../../codex/input.ts";
+import { answerOf, isCompaction, type Turn } from "../../codex/log/turn.ts";
+import { baselineOf, draftOf, hasBeenStill, type Observation, sentToThisProcess } from "./observation.ts";
+
+export type TurnState =
+  /** Nothing has been sent, and the pane is at rest. */
+  | { is: "none" }
+  /** Our Enter has been pressed, and nothing shows yet that a turn has started. */
+  | { is: "delivering" }
+  | { is: "lost" }
+  | { is: "running"; step?: string }
+  /** The log has no end for it, though Codex has long been idle. Only `interrupt` frees the pane. */
+  | { is: "unended" }
+  | { is: "blocked"; dialog: Dialog }
+  /** It looks over, but the screen has not been still for long enough. */
+  | { is: "settling" }
+  | { is: "answered"; source: Source; turn?: Turn }
+  | { is: "failed"; failure: TurnFailure };
+
+const SETTLING: TurnState = { is: "settling" };
+const DELIVERING: TurnState = { is: "delivering" };
+
+export function turnState(observation: Observation): TurnState {
+  const { activity, pane } = observation;
+  const { turn, intruded, provisional } = observation.logged;
+  const isOpen = !turn || turn.state === "running";
+  if (intruded) return failed({ code: "interrupted", detail: "typed-into" });
+  if (isProcessGone(observation) && (isOpen || provisional)) {
+    return failed({ code: "exited", quote: activity.state === "exited" ? lastLines(observation.text) : undefined });
+  }
+  if (turn && !isOpen) return stateOfEnded(observation, turn);
+
+  const dialog = certainDialog(observation);
+  if (dialog) return { is: "blocked", dialog };
+  if (activity.state === "working") return { is: "running", step: turn?.step };
+  if (activity.state === "idle" && pane.tags.baseline !== "" && pane.tags.given_up === pane.tags.baseline) {
+    return failed({ code: "interrupted" });
+  }
+  if (turn) {
+    const isUnended = activity.state === "idle" && hasBeenStill(observation, MID_TURN_DOUBT_MS);
+    return isUnended ? { is: "unended" } : { is: "running", step: turn.step };
+  }
+  if (activity.state === "idle") return stateByScreen(observation);
+  return observation.ageMs <= DELIVERY_MS ? DELIVERING : SETTLING;
+}
+
+/** The dialog that is showing, once it has stood for too long to be a redraw. */
+export function certainDialog(observation: Observation): Dialog | undefined {
+  const { activity, logged } = observation;
+  if (activity.state !== "needs-input") return undefined;
+  // What holds up a running turn says so in the title.
+  const isMidTurn = logged.turn
+    ? logged.turn.state === "running" && !isProcessGone(observation)
+    : isTextOnItsWay(observation);
+  const doubtMs = isMidTurn ? MID_TURN_DOUBT_MS : DOUBT_MS;
+  return hasBeenStill(observation, activity.doubtful ? doubtMs : FLICKER_MS) ? activity.dialog : undefined;
+}
+
+/** Why a turn that has ended has no answer. `ending` is how the screen shows it, if it still does. */
+export function failureOfTurn(turn: Turn, ending?: Ending): TurnFailure | undefined {
+  if (turn.messages.length > 1) return { code: "interrupted", detail: "typed-into" };
+  if (turn.state === "cut") return { code: "exited" };
+  if (turn.state === "aborted") return { code: "interrupted" };
+  if (turn.error) return failureOfError(turn.error, turn);
+  if (isCompaction(turn)) return undefined;
+  const isAnswered = answerOf(turn) !== undefined;
+  // Codex 0.144 logs a failed turn like one with no last message, and shows the cause only on the screen.
+  const isInDoubt = !(isAnswered && (turn.lastMessage || turn.native));
+  if (isInDoubt && ending?.kind === "error") return failureOfError(ending, turn);
+  return isAnswered ? undefined : { code: "no-answer" };
+}
+
+/** Whether our message is still, or again, in the composer. */
+export function isInComposer(observation: Observation): boolean {
+  return observation.sent !== undefined && draftMatches(draftOf(observation), observation.sent.sketch);
+}
+
+/** Codex 0.144 puts a message back into the composer some time after its turn was stopped, unless it says so instead. */
+export function mayRestoreMessage(observation: Observation): boolean {
+  const { logged, ending, activity } = observation;
+  const isShownToBeOver = ending.kind === "error" || draftOf(observation) !== "" || activity.state !== "idle";
+  const isRecent = logged.turn?.state === "aborted" && !logged.overtaken && !isProcessGone(observation);
+  return isRecent && !isShownToBeOver && !hasBeenStill(observation, SCREEN_ONLY_MS);
+}
+
+function stateOfEnded(observation: Observation, turn: Turn): TurnState {
+  const { activity, ending, logged } = observation;
+  const isOnScreen = !isProcessGone(observation) && !logged.overtaken;
+  const isAtRest = activity.state === "idle" || activity.state === "needs-input";
+  const isSettled = isAtRest && hasBeenStill(observation, logged.provisional ? SCREEN_ONLY_MS : 0);
+  if (isOnScreen && (!isSettled || mayRestoreMessage(observation))) return SETTLING;
+
+  const failure = failureOfTurn(turn, isOnScreen ? ending : undefined);
+  if (failure) return failed(failure);
+  if (logged.provisional && activity.state === "needs-input") {
+    const dialog = certainDialog(observation);
+    return dialog ? { is: "blocked", dialog } : SETTLING;
+  }
+  return { is: "answered", source: "log", turn };
+}
+
+/** The pane is idle, and the log knows of no turn of ours. */
+function stateByScreen(observation: Observation): TurnState {
+  const { pane, sent, thread, ending, ageMs } = observation;
+  const { silent, overtaken } = observation.logged;
+  if (pane.tags.baseline === "")
+    return hasBeenStill(observation, thread ? 0 : SCREEN_ONLY_MS) ? { is: "none" } : SETTLING;
+  const isStill = hasBeenStill(observation, SCREEN_ONLY_MS);
+  if (sent?.kind === "command") {
+    if (ageMs < REACTION_MS) return DELIVERING;
+    return isStill ? { is: "answered", source: "screen" } : SETTLING;
+  }
+  if (overtaken) return isStill ? failed({ code: "interrupted", detail: "replaced" }) : SETTLING;
+
+  const mayYetStart = ageMs <= DELIVERY_MS;
+  if (sent && (silent || baselineOf(observation) === sent.baseline)) {
+    if (mayYetStart) return DELIVERING;
+    return isStill ? { is: "lost" } : SETTLING;
+  }
+  // A first turn has no log yet, and the screen also moves as start-up draws its notices.
+  const isToAnother = ending.kind === "answer" && sent?.opening?.startsWith(firstLettersOf(ending.to ?? "")) === false;
+  const showsOutcome =
+    ending.kind === "error" || (ending.kind === "answer" && !isToAnother) || isInComposer(observation);
+  if (!showsOutcome && mayYetStart) return DELIVERING;
+  if (!isStill) return SETTLING;
+  if (isInComposer(observation)) return failed({ code: "interrupted" });
+  if (ending.kind === "error") return failed(failureOfError(ending));
+  if (showsOutcome) return { is: "answered", source: "screen" };
+  return failed({ code: "no-answer", detail: ending.kind === "nothing" ? undefined : "not-on-screen" });
+}
+
+function isTextOnItsWay(observation: Observation): boolean {
+  const sent = sentToThisProcess(observation);
+  return sent !== undefined && sent.kind !== "command" && observation.ageMs <= DELIVERY_MS;
+}
+
+/** The process that had the turn has ended. */
+function isProcessGone(observation: Observation): boolean {
+  const { isClosed, activity, sent } = observation;
+  return isClosed || activity.state === "exited" || (sent !== undefined && !sentToThisProcess(observation));
+}
+
+function failureOfError(error: TurnError, turn?: Turn): TurnFailure {
+  const { code, retryable } = classifyError(error);
+  if (code === "interrupted") return { code };
+  const spent =
+    turn?.limits?.filter(({ usedPercent }) => usedPercent >= 100).map(({ resetsAt }) => resetsAt ?? 0) ?? [];
+  return { code, retryable, quote: error.message, resetsAt: Math.max(0, ...spent) || undefined };
+}
+
+function failed(failure: TurnFailure): TurnState {
+  return { is: "failed", failure };
+}

@@ -1,0 +1,188 @@
+// Claude Code in print mode, as a reviewer.
+import * as v from "valibot";
+import type { Context } from "../base/context.ts";
+import { Failure } from "../base/failure.ts";
+import { Pacer } from "../base/pacer.ts";
+import { checksum, lastLines } from "../base/text.ts";
+import { Deadline } from "../base/time.ts";
+import { EXPECTANT_PAUSE_MS, SCREEN_PAUSE_MS } from "../base/timings.ts";
+import { failureFrom, readPrinted } from "../claude/stream.ts";
+import {
+  beginTurn,
+  type ClaudeTurn,
+  hasMark,
+  latestNumber,
+  mark,
+  readNote,
+  runnerOf,
+  stopTurn,
+  turnOf,
+} from "../claude/turns.ts";
+import { NO_PANE, type PaneStatus, type Reply } from "../pane/index.ts";
+import type { ConversationChoice, Outcome, Place, Prompt, Reviewer } from "./reviewer.ts";
+
+export interface ClaudeRequest {
+  root: string;
+  model?: string;
+  effort?: string;
+  fresh: boolean;
+  resume?: string;
+}
+
+const DetailsSchema = v.object({ root: v.string(), number: v.number(), hash: v.string(), isResumed: v.boolean() });
+
+export class ClaudeReviewer implements Reviewer {
+  readonly name = "claude";
+  readonly #deadline: Deadline;
+
+  constructor(
+    private readonly context: Context,
+    private request: ClaudeRequest,
+    timeoutMs: number,
+  ) {
+    this.#deadline = new Deadline(context.clock, timeoutMs);
+  }
+
+  async prepare(
+    { text, native }: Prompt,
+    conversation: ConversationChoice,
+  ): Promise<{ place: Place; hasWaited: boolean }> {
+    if (native) throw new Failure({ cause: "no-native-review", of: "Claude" });
+    const { root, fresh, resume } = this.request;
+    const number = latestNumber(root);
+    const latest = turnOf(root, number);
+    const hasWaited = latest !== undefined && runnerOf(this.context, latest) !== undefined;
+    if (hasWaited && !(await this.#waitFor(latest))) throw new Failure({ cause: "busy" });
+
+    const earlier =
+      conversation.is === "present" && conversation.earlier?.reviewer === this.name
+        ? conversation.earlier.conversation
+        : undefined;
+    const present = latest && readPrinted(latest.output).hasStarted ? latest.session : undefined;
+    const session = fresh || conversation.is === "new" ? undefined : (resume ?? earlier ?? present);
+    const details = { root, number: number + 1, hash: checksum(text), isResumed: session !== undefined };
+    return { place: { reviewer: this.name, conversation: session ?? crypto.randomUUID(), details }, hasWaited };
+  }
+
+  async send({ text, images = [], folder }: Prompt, { conversation, details }: Place): Promise<boolean> {
+    const { number, isResumed } = v.parse(DetailsSchema, details);
+    const isOurs = beginTurn(
+      this.context,
+      number,
+      { ...this.request, session: conversation, isResumed, folder },
+      text,
+      images,
+    );
+    if (isOurs) this.request = { ...this.request, fresh: false, resume: undefined };
+    return isOurs;
+  }
+
+  async collect({ details }: Place, { wait }: { wait: boolean }): Promise<Outcome> {
+    const { root, number, hash } = v.parse(DetailsSchema, details);
+    const turn = turnOf(root, number);
+    if (turn?.hash !== hash) return { is: "lost" };
+    if (!wait && runnerOf(this.context, turn)) return { is: "running" };
+    if (!(await this.#waitFor(turn))) {
+      throw new Failure({
+        cause: "turn-running",
+        seconds: this.#deadline.ms / 1000,
+        quote: readPrinted(turn.output).step,
+        source: "log",
+      });
+    }
+    const { result, received, model } = readPrinted(turn.output);
+    if (result?.failure) return { is: "failed", failure: result.failure };
+    if (result)
+      return {
+        is: "answered",
+        answer: { id: `${turn.session} ${turn.at}`, text: result.text, received, model, tokens: result.tokens },
+      };
+    if (hasMark(turn, "interrupted")) return { is: "failed", failure: { code: "interrupted" } };
+
+    const lastWords = lastLines(readNote(turn, "errors").replace(/^.*(job control|terminal process group).*$/gm, ""));
+    if (readNote(turn, "ended") !== "127") return { is: "failed", failure: failureFrom(lastWords, "exited") };
+    // It never got the prompt, so the next call must not take this turn for its own.
+    if (hasMark(turn, "collected")) return { is: "lost" };
+    mark(turn, "collected");
+    throw new Failure({ cause: "missing-program", program: "claude", quote: lastWords });
+  }
+
+  async history(): Promise<undefined> {}
+
+  /** One question and its answer. A call that was cut off is run again, and gets the answer to its first turn. */
+  async ask(prompt: Prompt): Promise<Reply> {
+    const { root } = this.request;
+    const latest = turnOf(root, latestNumber(root));
+    const isUncollected =
+      latest?.hash === checksum(prompt.text) && !hasMark(latest, "collected") && !hasMark(latest, "interrupted");
+    let place = isUncollected ? this.#placeOf(latest) : await this.#sendWhenFree(prompt, { is: "present" });
+    let outcome = await this.collect(place, { wait: true });
+    if (outcome.is === "failed" && /No conversation found/.test(outcome.failure.quote ?? "")) {
+      place = await this.#sendWhenFree(prompt, { is: "new" });
+      outcome = await this.collect(place, { wait: true });
+    }
+    const turn = turnOf(root, v.parse(DetailsSchema, place.details).number);
+    if (turn) mark(turn, "collected");
+    if (outcome.is !== "answered") {
+      throw new Failure({
+        cause: "turn-failed",
+        reviewer: this.name,
+        failure: outcome.is === "failed" ? outcome.failure : { code: "exited" },
+        source: "log",
+      });
+    }
+    const { text, model = null, tokens = null } = outcome.answer;
+    const durationMs = (turn && readPrinted(turn.output).result?.durationMs) ?? null;
+    return { pane: null, reply: text, thread: place.conversation, model, durationMs, tokens };
+  }
+
+  status(): PaneStatus {
+    const { root } = this.request;
+    const turn = turnOf(root, latestNumber(root));
+    if (!turn) return { ...NO_PANE, repo: root };
+    const state = runnerOf(this.context, turn) ? "working" : "idle";
+    return {
+      ...NO_PANE,
+      state,
+      repo: root,
+      model: readPrinted(turn.output).model ?? null,
+      sandbox: "read-only",
+      thread: turn.session,
+    };
+  }
+
+  /** Returns whether there was a turn to stop. */
+  interrupt(): boolean {
+    const { root } = this.request;
+    const turn = turnOf(root, latestNumber(root));
+    return turn !== undefined && stopTurn(this.context, turn);
+  }
+
+  async #sendWhenFree(prompt: Prompt, conversation: ConversationChoice): Promise<Place> {
+    for (;;) {
+      const { place } = await this.prepare(prompt, conversation);
+      if (await this.send(prompt, place)) return place;
+    }
+  }
+
+  #placeOf({ session, number, hash }: ClaudeTurn): Place {
+    return {
+      reviewer: this.name,
+      conversation: session,
+      details: { root: this.request.root, number, hash, isResumed: true },
+    };
+  }
+
+  /** Returns false if the call's time runs out first. */
+  async #waitFor(turn: ClaudeTurn): Promise<boolean> {
+    const { context } = this;
+    using pacer = new Pacer(context.clock, runnerOf(context, turn));
+    for (let hasStirred = true; runnerOf(context, turn); ) {
+      if (this.#deadline.passed) return false;
+      context.report.progress("Claude is working");
+      const pause: number = hasStirred ? EXPECTANT_PAUSE_MS : SCREEN_PAUSE_MS / 2;
+      hasStirred = await pacer.pause(turn.output, Math.min(pause, this.#deadline.leftMs), () => false);
+    }
+    return true;
+  }
+}
