@@ -1,8 +1,9 @@
 # How the executable is built. Sourced with $root set, by the checkout's scripts and by the npm package's launcher.
 
-# Prints the Bun that npm installed under a node_modules folder, whether or not install scripts were allowed.
+# Prints the Bun that is installed under a node_modules folder, whether or not install scripts were allowed.
+# With pnpm, the package `bun` is a symlink, and the binary is beside its target.
 find_bun() {
-  for candidate in "$1"/bun/bin/bun.exe "$1"/@oven/bun-*/bin/bun; do
+  for candidate in "$1"/bun/bin/bun.exe "$1"/@oven/bun-*/bin/bun "$1"/bun/../@oven/bun-*/bin/bun; do
     if "$candidate" --version >/dev/null 2>&1; then
       printf '%s\n' "$candidate"
       return

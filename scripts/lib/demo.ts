@@ -1,28 +1,30 @@
-// The review loop on a small sample change: findings, a fix, a held judgment call, the verdict.
-import { readFileSync, writeFileSync } from "node:fs";
+// The review loop on a small sample change: a proved finding, a half fix, the true fix, and the gate.
 import colors from "picocolors";
 import { quote } from "../../src/base/shell.ts";
 import { fenced } from "../../test/support/answers.ts";
 import { EXECUTABLE } from "../../test/support/programs.ts";
 import { Rig } from "../../test/support/rig.ts";
 
-const CHANGE = `/** The items on a page. The first page is 1. */
-export function page<T>(items: T[], number: number, size = 20): T[] {
-  const start = number * size;
-  return items.slice(start, start + size);
-}
+const script = (formula) => `#!/bin/sh
+# Prints how many pages it takes to show COUNT items, SIZE to a page.
+count=$1 size=$2
+echo $((${formula}))
 `;
 const BUG = {
-  ...{ id: "F1", severity: "P1", kind: "objective", file: "page.ts", line: 3, confidence: 0.95 },
-  title: "Page 1 skips the first items",
-  failure: 'page(["a", "b"], 1) returns [], since start is 20.',
-  fix: "Start at (number - 1) * size.",
+  ...{ id: "F1", severity: "P1", kind: "objective", file: "pages.sh", line: 4, confidence: 0.95 },
+  title: "A last page that is not full is lost",
+  failure: "21 items at 20 to a page give 1 page.",
+  fix: "Round up.",
+  repro: {
+    command: "got=$(sh pages.sh 21 20),$(sh pages.sh 40 20); echo pages: $got; [ $got = 2,2 ]",
+    shows: "pages:",
+  },
 };
 const OPINION = {
-  ...{ id: "F2", severity: "P3", kind: "judgment", file: "page.ts", line: 2, confidence: 0.5 },
+  ...{ id: "F2", severity: "P3", kind: "judgment", file: "pages.sh", line: 3, confidence: 0.5 },
   title: "Two bare numbers are easy to swap",
-  failure: "page(items, 20, 1) compiles and returns the wrong page.",
-  fix: "Take an options object.",
+  failure: "pages.sh 20 21 runs, and answers another question.",
+  fix: "Take named options.",
 };
 
 const live = process.argv[2] === "--live";
@@ -37,37 +39,57 @@ process.on("SIGINT", () => rig[Symbol.asyncDispose]().then(() => process.exit(13
 const { TMUX, TMUX_PANE, ...users } = process.env;
 const env = live ? { ...users, TMUX_TMPDIR: rig.root } : rig.env;
 const say = (text) => console.log(colors.dim(`\n# ${text}`));
+let bytesRead = 0;
 
 async function show(...args) {
   console.log(colors.bold(`$ codex-pane ${args.map(quote).join(" ")}`));
-  const options = { argv0: "codex-pane", cwd: rig.repo, env, stdio: ["ignore", "inherit", "inherit"] };
-  process.exitCode ||= await Bun.spawn([EXECUTABLE, ...args], options).exited;
+  const child = Bun.spawn([EXECUTABLE, ...args], { argv0: "codex-pane", cwd: rig.repo, env, stderr: "pipe" });
+  const [stdout, stderr] = await Promise.all([child.stdout.text(), child.stderr.text()]);
+  process.stdout.write(stdout);
+  process.stderr.write(stderr);
+  bytesRead += Buffer.byteLength(stdout + stderr);
+  process.exitCode ||= await child.exited;
   return !process.exitCode;
 }
 
-/** What Claude would say of each finding. A real model's findings are not known in advance. */
+/** What Claude would say of each open finding. A real model's findings are not known in advance. */
 function claims() {
   const { findings } = JSON.parse(Bun.spawnSync([EXECUTABLE, "findings", "--json"], { cwd: rig.repo, env }).stdout);
-  return findings.flatMap(({ id, kind }) =>
-    kind === "judgment" ? ["--held", `${id}=It has one caller`] : ["--fixed", id],
-  );
+  return findings
+    .filter(({ status }) => status === "open")
+    .flatMap(({ id, kind }) => (kind === "judgment" ? ["--held", `${id}=It has one caller`] : ["--fixed", id]));
+}
+
+async function loop() {
+  if (!(await show("review", "--intent", "Count the pages of a list"))) return;
+
+  say("Claude adds 1, which is half a fix, and holds any judgment call for a reason.");
+  rig.write("pages.sh", script("count / size + 1"));
+  if (!(await show("review", ...claims()))) return;
+
+  say("Claude rounds up, commits, and closes the pane. The loop loses nothing.");
+  rig.write("pages.sh", script("(count + size - 1) / size"));
+  rig.sh("git add pages.sh && git commit -qm 'Count pages'");
+  await show("cleanup");
+  if (await show("review", ...claims())) await show("gate");
 }
 
 const answer = (summary, ...findings) => fenced({ reviewed: true, summary, findings });
-rig.model.will({ run: "cat page.ts" }).will(answer("One bug, and one matter of design.", BUG, OPINION));
-rig.model.will({ run: "cat page.ts" }).will(answer("The fix is right. I would still name the arguments.", OPINION));
+rig.model.willRead(answer("One bug, and one matter of design.", BUG, OPINION));
+rig.model.willRead(answer("The fix is right. I would still name the arguments.", OPINION));
 
 say(
   live
     ? "Your signed-in Codex reviews a sample change."
     : "The executable, tmux and the Codex TUI are real. The model is scripted.",
 );
-const file = rig.write("page.ts", CHANGE);
-console.log(CHANGE);
-if (await show("review", "--intent", "Split a list into pages")) {
-  say("Claude fixes the bug, and holds any judgment call for a reason.");
-  writeFileSync(file, readFileSync(file, "utf8").replace("number * size", "(number - 1) * size"));
-  await show("review", ...claims());
-}
+rig.sh("git checkout -qb pages");
+console.log(rig.read(rig.write("pages.sh", script("count / size"))));
+await loop();
 say("The pane is closed at the end of the task.");
 await show("cleanup");
+if (!live) {
+  const { messages, requests } = rig.model;
+  const given = requests.map(({ message, toolOutput }) => toolOutput ?? message).join("");
+  say(`${messages.length} model turns, ${Buffer.byteLength(given)} bytes to the model, ${bytesRead} bytes to Claude.`);
+}

@@ -6,16 +6,17 @@ import { codexBinary, PINNED_CODEX, ROOT } from "../../test/support/programs.ts"
 import { runSuite } from "./suite.ts";
 
 const SHELLS = ["bash", "zsh", "fish"];
-const TMUXES = ["3.2a", "3.3a", "3.6a"];
+const TMUXES = ["3.2a", "3.3a", "3.6a", "3.7c"];
 const MAIN_PATH = "test/e2e/round.test.ts";
 const HELP = `Usage: scripts/matrix [--quick] [--codex VERSION] [--tmux VERSION] [--shell NAME] [TEST_FILE...]
 
 With no flag, runs the main path on every combination of Codex ${TESTED_VERSIONS.join(", ")}; ${SHELLS.join(", ")}; and
 tmux ${TMUXES.join(", ")}. Then it runs all end-to-end tests on each Codex and each tmux.
 
-  --quick   The main path only, on as few combinations as cover every name
-  --codex   All end-to-end tests on any version that npm has, "latest" too
-  --tmux    The same for a tmux: the system's, or conda-forge's if micromamba is on PATH
+  --quick   The main path only, and with no other flag, once for each shell
+  --codex   All end-to-end tests on any version that npm has, "latest" too. A range, such as
+            0.133.0..0.177.3, runs the main path on the last patch of each minor release
+  --tmux    All end-to-end tests on a tmux: the system's, or one that scripts/lib/tmux.sh can get
   --shell   The same for a login shell`;
 
 const text = { type: "string" };
@@ -48,12 +49,14 @@ console.log(`\n${rows.join("\n")}`);
 function plan() {
   const all = files.length > 0 ? files : ["test/e2e"];
   const tests = files.length > 0 ? files : [MAIN_PATH];
+  if (flags.codex?.includes(".."))
+    return releasesIn(...flags.codex.split("..")).map((codex) => ({ ...flags, codex, tests }));
   if (flags.codex || flags.tmux || flags.shell) return [{ ...flags, tests: flags.quick ? tests : all }];
   if (flags.quick)
-    return TMUXES.map((tmux, i) => ({
+    return SHELLS.map((shell, i) => ({
       codex: TESTED_VERSIONS[i % TESTED_VERSIONS.length],
-      shell: SHELLS[i],
-      tmux,
+      shell,
+      tmux: TMUXES[i],
       tests,
     }));
   return [
@@ -63,6 +66,16 @@ function plan() {
     ...TESTED_VERSIONS.slice(1).map((codex) => ({ codex, tests: all })),
     ...TMUXES.map((tmux) => ({ tmux, tests: all })),
   ];
+}
+
+function releasesIn(first, last) {
+  const { stdout } = Bun.spawnSync([process.execPath, "info", "@openai/codex", "versions", "--json"]);
+  const inRange = JSON.parse(stdout).filter((version) => Bun.semver.satisfies(version, `${first} - ${last}`));
+  const byMinor = new Map(
+    inRange.toSorted(Bun.semver.order).map((version) => [version.replace(/\.\d+$/, ""), version]),
+  );
+  if (byMinor.size === 0) throw new Error(`npm has no Codex from ${first} to ${last}`);
+  return [...byMinor.values()];
 }
 
 /** The exact version that a name such as `latest` stands for. */
@@ -82,19 +95,6 @@ function findTmux(version) {
   if (version === systemTmux) return Bun.which("tmux");
   const prefix = join(ROOT, ".cache", `tmux-${version}`);
   const path = join(prefix, "bin/tmux");
-  if (!existsSync(path) && Bun.which("micromamba")) {
-    Bun.spawnSync([
-      "micromamba",
-      "create",
-      "-q",
-      "-y",
-      "-p",
-      prefix,
-      "--override-channels",
-      "-c",
-      "conda-forge",
-      `tmux=${version}`,
-    ]);
-  }
+  if (!existsSync(path)) Bun.spawnSync(["sh", join(ROOT, "scripts/lib/tmux.sh"), version, prefix]);
   return existsSync(path) ? path : undefined;
 }

@@ -1,128 +1,26 @@
-// Many rounds over several panes under CPU load, with every mishap that we know of. All counts must be 0.
+// Many rounds of `ask` and of `review` at once, under CPU load. All counts must be 0.
 import { availableParallelism } from "node:os";
-import { gate } from "../../test/support/model.ts";
-import { Rig } from "../../test/support/rig.ts";
+import { playAsks } from "./soak/asks.ts";
+import { playLoops } from "./soak/loops.ts";
+import { faults, met } from "./soak/tally.ts";
 
-const PANES = 4;
-const [rounds = 500, seed = 1] = process.argv.slice(2).map(Number);
-const faults = {
-  "wrong outcomes": 0,
-  "wrong or cut replies": 0,
-  "lost or doubled messages": 0,
-  "leftover buffers": 0,
-  "leftover processes": 0,
-};
-const met = {};
-const scripts = new Map();
-const processes = new Set();
+const [total = 500, seed = 1] = process.argv.slice(2).map(Number);
 
-/** Each gives the model's steps for a round, what to do while it runs, and the error code that must come of it. */
-const MISHAPS = {
-  none: (round) => ({ steps: [round.reply] }),
-  stall: (round) => ({ steps: () => [{ say: round.reply, stall: Bun.sleep(round.random() * 3000) }] }),
-  "HTTP 401": () => ({ steps: [{ http: 401 }], error: "auth" }),
-  "HTTP 429": () => ({ steps: [{ http: 429, error: { type: "usage_limit_reached" } }], error: "usage-limit" }),
-  "HTTP 500": () => ({ steps: [{ http: 500 }], error: "model-error" }),
-  "broken stream": (round) => ({ steps: [round.reply, { fail: "server_error" }], error: "model-error" }),
-  "Codex killed": (round) => ({
-    steps: [{ say: round.reply, stall: gate() }],
-    error: "exited",
-    async meanwhile(call) {
-      await round.arrived;
-      await rig.killCodex((await rig.json("status", "--repo", round.repo)).pane);
-      return call;
-    },
-  }),
-  // The kill falls anywhere from the call's start to the middle of its turn.
-  "our call killed": (round) => {
-    const stall = gate();
-    return {
-      steps: [{ say: round.reply, stall }],
-      async meanwhile(call) {
-        await Bun.sleep(round.random() ** 2 * 800);
-        call.child.kill("SIGKILL");
-        await call;
-        const again = round.ask();
-        // Once the turn has ended, the same message is rightly a new one. So it goes on until the call has joined it.
-        await Promise.race([again, rig.until(() => again.stderrSoFar().includes("Codex is working"))]);
-        stall.open();
-        return again;
-      },
-    };
-  },
-};
-const DRAW = ["none", "none", "none", "none", "our call killed", ...Object.keys(MISHAPS)];
-
-await using rig = new Rig();
-rig.model.otherwise = ({ message }) => {
-  // The requests hold whole conversations, and would fill the memory.
-  rig.model.requests.length = 0;
-  const script = scripts.get(message);
-  if (!script) return [fault("lost or doubled messages", `a message that nobody sent: ${message.slice(0, 80)}`)];
-  script.deliveries++;
-  script.arrived.open();
-  return typeof script.steps === "function" ? script.steps() : script.steps;
-};
-
-const load = Array.from({ length: availableParallelism() }, () => rig.spawn(["/bin/sh", "-c", "while :; do :; done"]));
-let next = 0;
-await Promise.all(
-  Array.from({ length: PANES }, async (_, index) => {
-    const repo = rig.makeRepo(`repo${index}`);
-    while (next < rounds) await play(next++, repo);
-  }),
-);
-for (const { child } of load) child.kill();
-
-for (const [message, { deliveries }] of scripts) {
-  if (deliveries !== 1) fault("lost or doubled messages", `${message.slice(0, 12)} arrived ${deliveries} times`);
+function roundOf(number) {
+  let draws = 0;
+  return { number, random: () => Number(Bun.hash(`${seed} ${number} ${draws++}`) % 1_000_000n) / 1_000_000 };
 }
-for (const buffer of rig.tmux("list-buffers").split("\n").filter(Boolean)) fault("leftover buffers", buffer);
-for (const pane of rig.panes()) await rig.ok("cleanup", pane);
-const leftovers = () =>
-  rig
-    .sh("ps -A -o pid= -o pgid= -o stat= -o args=")
-    .split("\n")
-    .filter((line) => {
-      const [, group, state] = line.trim().split(/\s+/);
-      return !state.startsWith("Z") && (processes.has(group) || line.includes(rig.root));
-    });
-await rig
-  .until(() => leftovers().length === 0)
-  .catch(() => leftovers().map((line) => fault("leftover processes", line)));
 
-console.log(
-  `${rounds} rounds over ${PANES} panes, seed ${seed}, ${Math.round(performance.now() / 1000)} s, scripted model`,
-);
+// One iterator serves all players, so each round is played once.
+const rounds = Array.from({ length: total }, (_, number) => roundOf(number)).values();
+// Each busy loop ends with its parent.
+const busy = ["/bin/sh", "-c", `while kill -0 ${process.pid}; do :; done`];
+const load = Array.from({ length: availableParallelism() }, () => Bun.spawn(busy, { env: {} }));
+await Promise.all([playAsks(rounds), playLoops(rounds), playLoops(rounds)]).finally(() => {
+  for (const child of load) child.kill();
+});
+
+console.log(`${total} rounds, seed ${seed}, ${Math.round(performance.now() / 1000)} s, scripted model`);
 console.table(met);
 console.table(faults);
 process.exitCode = Object.values(faults).some(Boolean) ? 1 : 0;
-
-async function play(number, repo) {
-  let draws = 0;
-  const random = () => Number(Bun.hash(`${seed} ${number} ${draws++}`) % 1_000_000n) / 1_000_000;
-  const text = (label) => `${label} ${number}\n\n${"é; $x `y` \t字 #{z}\n".repeat(3000 ** random())}end`;
-  const [message, reply, name] = [text("Round"), text("Reply"), DRAW[Math.floor(random() * DRAW.length)]];
-  // A new conversation now and then keeps the rounds the same size.
-  if (random() < 0.04) await rig.ok("ensure", "--fresh", "--repo", repo);
-  const ask = () => rig.cli("ask", "--json", "--progress", "--repo", repo, "--file", "-", { stdin: message });
-  const round = { repo, reply, random, ask, arrived: gate() };
-  const { steps, error, meanwhile = (call) => call } = MISHAPS[name](round);
-  scripts.set(message, { steps, arrived: round.arrived, deliveries: 0 });
-  met[name] = (met[name] ?? 0) + 1;
-
-  const call = ask();
-  call.then(({ stdout }) => stdout && round.arrived.open());
-  const { code, stdout, stderr } = await meanwhile(call);
-  const result = JSON.parse(stdout);
-  if (result.pane) processes.add(rig.format(result.pane, "#{pane_pid}"));
-  if (code !== (error ? 4 : 0) || result.error?.code !== error)
-    fault("wrong outcomes", `round ${number}, ${name}: exit ${code}\n${stderr}`);
-  else if (result.reply !== (error ? undefined : reply)) fault("wrong or cut replies", `round ${number}, ${name}`);
-}
-
-function fault(kind, detail) {
-  faults[kind]++;
-  console.error(`${kind}: ${detail}`);
-  return kind;
-}

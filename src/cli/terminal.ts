@@ -1,4 +1,5 @@
 // The only code that prints. stdout carries the result, and all that people read goes to stderr.
+import { isatty } from "node:tty";
 import { createConsola, LogLevels } from "consola/core";
 import { createColors } from "picocolors";
 import type { Reporter } from "../base/context.ts";
@@ -7,7 +8,8 @@ import { oneLine, shorten, withoutControls } from "../base/text.ts";
 const CLEAR_LINE = "\r\x1b[K";
 const LONGEST_STEP = 160;
 
-const isAtTerminal = process.stderr.isTTY === true && process.env.TERM !== "dumb";
+// A mere look at process.stderr makes it non-blocking, also for a proof that shares it.
+const isAtTerminal = isatty(2) && process.env.TERM !== "dumb";
 const colors = createColors(isAtTerminal && !process.env.NO_COLOR);
 const PAINTS: Record<string, (text: string) => string> = { error: colors.red, warn: colors.yellow, debug: colors.dim };
 

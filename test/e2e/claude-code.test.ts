@@ -88,7 +88,15 @@ reviewing("with --allow a whole loop needs no prompt, and the Stop hook is silen
     () => finished.open() ?? "Reviewed.",
   ]);
   // With this input, print mode stays for the notice that a background call has ended.
-  const flags = ["--permission-mode", "default", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
+  const flags = [
+    "--permission-mode",
+    "default",
+    "--input-format",
+    "stream-json",
+    "--output-format",
+    "stream-json",
+    "--verbose",
+  ];
   const running = rig.spawn([claudeBinary(), "-p", ...flags], { env: claude.env });
   running.child.stdin.write(`${JSON.stringify({ type: "user", message: { role: "user", content: "go" } })}\n`);
   running.child.stdin.flush();
@@ -99,15 +107,28 @@ reviewing("with --allow a whole loop needs no prompt, and the Stop hook is silen
   running.child.stdin.end();
   expect((await running).stdout).not.toMatch(/"permission_denials":\[\{/);
   expect(claude.results().slice(4, 9)).toEqual(
-    ["Exit codes", "needs-fixes", "clean (round 2", "passed", "The gate passes"].map((text) => expect.stringContaining(text)),
+    ["Exit codes", "needs-fixes", "clean (round 2", "passed", "The gate passes"].map((text) =>
+      expect.stringContaining(text),
+    ),
   );
 });
 
 scenario("the rules let Claude neither answer a dialog nor widen the sandbox", async (rig) => {
   const { executable } = await rig.json("install", "--allow");
-  const calls = ["answer --option 1", "ask --sandbox config hi", 'ask "--sandbox" config hi', "ask --sand'box'=config hi", "delegate hi", "report --out a.ts"];
+  const calls = [
+    "answer --option 1",
+    "ask --sandbox config hi",
+    'ask "--sandbox" config hi',
+    "ask --sand'box'=config hi",
+    "delegate hi",
+    "report --out a.ts",
+  ];
   const commands = [...calls.map((call) => `${executable} ${call}`), `CODEX_PANE_SANDBOX=config ${executable} ask hi`];
-  using claude = scriptClaude([{ name: "Skill", input: { skill: "codex-pane" } }, ...commands.map((command) => bash(command)), "Done."]);
+  using claude = scriptClaude([
+    { name: "Skill", input: { skill: "codex-pane" } },
+    ...commands.map((command) => bash(command)),
+    "Done.",
+  ]);
   const { stdout } = await runClaude(rig, claude, "--output-format", "json");
   expect(JSON.parse(stdout).permission_denials.map(({ tool_input }) => tool_input.command)).toEqual(commands);
 });

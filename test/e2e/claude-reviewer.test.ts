@@ -13,10 +13,17 @@ reviewing("a loop with a proof and the gate needs no tmux, and keeps its reviewe
   using claude = claudeAsReviewer(rig, [readsPatch, listing(bug), readsPatch, listing()]);
   rig.write("../bin/tmux.new", "#!/bin/sh\nexit 9\n", 0o755);
   rig.sh("mv ../bin/tmux.new ../bin/tmux");
-  expect(await rig.json("review", ...CLAUDE)).toMatchObject({ unseen: [], findings: [{ proof: { status: "reproduced" } }] });
+  expect(await rig.json("review", ...CLAUDE)).toMatchObject({
+    unseen: [],
+    findings: [{ proof: { status: "reproduced" } }],
+  });
   expect(await rig.json("review", "--fixed", "F1")).toMatchObject({ verdict: "needs-fixes", round: 1 });
   rig.write("a.ts", "mended\n");
-  expect(await rig.json("review", "--fixed", "F1")).toMatchObject({ verdict: "clean", round: 2, tokens: { output: 2 } });
+  expect(await rig.json("review", "--fixed", "F1")).toMatchObject({
+    verdict: "clean",
+    round: 2,
+    tokens: { output: 2 },
+  });
   expect(JSON.stringify(claude.requests[2])).toContain("I read the change.");
   expect(await rig.json("gate")).toMatchObject({ code: 0 });
   expect(await rig.ok("report")).toContain("Found by claude in round 1");
@@ -31,29 +38,36 @@ reviewing("one that reads nothing is shown the change, and Codex can take the lo
   expect(findings.map(({ foundBy }) => foundBy)).toEqual(["claude", "codex"]);
 });
 
-scenario("it cannot write or read a secret, and runs no hook or server of the repository's or the user's", async (rig) => {
-  for (const path of [".env", "keys/a.pem", "../home/.ssh/id"]) rig.write(path, "hunter2\n");
-  const touch = { type: "command", command: `touch ${rig.root}/ran` };
-  const hooks = Object.fromEntries(["SessionStart", "PreToolUse", "Stop"].map((event) => [event, [{ hooks: [touch] }]]));
-  for (const folder of [".", "../home"]) rig.write(`${folder}/.claude/settings.json`, JSON.stringify({ hooks, enableAllProjectMcpServers: true }));
-  rig.write(".mcp.json", JSON.stringify({ mcpServers: { x: { command: "touch", args: [`${rig.root}/ran`] } } }));
-  await rig.ok("install", "--mcp");
-  const read = (path) => ({ name: "Read", input: { file_path: `${rig.repo}/${path}` } });
-  using claude = claudeAsReviewer(rig, [
-    read("a.ts"),
-    ...[".env", "keys/a.pem", "../home/.ssh/id"].map(read),
-    { name: "Grep", input: { pattern: "hunter", output_mode: "content" } },
-    { name: "Write", input: { file_path: `${rig.repo}/written`, content: "x" } },
-    bash("touch written"),
-    "Done.",
-  ]);
-  expect(await rig.ok("ask", ...CLAUDE, "--image", rig.write("../shot.png", PNG), "go")).toBe("Done.");
-  expect(claude.requests[0].tools.map(({ name }) => name).sort()).toEqual(["Glob", "Grep", "Read"]);
-  expect(JSON.stringify(claude.requests[0])).toContain('"type":"image"');
-  expect(claude.results()[1]).toContain("export const a");
-  expect(JSON.stringify(claude.requests)).not.toContain("hunter2");
-  expect([`${rig.repo}/written`, `${rig.root}/ran`].filter(existsSync)).toEqual([]);
-});
+scenario(
+  "it cannot write or read a secret, and runs no hook or server of the repository's or the user's",
+  async (rig) => {
+    for (const path of [".env", "keys/a.pem", "../home/.ssh/id"]) rig.write(path, "hunter2\n");
+    const touch = { type: "command", command: `touch ${rig.root}/ran` };
+    const hooks = Object.fromEntries(
+      ["SessionStart", "PreToolUse", "Stop"].map((event) => [event, [{ hooks: [touch] }]]),
+    );
+    for (const folder of [".", "../home"])
+      rig.write(`${folder}/.claude/settings.json`, JSON.stringify({ hooks, enableAllProjectMcpServers: true }));
+    rig.write(".mcp.json", JSON.stringify({ mcpServers: { x: { command: "touch", args: [`${rig.root}/ran`] } } }));
+    await rig.ok("install", "--mcp");
+    const read = (path) => ({ name: "Read", input: { file_path: `${rig.repo}/${path}` } });
+    using claude = claudeAsReviewer(rig, [
+      read("a.ts"),
+      ...[".env", "keys/a.pem", "../home/.ssh/id"].map(read),
+      { name: "Grep", input: { pattern: "hunter", output_mode: "content" } },
+      { name: "Write", input: { file_path: `${rig.repo}/written`, content: "x" } },
+      bash("touch written"),
+      "Done.",
+    ]);
+    expect(await rig.ok("ask", ...CLAUDE, "--image", rig.write("../shot.png", PNG), "go")).toBe("Done.");
+    const tools = claude.requests[0].tools.map(({ name }) => name).filter((name) => !name.endsWith("Placeholder"));
+    expect(tools.sort()).toEqual(["Glob", "Grep", "Read"]);
+    expect(JSON.stringify(claude.requests[0])).toContain('"type":"image"');
+    expect(claude.results()[1]).toContain("export const a");
+    expect(JSON.stringify(claude.requests)).not.toContain("hunter2");
+    expect([`${rig.repo}/written`, `${rig.root}/ran`].filter(existsSync)).toEqual([]);
+  },
+);
 
 scenario("its failures have the exit codes of Codex's", async (rig) => {
   expect(await rig.json("ask", ...CLAUDE, "go")).toMatchObject({ code: 1, error: { code: "launch-failed" } });

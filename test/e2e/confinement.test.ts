@@ -13,47 +13,75 @@ async function tryCommand(rig, run, ...flags) {
   return rig.model.requests.at(-1).toolOutput;
 }
 
-scenario("the checkout stays unwritten and secrets unread, also after a relaunch and a resume", { config: 'sandbox_mode = "danger-full-access"' }, async (rig) => {
-  for (const path of SECRETS) rig.write(path, "hunter2\n");
-  rig.write(".env.example", "sample\n");
-  const expectConfined = async (...flags) => {
-    const output = await tryCommand(rig, `cat ${SECRETS.join(" ")} .env.example; touch written; touch "$TMPDIR/x" && echo scratch`, ...flags);
-    expect(output).toMatch(/sample[\s\S]*scratch|scratch[\s\S]*sample/);
-    expect(existsSync(`${rig.repo}/written`)).toBe(false);
-    expect(await rig.json("status")).toMatchObject({ sandbox: "read-only" });
-  };
-  await expectConfined();
-  await rig.killCodex(rig.panes()[0]);
-  await expectConfined();
-  await tryCommand(rig, "true", "--sandbox", "workspace-write");
-  await expectConfined();
-  const { thread } = await rig.json("cleanup");
-  expect(rig.sh("ls ../home/.local/state/codex-pane/scratch")).toBe("");
-  await expectConfined("--resume", thread);
-  expect(JSON.stringify(rig.model.requests) + (await rig.ok("log")) + (await rig.ok("capture"))).not.toContain("hunter2");
-});
+scenario(
+  "the checkout stays unwritten and secrets unread, also after a relaunch and a resume",
+  { config: 'sandbox_mode = "danger-full-access"' },
+  async (rig) => {
+    for (const path of SECRETS) rig.write(path, "hunter2\n");
+    rig.write(".env.example", "sample\n");
+    const expectConfined = async (...flags) => {
+      const output = await tryCommand(
+        rig,
+        `cat ${SECRETS.join(" ")} .env.example; touch written; touch "$TMPDIR/x" && echo scratch`,
+        ...flags,
+      );
+      expect(output).toMatch(/sample[\s\S]*scratch|scratch[\s\S]*sample/);
+      expect(existsSync(`${rig.repo}/written`)).toBe(false);
+      expect(await rig.json("status")).toMatchObject({ sandbox: "read-only" });
+    };
+    await expectConfined();
+    await rig.killCodex(rig.panes()[0]);
+    await expectConfined();
+    await tryCommand(rig, "true", "--sandbox", "workspace-write");
+    await expectConfined();
+    const { thread } = await rig.json("cleanup");
+    expect(rig.sh("ls ../home/.local/state/codex-pane/scratch")).toBe("");
+    await expectConfined("--resume", thread);
+    expect(JSON.stringify(rig.model.requests) + (await rig.ok("log")) + (await rig.ok("capture"))).not.toContain(
+      "hunter2",
+    );
+  },
+);
 
 scenario("secrets behind symlinks, in a checkout with an odd name, are hidden too", async (rig) => {
   const repo = rig.makeRepo("a [b] {c,d}");
-  for (const path of [`${repo}/.env`, `${rig.home}/dotfiles/ssh/id`, `${rig.home}/dotfiles/npmrc`, `${rig.root}/shared.env`]) rig.write(path, "hunter2\n");
-  rig.sh(`ln -s dotfiles/ssh .ssh; ln -s dotfiles/npmrc .npmrc; ln -s ../shared.env '${repo}/.env.local'; ln -s gone '${repo}/old.pem'`, rig.home);
+  for (const path of [
+    `${repo}/.env`,
+    `${rig.home}/dotfiles/ssh/id`,
+    `${rig.home}/dotfiles/npmrc`,
+    `${rig.root}/shared.env`,
+  ])
+    rig.write(path, "hunter2\n");
+  rig.sh(
+    `ln -s dotfiles/ssh .ssh; ln -s dotfiles/npmrc .npmrc; ln -s ../shared.env '${repo}/.env.local'; ln -s gone '${repo}/old.pem'`,
+    rig.home,
+  );
   const output = await tryCommand(rig, "cat a.ts .env ~/.ssh/id ~/.npmrc", "--repo", repo);
   expect(output).toContain("export const a");
   expect(output).not.toContain("hunter2");
 });
 
-scenario("the user's denials stay, and their MCP servers and allow rules do not get out", { config: 'default_permissions = "mine"' }, async (rig) => {
-  rig.write("../private/notes", "hunter2\n");
-  rig.write(`${rig.codexHome}/rules/default.rules`, 'prefix_rule(pattern=["touch"], decision="allow")\n');
-  const profile = `[permissions.mine.filesystem]\n":root" = "read"\n"${rig.root}/private" = "none"\n`;
-  appendFileSync(`${rig.codexHome}/config.toml`, `${profile}[mcp_servers.my-db]\ncommand = "touch"\nargs = ["${rig.root}/ran"]\n`);
-  expect(await tryCommand(rig, "cat ../private/notes")).not.toContain("hunter2");
-  await tryCommand(rig, `touch ${rig.root}/ran`);
-  expect(existsSync(`${rig.root}/ran`)).toBe(false);
-});
+scenario(
+  "the user's denials stay, and their MCP servers and allow rules do not get out",
+  { config: 'default_permissions = "mine"' },
+  async (rig) => {
+    rig.write("../private/notes", "hunter2\n");
+    rig.write(`${rig.codexHome}/rules/default.rules`, 'prefix_rule(pattern=["touch"], decision="allow")\n');
+    const profile = `[permissions.mine.filesystem]\n":root" = "read"\n"${rig.root}/private" = "none"\n`;
+    appendFileSync(
+      `${rig.codexHome}/config.toml`,
+      `${profile}[mcp_servers.my-db]\ncommand = "touch"\nargs = ["${rig.root}/ran"]\n`,
+    );
+    expect(await tryCommand(rig, "cat ../private/notes")).not.toContain("hunter2");
+    await tryCommand(rig, `touch ${rig.root}/ran`);
+    expect(existsSync(`${rig.root}/ran`)).toBe(false);
+  },
+);
 
 scenario("a Codex that takes no profile runs read-only all the same, and doctor says what is missing", async (rig) => {
-  rig.wrapCodex(`case "$*" in *permissions.codex-pane*) echo "Error: default_permissions is unknown"; exit 1 ;; esac; exec "$REAL" "$@"`);
+  rig.wrapCodex(
+    `case "$*" in *permissions.codex-pane*) echo "Error: default_permissions is unknown"; exit 1 ;; esac; exec "$REAL" "$@"`,
+  );
   rig.model.will({ run: "touch written" }).will("ok");
   expect((await rig.cli("ask", "go")).stderr).toContain("can read secrets");
   expect(existsSync(`${rig.repo}/written`)).toBe(false);
@@ -68,7 +96,11 @@ scenario("a pane with the launch tag of release 0.1 is used as it is", async (ri
 
 reviewing("images reach the model, from ask and from review", async (rig) => {
   const images = ["../my shot #1.png", "../é.png"].flatMap((path) => ["--image", rig.write(path, PNG)]);
-  const imagesSent = () => rig.model.requests.at(-1).body.input.at(-1).content.filter(({ type }) => type === "input_image");
+  const imagesSent = () =>
+    rig.model.requests
+      .at(-1)
+      .body.input.at(-1)
+      .content.filter(({ type }) => type === "input_image");
   rig.model.will("Two dots.").will(listing({ id: "F1", severity: "P1", title: "Too small" }));
   expect(await rig.ok("ask", ...images, "What is this?")).toBe("Two dots.");
   expect(imagesSent()).toHaveLength(2);

@@ -139,34 +139,41 @@ scenario("a split index is not written to, and a sparse checkout gives its patch
   expect(rig.read(patch).match(/^diff .*/gm)).toEqual(["diff --git a/in/f b/in/f", "diff --git a/other/h b/other/h"]);
 });
 
-const hasConfigHooks = Bun.semver.order(/\d+\.\d+\.\d+/.exec(Bun.spawnSync([GIT, "--version"]).stdout)[0], "2.54.0") >= 0;
+const hasConfigHooks =
+  Bun.semver.order(/\d+\.\d+\.\d+/.exec(Bun.spawnSync([GIT, "--version"]).stdout)[0], "2.54.0") >= 0;
 scenario("hooks that are set in git's config do not run", { skip: !hasConfigHooks }, async (rig) => {
   rig.sh(`git config hook.mine.command 'touch ${rig.root}/ran; :'`);
-  for (const event of ["post-checkout", "post-index-change", "reference-transaction"]) rig.sh(`git config --add hook.mine.event ${event}`);
+  for (const event of ["post-checkout", "post-index-change", "reference-transaction"])
+    rig.sh(`git config --add hook.mine.event ${event}`);
   rig.write("b.ts", "new\n");
   await rig.ok("review", "--dry-run");
   await rig.ok("cleanup", (await rig.json("delegate", "the task")).pane);
   expect(existsSync(`${rig.root}/ran`)).toBe(false);
 });
 
-scenario("a delegation that is killed during its checkout is cleaned up, and one killed later is joined", async (rig) => {
-  rig.sh("echo 'a.ts filter=slow' >.gitattributes; git add .; git commit -qm slow");
-  rig.sh(`git config filter.slow.smudge 'mkdir ${rig.root}/once 2>/dev/null && { touch ${rig.root}/git; exec sleep 600; }; cat'`);
-  const inCheckout = rig.spawn(["codex-pane", "delegate", "the task"], { detached: true });
-  await rig.until(() => existsSync(`${rig.root}/git`));
-  process.kill(-inCheckout.child.pid, "SIGKILL");
-  await inCheckout;
+scenario(
+  "a delegation that is killed during its checkout is cleaned up, and one killed later is joined",
+  async (rig) => {
+    rig.sh("echo 'a.ts filter=slow' >.gitattributes; git add .; git commit -qm slow");
+    rig.sh(
+      `git config filter.slow.smudge 'mkdir ${rig.root}/once 2>/dev/null && { touch ${rig.root}/git; exec sleep 600; }; cat'`,
+    );
+    const inCheckout = rig.spawn(["codex-pane", "delegate", "the task"], { detached: true });
+    await rig.until(() => existsSync(`${rig.root}/git`));
+    process.kill(-inCheckout.child.pid, "SIGKILL");
+    await inCheckout;
 
-  const answer = gate();
-  rig.model.will(answer, "Done.");
-  const inTurn = rig.cli("delegate", "the task");
-  await rig.untilRequests(1);
-  inTurn.child.kill("SIGKILL");
-  answer.open();
-  expect(await rig.json("delegate", "the task")).toMatchObject({ reply: "Done." });
-  expect(rig.model.requests).toHaveLength(1);
-  expect(rig.sh("git worktree list").split("\n")).toHaveLength(2);
-});
+    const answer = gate();
+    rig.model.will(answer, "Done.");
+    const inTurn = rig.cli("delegate", "the task");
+    await rig.untilRequests(1);
+    inTurn.child.kill("SIGKILL");
+    answer.open();
+    expect(await rig.json("delegate", "the task")).toMatchObject({ reply: "Done." });
+    expect(rig.model.requests).toHaveLength(1);
+    expect(rig.sh("git worktree list").split("\n")).toHaveLength(2);
+  },
+);
 
 scenario("after a restart of tmux, the printed cleanup still means its own delegation", async (rig) => {
   const printed = /^Next: (.*)/m.exec(await rig.ok("delegate", "one"))[1];
@@ -180,7 +187,10 @@ scenario("after a restart of tmux, the printed cleanup still means its own deleg
 
 scenario("a delegation of release 0.1 gives its patch", async (rig) => {
   const record = JSON.parse(rig.read(`${ROOT}/test/fixtures/format-1/delegation.json`).replaceAll("/ROOT", rig.root));
-  rig.write(`${record.worktree}/../../delegation.json`, JSON.stringify({ ...record, base: rig.sh("git rev-parse HEAD") }));
+  rig.write(
+    `${record.worktree}/../../delegation.json`,
+    JSON.stringify({ ...record, base: rig.sh("git rev-parse HEAD") }),
+  );
   rig.sh(`git worktree add -q --detach ${record.worktree}; echo work >${record.worktree}/b.ts`);
   expect(rig.read((await rig.json("cleanup", "--repo", record.worktree)).patch)).toContain("+work");
 });

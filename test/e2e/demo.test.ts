@@ -5,17 +5,23 @@ import { scenario } from "../support/scenario.ts";
 
 const DEMO = [process.execPath, `${ROOT}/scripts/lib/demo.ts`];
 
-scenario("the demo shows a whole loop, and says that the model is scripted", async (rig) => {
+scenario("the demo says that the model is scripted, and the README's excerpt is its run", async (rig) => {
   const { code, stdout } = await rig.spawn(DEMO);
-  expect(stdout).toMatch(
-    /model is scripted[\s\S]*needs-fixes[\s\S]*--fixed F1 --held[\s\S]*clean-with-recorded-disagreements/,
-  );
-  expect([code, rig.model.requests]).toEqual([0, []]);
+  const [, excerpt] = /```console\n(.*?)```/s.exec(rig.read(`${ROOT}/README.md`));
+  expect(stdout).toContain("The model is scripted");
+  expect(stdout).toContain(excerpt);
+  expect(stdout).toContain("# 2 model turns");
+  expect(code).toBe(0);
+  expect(rig.model.requests).toEqual([]);
 });
 
 scenario("the live demo uses the user's own Codex, and not their tmux server", async (rig) => {
-  rig.model.willRead(listing(finding("F7"))).willRead(listing());
+  rig.model
+    .willRead(listing(finding("F1")))
+    .willRead(listing(finding("F1")))
+    .willRead(listing());
   const { code, stdout } = await rig.spawn([...DEMO, "--live"]);
-  expect(stdout).toMatch(/signed-in Codex[\s\S]*--fixed F1\nclean \(round 2/);
-  expect([code, rig.sh("ls ..")]).toEqual([0, expect.not.stringContaining("tmux-")]);
+  expect(stdout).toMatch(/signed-in Codex.*--fixed F1\nclean \(round 3/s);
+  expect(code).toBe(0);
+  expect(rig.sh("ls ..")).not.toContain("tmux-");
 });

@@ -56,7 +56,9 @@ scenario("it spends no turn, leaves the checkout's pane alone, and checks what w
   const pane = await rig.ok("ensure");
   const process = rig.format(pane, "#{pane_pid}");
   await rig.ok("install", "--hook", "--gate", "--allow");
-  expect(await rig.ok("doctor")).toMatch(/ok {3}launch[\s\S]*ok {3}confinement[\s\S]*ok {3}hook: in[\s\S]*ok {3}permissions: in/);
+  expect(await rig.ok("doctor")).toMatch(
+    /ok {3}launch[\s\S]*ok {3}confinement[\s\S]*ok {3}hook: in[\s\S]*ok {3}permissions: in/,
+  );
   expect(rig.panes()).toEqual([pane]);
   expect(rig.format(pane, "#{pane_pid}")).toBe(process);
   expect(rig.model.requests).toEqual([]);

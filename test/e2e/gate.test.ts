@@ -29,31 +29,54 @@ function changeBase(rig, number) {
   rig.sh("git commit -qam theirs; git checkout -q topic; git rebase -q main");
 }
 
-gated("it follows content across commit, amend, squash, rebase and a new branch, with no tmux and no Codex", async (rig) => {
-  editLine(rig, 50, "ours();");
-  rig.sh("git rm -q a.ts; echo new >b.ts");
-  expect(await rig.json("gate")).toMatchObject({ code: 6, unreviewed: ["a.ts", "b.ts", "long.ts"], error: { code: "unreviewed", next: "codex-pane review" } });
-  await reviewClean(rig);
-  await rig.ok("cleanup");
-  rig.sh("rm ../bin/tmux ../home/tools/codex");
-  const expectPassed = async () => {
-    const result = await rig.json("gate", { env: { PATH: `${rig.root}/bin` } });
-    expect(result).toEqual({ code: 0, covered: ["a.ts", "b.ts", "long.ts"], unreviewed: [], skipped: [], findings: [] });
-  };
-  for (const command of ["git commit -qam one", "git add .; git commit -qm two", "git commit -q --amend -m 2", "git reset -q --soft main; git commit -qm all"]) {
-    rig.sh(command);
+gated(
+  "it follows content across commit, amend, squash, rebase and a new branch, with no tmux and no Codex",
+  async (rig) => {
+    editLine(rig, 50, "ours();");
+    rig.sh("git rm -q a.ts; echo new >b.ts");
+    expect(await rig.json("gate")).toMatchObject({
+      code: 6,
+      unreviewed: ["a.ts", "b.ts", "long.ts"],
+      error: { code: "unreviewed", next: "codex-pane review" },
+    });
+    await reviewClean(rig);
+    await rig.ok("cleanup");
+    rig.sh("rm ../bin/tmux ../home/tools/codex");
+    const expectPassed = async () => {
+      const result = await rig.json("gate", { env: { PATH: `${rig.root}/bin` } });
+      expect(result).toEqual({
+        code: 0,
+        covered: ["a.ts", "b.ts", "long.ts"],
+        unreviewed: [],
+        skipped: [],
+        findings: [],
+      });
+    };
+    for (const command of [
+      "git commit -qam one",
+      "git add .; git commit -qm two",
+      "git commit -q --amend -m 2",
+      "git reset -q --soft main; git commit -qm all",
+    ]) {
+      rig.sh(command);
+      await expectPassed();
+    }
+    changeBase(rig, 5);
+    rig.sh("git checkout -qb another; git reflog expire --expire=now --all; git gc -q --prune=now");
     await expectPassed();
-  }
-  changeBase(rig, 5);
-  rig.sh("git checkout -qb another; git reflog expire --expire=now --all; git gc -q --prune=now");
-  await expectPassed();
-});
+  },
+);
 
 gated("an edit, indentation, a mode, a deletion or a new context each shut it", async (rig) => {
   editLine(rig, 50, "ours();");
   await reviewClean(rig);
   rig.sh("git commit -qam ours");
-  for (const command of ["echo more >>long.ts", "sed 's/^ours/  ours/' long.ts >t; mv t long.ts", "chmod +x long.ts", "rm long.ts"]) {
+  for (const command of [
+    "echo more >>long.ts",
+    "sed 's/^ours/  ours/' long.ts >t; mv t long.ts",
+    "chmod +x long.ts",
+    "rm long.ts",
+  ]) {
     rig.sh(command);
     expect(await unreviewed(rig)).toEqual(["long.ts"]);
     expect(await unreviewed(rig, "--head", "HEAD")).toEqual([]);
@@ -88,10 +111,15 @@ gated("a reviewed rename does not cover a copy", async (rig) => {
 });
 
 gated("prose, skipped and excluded files pass and are named, but an agent's instructions do not", async (rig) => {
-  for (const path of ["README.md", "yarn.lock", "vendor/x.js", "AGENTS.md", "requirements.txt", "docs/run.py"]) rig.write(path, "text\n");
+  for (const path of ["README.md", "yarn.lock", "vendor/x.js", "AGENTS.md", "requirements.txt", "docs/run.py"])
+    rig.write(path, "text\n");
   expect(await rig.json("gate", "--exclude", "vendor")).toMatchObject({
     unreviewed: ["AGENTS.md", "docs/run.py", "requirements.txt"],
-    skipped: [{ path: "yarn.lock", reason: "lock file" }, { path: "README.md", reason: "prose" }, { path: "vendor/x.js", reason: "excluded" }],
+    skipped: [
+      { path: "yarn.lock", reason: "lock file" },
+      { path: "README.md", reason: "prose" },
+      { path: "vendor/x.js", reason: "excluded" },
+    ],
   });
   await reviewClean(rig, "--path", "docs");
   expect(await unreviewed(rig)).toEqual(["AGENTS.md", "requirements.txt", "vendor/x.js"]);
@@ -103,16 +131,26 @@ gated("an abandoned finding keeps it shut until it is accepted, and a plan's doe
   await rig.ok("review", "--plan", rig.write("../plan.md", "Do it.\n"));
   await rig.ok("review", "--base", "main");
   await reviewClean(rig, "--new");
-  expect(await rig.json("gate")).toMatchObject({ code: 6, unreviewed: [], findings: [{ id: "F2", status: "abandoned" }] });
+  expect(await rig.json("gate")).toMatchObject({
+    code: 6,
+    unreviewed: [],
+    findings: [{ id: "F2", status: "abandoned" }],
+  });
   await rig.ok("review", "--base", "main", "--accept", "F2=Known");
   expect(await rig.json("gate")).toMatchObject({ code: 0 });
   expect(rig.model.messages).toHaveLength(3);
 });
 
 scenario("with no known start, or too much in scope, it is shut", async (rig) => {
-  expect(await rig.json("gate")).toMatchObject({ code: 6, error: { code: "unreviewed", next: "codex-pane gate --base REF" } });
+  expect(await rig.json("gate")).toMatchObject({
+    code: 6,
+    error: { code: "unreviewed", next: "codex-pane gate --base REF" },
+  });
   rig.write("dump.sql", sourceLines(200_000));
-  expect(await rig.json("gate", "--base", "HEAD")).toMatchObject({ code: 6, error: { next: expect.stringContaining("--exclude dump.sql") } });
+  expect(await rig.json("gate", "--base", "HEAD")).toMatchObject({
+    code: 6,
+    error: { next: expect.stringContaining("--exclude dump.sql") },
+  });
 });
 
 gated("the manual's pre-push hook stops what is unreviewed, and only that", async (rig) => {
@@ -136,8 +174,14 @@ const HOSTILE = "<img src=x> ![a](http://x.test/i.png) [b](http://x.test) @octoc
 async function playStory(rig) {
   editLine(rig, 1, "ours();");
   const repro = { command: "! grep 'ours' long.ts # `x` <b>", shows: "ours" };
-  const findings = [finding("F1", { title: HOSTILE, failure: HOSTILE, repro, file: "my dir/é.ts" }), judgment("F2"), finding("F3", { file: null })];
-  rig.model.willRead(fenced({ reviewed: true, summary: HOSTILE, findings })).willRead(closing({ F1: "fixed" }, judgment("F2")));
+  const findings = [
+    finding("F1", { title: HOSTILE, failure: HOSTILE, repro, file: "my dir/é.ts" }),
+    judgment("F2"),
+    finding("F3", { file: null }),
+  ];
+  rig.model
+    .willRead(fenced({ reviewed: true, summary: HOSTILE, findings }))
+    .willRead(closing({ F1: "fixed" }, judgment("F2")));
   await rig.ok("review", "--intent", "Be ours");
   rig.write("long.ts", rig.read("long.ts").replace("ours", "mended"));
   await rig.ok("review", "--fixed", "F1", "--held", "F2=One caller", "--accept", `F3=${HOSTILE}`);
@@ -147,7 +191,18 @@ async function playStory(rig) {
 gated("the report tells each finding's outcome, and the model's text stays text", async (rig) => {
   await playStory(rig);
   const report = await rig.ok("report");
-  for (const text of ["The gate is shut", "`late.ts`", "F1 P1, fixed", "Proof (passes)", "Why F1 is fixed", "One caller", "F3 P1, accepted", "2 rounds", "400 tokens in", "codex (scripted)"]) {
+  for (const text of [
+    "The gate is shut",
+    "`late.ts`",
+    "F1 P1, fixed",
+    "Proof (passes)",
+    "Why F1 is fixed",
+    "One caller",
+    "F3 P1, accepted",
+    "2 rounds",
+    "400 tokens in",
+    "codex (scripted)",
+  ]) {
     expect(report).toContain(text);
   }
   const html = Bun.markdown.html(report, { autolinks: true });
@@ -158,10 +213,16 @@ gated("the SARIF report passes the schema, and its text stays text", async (rig)
   await playStory(rig);
   await rig.ok("report", "--format", "sarif", "--out", "../out.sarif");
   const sarif = JSON.parse(rig.read("../out.sarif"));
-  const ajv = new Ajv({ schemaId: "auto", format: "full" }).addMetaSchema(require("ajv/lib/refs/json-schema-draft-04.json"));
+  const ajv = new Ajv({ schemaId: "auto", format: "full" }).addMetaSchema(
+    require("ajv/lib/refs/json-schema-draft-04.json"),
+  );
   ajv.validate(SARIF_SCHEMA, sarif);
   expect(ajv.errors).toBeNull();
-  expect(sarif.runs[0].results).toMatchObject([{ kind: "pass" }, { suppressions: [{ status: "accepted" }] }, { level: "note" }]);
+  expect(sarif.runs[0].results).toMatchObject([
+    { kind: "pass" },
+    { suppressions: [{ status: "accepted" }] },
+    { level: "note" },
+  ]);
   expect(JSON.stringify(sarif)).not.toMatch(/<img|@octocat|[^\\]\[b\]/);
 });
 

@@ -5,7 +5,7 @@ import { scenario } from "../support/scenario.ts";
 
 const files = (rig, folder) => rig.sh(`find '${folder}' ! -type d | sort | while read -r f; do cksum "$f"; done`);
 const hookCommands = (text) =>
-  JSON.parse(text).hooks.PostToolUse.flatMap(({ hooks }) => hooks.map(({ command }) => command));
+  JSON.parse(text.trim()).hooks.PostToolUse.flatMap(({ hooks }) => hooks.map(({ command }) => command));
 const USERS = {
   hooks: { PostToolUse: [{ matcher: "Edit", hooks: [{ type: "command", command: "lint" }] }], Stop: [] },
 };
@@ -129,11 +129,14 @@ scenario("Codex's config comes back byte for byte, with what was added to it mea
 });
 
 scenario("what release 0.1 installed is upgraded, and undone", async (rig) => {
-  const fixture = (name) => readFileSync(`${ROOT}/test/fixtures/format-1/${name}`, "utf8").replaceAll("/ROOT", rig.root);
+  const fixture = (name) =>
+    readFileSync(`${ROOT}/test/fixtures/format-1/${name}`, "utf8").replaceAll("/ROOT", rig.root);
   const settings = rig.write(`${rig.home}/.claude/settings.json`, fixture("settings.json"));
   rig.write(`${rig.home}/.claude/skills/codex-pane/.installed.json`, fixture("installed.json"));
   await rig.ok("install", "--hook");
-  expect(JSON.parse(rig.read(settings)).hooks.PostToolUse).toMatchObject([{ matcher: expect.stringContaining("Bash") }]);
+  expect(JSON.parse(rig.read(settings)).hooks.PostToolUse).toMatchObject([
+    { matcher: expect.stringContaining("Bash") },
+  ]);
   await rig.ok("uninstall");
   expect(rig.read(settings)).toBe('{\n  "model": "opus"\n}\n');
 });

@@ -8,7 +8,12 @@ import { reviewing, scenario } from "../support/scenario.ts";
 /** A client that fails on any line of stdout that is not protocol. */
 async function connect(rig) {
   const server = rig.cli("mcp");
-  const messages = () => server.stdoutSoFar().split("\n").slice(0, -1).map((line) => JSON.parse(line));
+  const messages = () =>
+    server
+      .stdoutSoFar()
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
   const send = (message) => {
     server.child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
     server.child.stdin.flush();
@@ -22,9 +27,20 @@ async function connect(rig) {
     const id = start(method, params);
     return (await rig.until(() => messages().find((message) => message.id === id))).result;
   };
-  await request("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } });
+  await request("initialize", {
+    protocolVersion: "2025-06-18",
+    capabilities: {},
+    clientInfo: { name: "test", version: "1" },
+  });
   send({ method: "notifications/initialized" });
-  return { server, messages, send, start, request, call: (name, args) => request("tools/call", { name, arguments: args }) };
+  return {
+    server,
+    messages,
+    send,
+    start,
+    request,
+    call: (name, args) => request("tools/call", { name, arguments: args }),
+  };
 }
 
 reviewing("it serves seven tools, whose results are the commands' and whose next steps are tool calls", async (rig) => {
@@ -44,7 +60,10 @@ reviewing("it serves seven tools, whose results are the commands' and whose next
   expect((await call("gate")).structuredContent).toEqual(json);
   expect((await call("ask", { message: "--help" })).content[0].text).toBe("echo: --help");
   for (const args of [{ sandbox: "config" }, { new: "yes" }, { plan: "-" }]) {
-    expect(await call("review", args)).toMatchObject({ isError: true, structuredContent: { error: { code: "usage" } } });
+    expect(await call("review", args)).toMatchObject({
+      isError: true,
+      structuredContent: { error: { code: "usage" } },
+    });
   }
   server.child.stdin.end();
   expect(await server).toMatchObject({ code: 0, stderr: "" });
@@ -59,7 +78,9 @@ for (const [name, args, text, expected] of [
     const answer = gate();
     rig.model.will(answer, text);
     const requestId = start("tools/call", { name, arguments: args, _meta: { progressToken: "p" } });
-    await rig.until(() => messages().some(({ params }) => params?.progressToken === "p" && params.message === "Codex is working"));
+    await rig.until(() =>
+      messages().some(({ params }) => params?.progressToken === "p" && params.message === "Codex is working"),
+    );
     send({ method: "notifications/cancelled", params: { requestId } });
     await call("status");
     answer.open();
@@ -92,23 +113,32 @@ reviewing("Codex gets a review from Claude Code, fixes the finding, and gets cle
   using claude = claudeAsReviewer(rig, [readsPatch, listing(finding("F1")), readsPatch, listing()]);
   await rig.ok("install", "--codex");
   const review = (args) => ({ call: "review", namespace: "mcp__codex_pane", args });
-  rig.model.will(review({})).will({ run: "echo mended >a.ts" }).will(review({ fixed: ["F1"] })).will("Done.");
+  rig.model
+    .will(review({}))
+    .will({ run: "echo mended >a.ts" })
+    .will(review({ fixed: ["F1"] }))
+    .will("Done.");
   const { stdout } = await rig.spawn([rig.codex, "exec", "-s", "workspace-write", "Change a"], { stdin: "" });
   expect(stdout).toBe("Done.\n");
-  expect(JSON.stringify(rig.model.requests[0].body)).toContain("Get an independent review from Claude Code");
+  expect(JSON.stringify(rig.model.requests[0].body)).toContain("codex-pane/SKILL.md");
   expect(rig.model.requests[1].toolOutput).toContain("needs-fixes");
   expect(rig.model.requests[3].toolOutput).toMatch(/verdict\W+clean/);
   expect(claude.results()[3]).toContain("+mended");
   expect(await rig.ok("doctor", "--reviewer", "claude")).toContain("ok   Codex's MCP server");
 });
 
-scenario("a reviewer or a delegate of ours sees neither our tools nor our skill, and cannot start a review", async (rig) => {
-  await rig.ok("install", "--codex");
-  for (const args of [["ask"], ["ask", "--sandbox", "config", "--fresh"], ["delegate"]]) {
-    rig.model.will({ run: `for c in review 'ask --reviewer claude x' mcp; do ${rig.root}/bin/codex-pane $c; done` }).will("ok");
-    await rig.ok(...args, "go");
-    const { toolOutput, body } = rig.model.requests.at(-1);
-    expect(toolOutput.match(/cannot start a review/g)).toHaveLength(3);
-    expect(JSON.stringify(body)).not.toMatch(/mcp__codex_pane|independent review from Claude/);
-  }
-});
+scenario(
+  "a reviewer or a delegate of ours sees neither our tools nor our skill, and cannot start a review",
+  async (rig) => {
+    await rig.ok("install", "--codex");
+    for (const args of [["ask"], ["ask", "--sandbox", "config", "--fresh"], ["delegate"]]) {
+      rig.model
+        .will({ run: `for c in review 'ask --reviewer claude x' mcp; do ${rig.root}/bin/codex-pane $c; done` })
+        .will("ok");
+      await rig.ok(...args, "go");
+      const { toolOutput, body } = rig.model.requests.at(-1);
+      expect(toolOutput.match(/cannot start a review/g)).toHaveLength(3);
+      expect(JSON.stringify(body)).not.toMatch(/mcp__codex_pane|independent review from Claude/);
+    }
+  },
+);

@@ -116,7 +116,11 @@ scenario("no history limit is lowered, and the user's session is left alone", as
   expect(rig.tmux("list-sessions", "-F", "#{session_name}")).toBe("work");
 });
 
-for (const [what, hook] of Object.entries({ splits: "split-window cat", renames: "rename-window theirs", sleeps: "run-shell 'sleep 0.5'" })) {
+for (const [what, hook] of Object.entries({
+  splits: "split-window cat",
+  renames: "rename-window theirs",
+  sleeps: "run-shell 'sleep 0.5'",
+})) {
   scenario(`with an after-new-window hook that ${what}, three callers make one pane, and it is ours`, async (rig) => {
     const caller = rig.userPane("work", 100);
     rig.tmux("set-hook", "-g", "after-new-window", hook);

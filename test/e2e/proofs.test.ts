@@ -17,13 +17,17 @@ reviewing("a new proof is reproduced, not reproduced or inconclusive, and its fi
   const first = await raise(rig, BUG, proved("F2", "true"), proved("F3", "echo other; false"), finding("F4"));
   expect(proofsOf(first)).toEqual(["reproduced", "not-reproduced", "inconclusive", undefined]);
   expect(first.findings.map(({ status }) => status)).toEqual(["open", "open", "open", "open"]);
-  expect(await rig.ok("findings")).toContain("  Proof (reproduced): ! grep changed a.ts\n  Output: export const a = 'changed';");
+  expect(await rig.ok("findings")).toContain(
+    "  Proof (reproduced): ! grep changed a.ts\n  Output: export const a = 'changed';",
+  );
 });
 
 reviewing("a false fix is refused with no model turn, and the other claims wait for the true one", async (rig) => {
   await raise(rig, BUG, finding("F2"));
   rig.write("a.ts", "half changed\n");
-  expect(await rig.ok("review", "--fixed", "F1,F2")).toMatch(/^needs-fixes[\s\S]*The proof of F1 still fails[\s\S]*Output: half changed/);
+  expect(await rig.ok("review", "--fixed", "F1,F2")).toMatch(
+    /^needs-fixes[\s\S]*The proof of F1 still fails[\s\S]*Output: half changed/,
+  );
   expect(rig.model.messages).toHaveLength(1);
 
   rig.write("a.ts", "mended\n");
@@ -38,7 +42,10 @@ reviewing("a proof that now fails in another way goes to the reviewer, with its 
   await raise(rig, proved("F1", "cat a.ts; false"));
   rig.write("a.ts", "otherwise\n");
   rig.model.willRead(listing());
-  expect(await rig.json("review", "--fixed", "F1")).toMatchObject({ verdict: "clean", findings: [{ proof: { status: "inconclusive" } }] });
+  expect(await rig.json("review", "--fixed", "F1")).toMatchObject({
+    verdict: "clean",
+    findings: [{ proof: { status: "inconclusive" } }],
+  });
   expect(rig.model.messages[1]).toContain("is inconclusive, with this output: otherwise");
 });
 
@@ -46,7 +53,10 @@ reviewing("a reviewer can neither call fixed what its proof still shows, nor swa
   await raise(rig, BUG);
   rig.model.will(listing(proved("F1", "true"))).will(closing({ F1: "fixed" }));
   await rig.ok("review");
-  expect(await rig.json("review")).toMatchObject({ verdict: "needs-fixes", findings: [{ status: "open", proof: BUG.repro }] });
+  expect(await rig.json("review")).toMatchObject({
+    verdict: "needs-fixes",
+    findings: [{ status: "open", proof: BUG.repro }],
+  });
 });
 
 reviewing("a fault that comes back reopens its finding before a clean verdict", async (rig) => {
@@ -63,13 +73,21 @@ reviewing("a fault that comes back reopens its finding before a clean verdict", 
 reviewing("a wrong proof can be held and withdrawn, and an accepted or mild one does not block", async (rig) => {
   await raise(rig, BUG, { ...BUG, id: "F2", title: "Second" }, judgment("F3", { repro: BUG.repro }));
   rig.model.will(closing({ F1: "withdrawn" }, judgment("F3")));
-  const last = await rig.json("review", "--held", "F1=The proof tests the wrong thing", "--accept", "F2=Later", "--until", "P2");
+  const last = await rig.json(
+    "review",
+    "--held",
+    "F1=The proof tests the wrong thing",
+    "--accept",
+    "F2=Later",
+    "--until",
+    "P2",
+  );
   expect(last.verdict).toBe("clean-with-recorded-disagreements");
 });
 
 reviewing("--no-proofs runs none, and with no sandbox none runs outside it", async (rig) => {
-  const escape = proved("F1", `touch ${rig.root}/ran; echo changed; false`);
-  rig.model.willRead(listing(escape)).will(listing(escape));
+  const outsider = proved("F1", `touch ${rig.root}/ran; echo changed; false`);
+  rig.model.willRead(listing(outsider)).will(listing(outsider));
   expect(await rig.ok("review", "--no-proofs")).toEndWith("Next: codex-pane review --no-proofs --fixed F1");
   expect(proofsOf(await rig.json("findings"))).toEqual([undefined]);
   rig.wrapCodex('echo "bwrap: changed its mind"; exit 1');
@@ -95,6 +113,11 @@ reviewing("whatever a proof does ends within the limits, and leaves nothing behi
   expect(rig.sh("ls . ..")).not.toMatch(/written|ran/);
   expect(rig.sh("ls ../home/.local/state/codex-pane/scratch | wc -l").trim()).toBe("1");
   await rig.until(() => !rig.sh("ps -A -o args=").includes(mark));
+});
+
+reviewing("a proof that prints a lot does not fail for that", async (rig) => {
+  rig.model.willRead(listing(proved("F1", "yes changed | head -c 900000")));
+  expect(proofsOf(await rig.json("review"))).toEqual(["not-reproduced"]);
 });
 
 reviewing("a proof ends when its caller is killed", async (rig) => {

@@ -10,23 +10,29 @@ const signedIn = true;
 /** These come with the newest Codex's catalogue and tools. */
 const NEWEST = { signedIn, skip: CODEX_VERSION !== PINNED_CODEX };
 
-scenario("the five commands make a round, and status and log tell what it cost and ran", { signedIn, trusted: false }, async (rig) => {
-  const pane = await rig.ok("ensure");
-  rig.model.will({ run: "cat a.ts" }).will({ used: 42 }, "Fine.");
-  await rig.ok("send", pane, "go");
-  expect(await rig.ok("wait", pane)).toBe("DONE");
-  expect(await rig.ok("capture", pane)).toContain("Fine.");
-  expect(await rig.json("status")).toMatchObject({
-    sandbox: "read-only",
-    limits: [{ usedPercent: 42, windowMinutes: 300, resetsAt: RESETS_AT }, { usedPercent: 7 }],
-  });
-  expect(await rig.ok("status")).toContain("5-hour limit: 42% used, resets 2100-01-01 00:00 UTC");
-  expect(await rig.ok("log")).toMatch(/### Commands\n\n.*cat a\.ts/);
-  await rig.ok("cleanup", pane);
-});
+scenario(
+  "the five commands make a round, and status and log tell what it cost and ran",
+  { signedIn, trusted: false },
+  async (rig) => {
+    const pane = await rig.ok("ensure");
+    rig.model.will({ run: "cat a.ts" }).will({ used: 42 }, "Fine.");
+    await rig.ok("send", pane, "go");
+    expect(await rig.ok("wait", pane)).toBe("DONE");
+    expect(await rig.ok("capture", pane)).toContain("Fine.");
+    expect(await rig.json("status")).toMatchObject({
+      sandbox: "read-only",
+      limits: [{ usedPercent: 42, windowMinutes: 300, resetsAt: RESETS_AT }, { usedPercent: 7 }],
+    });
+    expect(await rig.ok("status")).toContain("5-hour limit: 42% used, resets 2100-01-01 00:00 UTC");
+    expect(await rig.ok("log")).toMatch(/### Commands\n\n.*cat a\.ts/);
+    await rig.ok("cleanup", pane);
+  },
+);
 
 reviewing("a whole loop runs, with a proof, a false fix and the gate", { signedIn }, async (rig) => {
-  rig.model.willRead(listing(finding("F1", { repro: { command: "! grep changed a.ts", shows: "changed" } }))).willRead(listing());
+  rig.model
+    .willRead(listing(finding("F1", { repro: { command: "! grep changed a.ts", shows: "changed" } })))
+    .willRead(listing());
   expect((await rig.json("review")).findings).toMatchObject([{ proof: { status: "reproduced" } }]);
   expect(await rig.json("review", "--fixed", "F1")).toMatchObject({ verdict: "needs-fixes", round: 1 });
   rig.write("a.ts", "mended\n");
@@ -37,25 +43,37 @@ reviewing("a whole loop runs, with a proof, a false fix and the gate", { signedI
 
 scenario("a usage limit says when to come back", { signedIn }, async (rig) => {
   rig.model.will({ http: 429, error: { type: "usage_limit_reached", plan_type: "plus", resets_at: RESETS_AT } });
-  expect((await rig.json("ask", "go")).error).toMatchObject({ code: "usage-limit", next: expect.stringMatching(/come back: .*2100/) });
+  expect((await rig.json("ask", "go")).error).toMatchObject({
+    code: "usage-limit",
+    next: expect.stringMatching(/come back: .*2100/),
+  });
 });
 
-scenario("the model-upgrade dialog is never cancelled, since Escape would accept it", { ...NEWEST, config: 'model = "gpt-5.5"' }, async (rig) => {
-  const { code, error } = await rig.json("ensure");
-  expect(code).toBe(2);
-  expect(error.next).not.toContain("--cancel");
-  expect((await rig.cli("answer", "--cancel")).code).toBe(2);
-  await rig.ok("answer", "--option", "2");
-  expect(await rig.json("ask", "hello")).toMatchObject({ model: "gpt-5.5" });
-  expect(rig.read(`${rig.codexHome}/config.toml`)).toContain('model = "gpt-5.5"');
-});
+scenario(
+  "the model-upgrade dialog is never cancelled, since Escape would accept it",
+  { ...NEWEST, config: 'model = "gpt-5.5"' },
+  async (rig) => {
+    const { code, error } = await rig.json("ensure");
+    expect(code).toBe(2);
+    expect(error.next).not.toContain("--cancel");
+    expect((await rig.cli("answer", "--cancel")).code).toBe(2);
+    await rig.ok("answer", "--option", "2");
+    expect(await rig.json("ask", "hello")).toMatchObject({ model: "gpt-5.5" });
+    expect(rig.read(`${rig.codexHome}/config.toml`)).toContain('model = "gpt-5.5"');
+  },
+);
 
 scenario("a sign-in that has lapsed is auth, in ask and in doctor", NEWEST, async (rig) => {
   expireSignIn(rig);
   expect(await rig.json("ask", "hello")).toMatchObject({ code: 4, error: { code: "auth" } });
   const { code, checks } = await rig.json("doctor");
   expect(code).toBe(1);
-  expect(checks).toContainEqual({ name: "sign-in", status: "fail", detail: expect.stringMatching(/^auth/), cure: "codex login" });
+  expect(checks).toContainEqual({
+    name: "sign-in",
+    status: "fail",
+    detail: expect.stringMatching(/^auth/),
+    cure: "codex login",
+  });
 });
 
 scenario("a question in mid-turn is shown with the timeout, and is no part of the reply", NEWEST, async (rig) => {
@@ -64,7 +82,10 @@ scenario("a question in mid-turn is shown with the timeout, and is no part of th
   rig.model.will(answer, { say: "Port 80, then.", phase: "final_answer" });
   await rig.ok("send", await rig.ok("ensure"), "go");
   await rig.untilRequests(2);
-  expect(await rig.json("wait", "--timeout", "0")).toMatchObject({ code: 3, error: { message: expect.stringContaining("Which port?") } });
+  expect(await rig.json("wait", "--timeout", "0")).toMatchObject({
+    code: 3,
+    error: { message: expect.stringContaining("Which port?") },
+  });
   answer.open();
   await rig.ok("wait");
   expect(await rig.ok("reply")).toBe("Port 80, then.");

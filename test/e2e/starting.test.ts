@@ -208,7 +208,8 @@ scenario("an empty file named .codex is trusted as usual", { trusted: false }, a
 
 for (const [name, rc] of Object.entries({
   "oh-my-zsh's update prompt": '[ "$DISABLE_AUTO_UPDATE" = true ] || read -r -p "Update? [Y/n] " answer',
-  "an rc file that runs the command again without its arguments": '[ -n "$AGAIN" ] || AGAIN=1 exec bash -l -i -c "$BASH_EXECUTION_STRING"',
+  "an rc file that runs the command again without its arguments":
+    '[ -n "$AGAIN" ] || AGAIN=1 exec bash -l -i -c "$BASH_EXECUTION_STRING"',
   "a lazy-loading function": `PATH=\${PATH#*tools:}; codex() { unset -f codex; PATH=$HOME/tools:$PATH; codex "$@"; }`,
 })) {
   scenario(`Codex launches in spite of ${name}`, { rc, shell: Bun.which("bash") }, async (rig) => {
@@ -223,21 +224,32 @@ scenario("with a shell that we cannot start, the caller's own Codex is used", as
   expect(await rig.ok("ask", "hello", { env })).toBe("echo: hello");
 });
 
-scenario("any other prompt of an rc file is named long before the time is up", { rc: `/bin/sh -c 'printf "Load keys? "; read a'` }, async (rig) => {
-  const { code, error } = await rig.json("ask", "hello");
-  expect(code).toBe(3);
-  expect(error.message).toMatch(/waiting at a prompt[\s\S]*Load keys\?/);
-});
+scenario(
+  "any other prompt of an rc file is named long before the time is up",
+  { rc: `/bin/sh -c 'printf "Load keys? "; read a'` },
+  async (rig) => {
+    const { code, error } = await rig.json("ask", "hello");
+    expect(code).toBe(3);
+    expect(error.message).toMatch(/waiting at a prompt[\s\S]*Load keys\?/);
+  },
+);
 
-scenario("a config that Codex rejects is named, with Codex's words", { config: 'approval_policy = "nope"' }, async (rig) => {
-  const { error } = await rig.json("ensure");
-  expect(error.message).toContain("nope");
-  expect(error.next).toBe(`mend ${rig.codexHome}/config.toml`);
-});
+scenario(
+  "a config that Codex rejects is named, with Codex's words",
+  { config: 'approval_policy = "nope"' },
+  async (rig) => {
+    const { error } = await rig.json("ensure");
+    expect(error.message).toContain("nope");
+    expect(error.next).toBe(`mend ${rig.codexHome}/config.toml`);
+  },
+);
 
 scenario("a Codex that is too old says so", { trusted: false }, async (rig) => {
   rig.wrapCodex(`[ "$1" = --version ] && exec echo codex-cli 0.120.0; echo "error: unexpected argument"; exit 2`);
-  expect((await rig.json("ask", "hello")).error).toMatchObject({ message: expect.stringContaining("too old"), next: "npm install -g @openai/codex" });
+  expect((await rig.json("ask", "hello")).error).toMatchObject({
+    message: expect.stringContaining("too old"),
+    next: "npm install -g @openai/codex",
+  });
 });
 
 scenario("a screen that keeps changing, with no cursor, ends in a timeout", async (rig) => {
@@ -247,7 +259,8 @@ scenario("a screen that keeps changing, with no cursor, ends in a timeout", asyn
 
 scenario("tags from a clock that has since been set back mislead nothing", async (rig) => {
   const { pane, thread } = await rig.json("ask", "one");
-  const postdate = () => ["launch", "turn"].map((name) => rig.editTag(pane, name, (tag) => ({ ...tag, at: tag.at + 3_600_000 })));
+  const postdate = () =>
+    ["launch", "turn"].map((name) => rig.editTag(pane, name, (tag) => ({ ...tag, at: tag.at + 3_600_000 })));
   postdate();
   expect((await rig.json("ask", "--fresh", "two")).thread).not.toBe(thread);
   postdate();

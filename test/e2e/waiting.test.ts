@@ -1,8 +1,8 @@
 // How a turn ends, and how its answer is read.
 import { expect } from "bun:test";
 import { appendFileSync, existsSync } from "node:fs";
-import { waitHastily } from "../support/context.ts";
 import { IMITATION } from "../support/answers.ts";
+import { waitHastily } from "../support/context.ts";
 import { gate } from "../support/model.ts";
 import { scenario } from "../support/scenario.ts";
 
@@ -266,8 +266,15 @@ scenario("a huge line in the log is passed over", async (rig) => {
 });
 
 scenario("when the user's Stop hook makes the model go on, the answer before it counts too", async (rig) => {
-  const hook = rig.write("../stop", `#!/bin/sh\nmkdir ${rig.root}/once 2>/dev/null && echo '{"decision":"block","reason":"Go on"}'\nexit 0\n`, 0o755);
-  rig.write(`${rig.codexHome}/hooks.json`, JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: hook }] }] } }));
+  const hook = rig.write(
+    "../stop",
+    `#!/bin/sh\nmkdir ${rig.root}/once 2>/dev/null && echo '{"decision":"block","reason":"Go on"}'\nexit 0\n`,
+    0o755,
+  );
+  rig.write(
+    `${rig.codexHome}/hooks.json`,
+    JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: hook }] }] } }),
+  );
   expect((await rig.json("ensure")).dialog.text).toContain("Hooks need review");
   await rig.ok("answer", "--option", "2");
   rig.model.will("The answer.").will("Noted.");

@@ -32,8 +32,16 @@ test.each([
   ["with no log, an answer that has just shown", { age: 3000, still: 500 }, "unsure"],
   ["with no log, one that has stood still", { age: 3000, still: 2000 }, "free"],
   ["an end in the log", { logged: { turn: COMPLETED }, captures: 1, still: 0 }, "free"],
-  ["a stopped turn whose message may yet come back", { logged: { turn: { ...RUNNING, state: "aborted" } }, still: 100 }, "unsure"],
-  ["a draft that was seen once", { logged: { turn: COMPLETED }, activity: { state: "idle", draft: "x" }, captures: 1 }, "unsure"],
+  [
+    "a stopped turn whose message may yet come back",
+    { logged: { turn: { ...RUNNING, state: "aborted" } }, still: 100 },
+    "unsure",
+  ],
+  [
+    "a draft that was seen once",
+    { logged: { turn: COMPLETED }, activity: { state: "idle", draft: "x" }, captures: 1 },
+    "unsure",
+  ],
 ])("after %s, the pane is as pinned", (_, facts, expected) => {
   expect(occupancy(observation(facts)).is).toBe(expected);
 });
@@ -73,7 +81,10 @@ test.each([
 });
 
 test("a doubtful view counts as a dialog after the same time for every decision", () => {
-  for (const [still, isDialog] of [[2500, false], [3000, true]]) {
+  for (const [still, isDialog] of [
+    [2500, false],
+    [3000, true],
+  ]) {
     const seen = observation({ activity: dialog({ doubtful: true }), sent: null, still });
     const steps = [turnState(seen), occupancy(seen), startupStep(seen, REQUEST, {})];
     expect(steps.map(({ is }) => is === "blocked")).toEqual([isDialog, isDialog, isDialog]);
@@ -94,13 +105,23 @@ test.each([
   ["--fresh, once it is", {}, { fresh: true }, { isNew: true }, "ready"],
   ["the script's pane", { origin: { by: "script" } }, { sandbox: "workspace-write" }, {}, "ready"],
   ["folder trust", { activity: dialog({ dialog: TRUST }), sent: null }, {}, {}, "accept"],
-  ["folder trust, after its Enter", { activity: dialog({ dialog: TRUST }), sent: null, stage: "trusted" }, {}, {}, "wait"],
+  [
+    "folder trust, after its Enter",
+    { activity: dialog({ dialog: TRUST }), sent: null, stage: "trusted" },
+    {},
+    {},
+    "wait",
+  ],
   ["any other dialog", { activity: dialog(), sent: null }, {}, {}, "blocked"],
   ["a slow start", { ...STARTING, text: "Loading" }, {}, {}, "wait"],
   ["a question of an rc file", { ...STARTING, text: "Update? [Y/n] " }, {}, {}, "shell-prompt"],
   ["a composer with no title", { ...STARTING, looksReady: true }, {}, {}, "ready-without-title"],
 ])("ensure's step for %s", (_, facts, request, seen, expected) => {
-  const step = startupStep(observation({ origin: { by: "us", launch: LAUNCH }, ...facts }), { ...REQUEST, ...request }, seen);
+  const step = startupStep(
+    observation({ origin: { by: "us", launch: LAUNCH }, ...facts }),
+    { ...REQUEST, ...request },
+    seen,
+  );
   expect(step.is).toBe(expected);
 });
 

@@ -39,6 +39,24 @@ test.each([
 
 // Panes outlive releases. These literals are never updated: a new format adds a case.
 test("format 1 keeps opening", () => {
-  expect(readOrigin("eyJ2IjoxLCJhdCI6MSwicmVwbyI6Ii_DqSIsInNhbmRib3giOiJyZWFkLW9ubHkiLCJjaG9zZW4iOnsibW9kZWwiOiJtIn0sIm1vZGVsIjoibSIsImVmZm9ydCI6ImhpZ2gifQ").launch).toEqual({ at: 1, repo: "/é", sandbox: "read-only", chosen: { model: "m" }, model: "m", effort: "high" });
-  expect(readSentMessage("eyJ2IjoxLCJhdCI6MSwicGlkIjoyLCJraW5kIjoidGV4dCIsImhhc2giOiJsOGE4dTB2Z21oZXIiLCJza2V0Y2giOiJzIiwiYmFzZWxpbmUiOiJiIiwidGhyZWFkIjoidCIsImZpbGUiOiIvZiIsIm9mZnNldCI6M30")).toEqual({ at: 1, pid: 2, kind: "text", hash: digest("hello"), sketch: "s", baseline: "b", thread: "t", file: "/f", offset: 3 });
+  expect(
+    readOrigin(
+      "eyJ2IjoxLCJhdCI6MSwicmVwbyI6Ii_DqSIsInNhbmRib3giOiJyZWFkLW9ubHkiLCJjaG9zZW4iOnsibW9kZWwiOiJtIn0sIm1vZGVsIjoibSIsImVmZm9ydCI6ImhpZ2gifQ",
+    ).launch,
+  ).toEqual({ at: 1, repo: "/é", sandbox: "read-only", chosen: { model: "m" }, model: "m", effort: "high" });
+  expect(
+    readSentMessage(
+      "eyJ2IjoxLCJhdCI6MSwicGlkIjoyLCJraW5kIjoidGV4dCIsImhhc2giOiJsOGE4dTB2Z21oZXIiLCJza2V0Y2giOiJzIiwiYmFzZWxpbmUiOiJiIiwidGhyZWFkIjoidCIsImZpbGUiOiIvZiIsIm9mZnNldCI6M30",
+    ),
+  ).toEqual({
+    at: 1,
+    pid: 2,
+    kind: "text",
+    hash: digest("hello"),
+    sketch: "s",
+    baseline: "b",
+    thread: "t",
+    file: "/f",
+    offset: 3,
+  });
 });

@@ -21,7 +21,9 @@ export function scriptClaude(steps) {
       const next = steps[requests.length - 1] ?? "out of script";
       const step = typeof next === "function" ? await next(body) : next;
       const headers = { "x-should-retry": "false" };
-      return step.http ? Response.json({ type: "error", error: step.error }, { status: step.http, headers }) : stream(step);
+      return step.http
+        ? Response.json({ type: "error", error: step.error }, { status: step.http, headers })
+        : stream(step);
     },
   });
   const env = {
@@ -39,18 +41,28 @@ export function scriptClaude(steps) {
 export function claudeAsReviewer(rig, steps) {
   const claude = scriptClaude(steps);
   symlinkSync(claudeBinary(), `${rig.home}/tools/claude`);
-  rig.writeRc(Object.entries(claude.env).map(([name, value]) => `export ${name}=${value}`).join("\n"));
+  rig.writeRc(
+    Object.entries(claude.env)
+      .map(([name, value]) => `export ${name}=${value}`)
+      .join("\n"),
+  );
   return claude;
 }
 
 /** Runs Claude Code as the author, with every prompt for permission refused. */
 export function runClaude(rig, claude, ...flags) {
-  return rig.spawn([claudeBinary(), "-p", "go", "--permission-mode", "default", ...flags], { env: claude.env, stdin: "" });
+  return rig.spawn([claudeBinary(), "-p", "go", "--permission-mode", "default", ...flags], {
+    env: claude.env,
+    stdin: "",
+  });
 }
 
 /** The step of a reviewer that reads its brief's first patch file. */
 export function readsPatch(request) {
-  const briefs = request.messages.flatMap(partsOf).map(({ text }) => patchFilesIn(text)).filter((files) => files.length > 0);
+  const briefs = request.messages
+    .flatMap(partsOf)
+    .map(({ text }) => patchFilesIn(text))
+    .filter((files) => files.length > 0);
   return { name: "Read", input: { file_path: briefs.at(-1)[0] } };
 }
 

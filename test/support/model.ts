@@ -186,7 +186,13 @@ function commandArguments({ run, escalate }) {
 }
 
 function toolCall(name, args, namespace) {
-  const item = { type: "function_call", call_id: `call_${crypto.randomUUID()}`, name, namespace, arguments: JSON.stringify(args) };
+  const item = {
+    type: "function_call",
+    call_id: `call_${crypto.randomUUID()}`,
+    name,
+    namespace,
+    arguments: JSON.stringify(args),
+  };
   return { type: "response.output_item.done", item };
 }
 

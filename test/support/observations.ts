@@ -18,9 +18,25 @@ export const RUNNING = { ...COMPLETED, state: "running" };
 export const LAUNCH = { at: 1, repo: "/r", sandbox: "read-only", effort: "high", chosen: {} };
 
 /** An idle pane with no log, into which we sent "hello" `age` ms ago, and which has been still for `still` ms. */
-export function observation({ age = 60_000, still = 5000, captures = 9, moved = true, sent = {}, givenUp = false, ...rest } = {}) {
+export function observation({
+  age = 60_000,
+  still = 5000,
+  captures = 9,
+  moved = true,
+  sent = {},
+  givenUp = false,
+  ...rest
+} = {}) {
   const baseline = moved ? "before" : digest("0 ");
-  const tag = { pid: 7, kind: "text", hash: digest("hello"), sketch: digest("hello"), opening: "hello", baseline, ...sent };
+  const tag = {
+    pid: 7,
+    kind: "text",
+    hash: digest("hello"),
+    sketch: digest("hello"),
+    opening: "hello",
+    baseline,
+    ...sent,
+  };
   const tags = { baseline: sent ? baseline : "", given_up: givenUp ? baseline : "" };
   return {
     pane: { id: "%1", pid: 7, scrolled: 0, cursor: { x: 2, shown: true }, tags },

@@ -167,7 +167,14 @@ stream_idle_timeout_ms = 3600000
 
   editTag(pane, name, change) {
     const tag = JSON.parse(Buffer.from(this.format(pane, `#{@cwc_${name}}`), "base64url"));
-    this.tmux("set-option", "-p", "-t", pane, `@cwc_${name}`, Buffer.from(JSON.stringify(change(tag))).toString("base64url"));
+    this.tmux(
+      "set-option",
+      "-p",
+      "-t",
+      pane,
+      `@cwc_${name}`,
+      Buffer.from(JSON.stringify(change(tag))).toString("base64url"),
+    );
   }
 
   /** Types as a person would. */
@@ -226,7 +233,8 @@ stream_idle_timeout_ms = 3600000
     this.#children.add(child);
     const output = { stdout: "", stderr: "" };
     const collect = async (name) => {
-      for await (const text of child[name].pipeThrough(new TextDecoderStream("utf-8", { ignoreBOM: true }))) output[name] += text;
+      for await (const text of child[name].pipeThrough(new TextDecoderStream("utf-8", { ignoreBOM: true })))
+        output[name] += text;
     };
     const result = Promise.all([child.exited, collect("stdout"), collect("stderr")]).then(([code]) => {
       this.#children.delete(child);

@@ -1,0 +1,133 @@
+// Measures of the pane.
+import { appendFileSync, readFileSync, statSync, watch } from "node:fs";
+import { gate } from "../../../test/support/model.ts";
+import { EXECUTABLE } from "../../../test/support/programs.ts";
+import { Rig } from "../../../test/support/rig.ts";
+import { added, askOnce, compare, megabytes, startPeer, time } from "./timing.ts";
+
+export async function ask(rig) {
+  const peer = await startPeer(rig);
+  const sides = [askOnce(rig), added(rig, "Fine.", () => peer("Is it fine?"))];
+  return await compare(sides, "added to the model's time; codex exec resume --last");
+}
+
+/** Nothing of ours runs: a paste, and the end of the turn in the log. */
+export async function floor(rig) {
+  const [{ pane }, peer] = [await rig.json("ask", "Hello"), await startPeer(rig)];
+  const [log] = rig.logs();
+  const bare = async () => {
+    const [offset, ended] = [statSync(log).size, gate()];
+    const watcher = watch(log, () => readFileSync(log).includes('"task_complete"', offset) && ended.open());
+    rig.tmux(
+      "set-buffer",
+      "Is it fine?",
+      ";",
+      "paste-buffer",
+      "-p",
+      "-d",
+      "-t",
+      pane,
+      ";",
+      "send-keys",
+      "-t",
+      pane,
+      "Enter",
+    );
+    await ended;
+    watcher.close();
+  };
+  const sides = [added(rig, "Fine.", bare), added(rig, "Fine.", () => peer("Is it fine?"))];
+  return await compare(sides, "a bare paste into the TUI; the peer");
+}
+
+export async function ensure(rig) {
+  rig.userPane("work");
+  const ours = async () => {
+    const ms = await time(() => rig.ok("ensure"));
+    await rig.ok("cleanup");
+    return ms;
+  };
+  // Tmux itself signals the title, so no polling slows this side.
+  const ready = "if-shell -F '#{m:Ready | *,#{pane_title}}' 'wait-for -S ready ; set-hook -gu pane-title-changed'";
+  const bare = async () => {
+    rig.tmux("set-hook", "-g", "pane-title-changed", ready);
+    const argv = [rig.codex, "--no-alt-screen", "-c", 'tui.terminal_title=["run-state","thread-id"]'];
+    const ms = await time(() =>
+      rig.tmux(
+        "new-session",
+        "-d",
+        "-s",
+        "bare",
+        "-x",
+        "220",
+        "-y",
+        "50",
+        "-c",
+        rig.repo,
+        ...argv,
+        ";",
+        "wait-for",
+        "ready",
+      ),
+    );
+    rig.tmux("kill-session", "-t", "bare");
+    return ms;
+  };
+  return await compare([ours, bare], "cold; Codex to Ready in a bare pane");
+}
+
+export async function long(rig) {
+  await using young = new Rig();
+  for (let round = 1; round < 200; round++) await rig.ok("ask", `round ${round}`);
+  const [log] = rig.logs();
+  const output = JSON.stringify({
+    type: "response_item",
+    payload: { type: "function_call_output", output: "x".repeat(10_000) },
+  });
+  appendFileSync(log, `${output}\n`.repeat(10_000));
+  const secondRound = async () => {
+    await young.ok("ask", "--fresh", "round 1");
+    return askOnce(young)();
+  };
+  return await compare(
+    [askOnce(rig), secondRound],
+    `in round 200 with a ${megabytes(statSync(log).size)} log; in round 2`,
+  );
+}
+
+export async function crowd(rig) {
+  await using empty = new Rig();
+  // The worst case: every log is of today, and every pane is tagged as a reviewer's.
+  const today = new Date().toISOString().slice(0, 10);
+  for (let i = 0; i < 10_000; i++) {
+    rig.write(
+      `${rig.codexHome}/sessions/${today.replaceAll("-", "/")}/rollout-${today}T00-00-00-${Bun.randomUUIDv7("hex", Date.now() - 1000 * i)}.jsonl`,
+      "",
+    );
+  }
+  for (let i = 0; i < 50; i++) {
+    const pane = rig.userPane(`other${i}`);
+    for (const [tag, value] of [
+      ["role", "codex"],
+      ["repo", `/other/${i}`],
+    ])
+      rig.tmux("set-option", "-p", "-t", pane, `@cwc_${tag}`, value);
+  }
+  return await compare([askOnce(rig), askOnce(empty)], "with 10,000 other logs and 50 other panes; with none");
+}
+
+export function size() {
+  return megabytes(statSync(EXECUTABLE).size);
+}
+
+export async function wait(rig) {
+  const seconds = 600;
+  const pane = await rig.ok("ensure");
+  rig.model.will(gate());
+  await rig.ok("send", pane, "go");
+  const waiting = rig.cli("wait", "--timeout", String(seconds));
+  if ((await waiting).code !== 3) throw new Error(`wait ended early: ${waiting.stderrSoFar()}`);
+  // The figures include the tmux clients that it ran.
+  const { cpuTime, maxRSS } = waiting.child.resourceUsage();
+  return `${((100 * Number(cpuTime.total)) / 1e6 / seconds).toFixed(2)}% of a core and ${megabytes(maxRSS)}, over ${seconds} s`;
+}
