@@ -56,7 +56,7 @@ async function show(...args) {
 function claims() {
   const { findings } = JSON.parse(Bun.spawnSync([EXECUTABLE, "findings", "--json"], { cwd: rig.repo, env }).stdout);
   return findings
-    .filter(({ status }) => status === "open")
+    .filter(({ status, claim }) => status === "open" && claim !== "held")
     .flatMap(({ id, kind }) => (kind === "judgment" ? ["--held", `${id}=It has one caller`] : ["--fixed", id]));
 }
 

@@ -86,8 +86,10 @@ function detailsOf({
     [`Proof (${proof.status})`]: proof.command,
     Output: proof.status !== "passes" && proof.output,
   };
-  if (status === "held" && kind === "judgment") return { Held: note };
-  if (status === "held") return { Held: `${note} (objective, so it still blocks)`, Fails: failure, ...proved };
+  // A hold that no round has weighed yet leaves the status open.
+  const isHeld = status === "held" || (status === "open" && claim === "held");
+  if (isHeld && kind === "judgment") return { Held: note };
+  if (isHeld) return { Held: `${note} (objective, so it still blocks)`, Fails: failure, ...proved };
   const isListedInSpite = claim === "fixed" && history.at(-1)?.event === "listed-again";
   return { "Still listed": isListedInSpite && "in spite of the fix", Fails: failure, Fix: fix, ...proved };
 }
@@ -109,8 +111,8 @@ function nextSteps({ verdict, findings, until, stale }: LoopState, flags: string
   }
   if (isClean(verdict)) return stale ? [`Next: ${review()}`] : [];
   // What the author has disputed is not theirs to call fixed.
-  const fixable = blocking.filter(({ status }) => status === "open").slice(0, MOST_SHOWN);
-  const [disputed] = blocking;
+  const fixable = blocking.filter(({ status, claim }) => status === "open" && claim !== "held").slice(0, MOST_SHOWN);
+  const disputed = blocking.find(({ status }) => status !== "open");
   if (fixable.length > 0) {
     const claims = fixable.flatMap(({ id }) => ["--fixed", id]);
     return [
