@@ -48,7 +48,7 @@ test.each(PAGES)("every command, flag, script and link in %s exists", (page) => 
   }
   for (const [, file, heading] of read(page).matchAll(/\]\(([^)#]*)(?:#([^)]+))?\)/g)) {
     const target = file ? join(dirname(page), file) : page;
-    if (heading && !new RegExp(`^#+ ${heading.replaceAll("-", " ")}$`, "im").test(read(target)))
+    if (heading && !new RegExp(`^#+ ${heading.replaceAll("-", "[ -]")}$`, "im").test(read(target)))
       unknown.push(`#${heading}`);
     if (!existsSync(join(ROOT, target))) unknown.push(target);
   }

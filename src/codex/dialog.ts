@@ -25,25 +25,35 @@ export function readDialog(rows: Row[]): Dialog {
 }
 
 /**
- * The start-up dialogs that get an Enter unasked, each known by its question and its highlighted first row. Any other
+ * The start-up dialogs that get an Enter unasked, at most one a launch, each known by its question and its highlighted first row. Any other
  * dialog needs no entry: it is shown to the caller. The update dialog looks like these, and its first row runs an install.
  */
-const START_UP_DIALOGS = [
+const START_UP_DIALOGS: StartUpDialog[] = [
   {
-    name: "trust",
     question: /Trust this folder\?|Do you trust the contents of this directory\?/,
     row: /^(Trust and continue|Yes, continue)$/,
+    grantsTrust: true,
+    notice: (root) => `Accepted Codex's folder-trust dialog for ${root}.`,
   },
-  { name: "restricted", question: /from untrusted folders stay disabled/, row: /^Open restricted$/ },
-] as const;
+  {
+    question: /from untrusted folders stay disabled/,
+    row: /^Open restricted$/,
+    notice: (root) => `Codex runs without the configuration in ${root}/.codex, which could run commands.`,
+  },
+];
 
-export function startUpDialogOf({
-  text,
-  options: [first],
-}: Dialog): (typeof START_UP_DIALOGS)[number]["name"] | undefined {
+export interface StartUpDialog {
+  question: RegExp;
+  row: RegExp;
+  grantsTrust?: boolean;
+  notice(root: string): string;
+}
+
+export function startUpDialogOf({ text, options: [first] }: Dialog): StartUpDialog | undefined {
   if (first?.number !== 1 || !first.selected) return undefined;
-  return START_UP_DIALOGS.find(({ question, row }) => row.test(first.label) && question.test(text.replace(/\s+/g, " ")))
-    ?.name;
+  return START_UP_DIALOGS.find(
+    ({ question, row }) => row.test(first.label) && question.test(text.replace(/\s+/g, " ")),
+  );
 }
 
 /** On the model-upgrade dialog, Escape confirms the highlighted row, and Codex then rewrites the user's config. */

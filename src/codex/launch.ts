@@ -111,7 +111,8 @@ export function rejectsConfig(lastWords: string): boolean {
 }
 
 export function isCodexProcess(name: string): boolean {
-  return basename(name).startsWith("codex") && !name.includes("codex-pane");
+  // On macOS the name is a whole path.
+  return /^codex(?!-pane)/.test(basename(name));
 }
 
 /** Apps, plugins and MCP servers act outside the sandbox. Our own server and skill are off in every mode. */

@@ -15,7 +15,7 @@ import { rejudge } from "./round/conclude.ts";
 import { keepRound } from "./round/pages.ts";
 import { claimEvents, keyOf, planRound, subjectOf } from "./round/plan.ts";
 import { runProofs } from "./round/proofs.ts";
-import { isUsualBase } from "./scope/base.ts";
+import { hasNoKnownStart } from "./scope/scope.ts";
 import { type Snapshot, takeSnapshot } from "./scope/snapshot.ts";
 import { Tree } from "./scope/tree.ts";
 import { isSameContent, isStale, type LoopState, NO_LOOP, problemOf, type ShownFinding, stateOf } from "./state.ts";
@@ -258,12 +258,13 @@ async function resultOf({ workspace, tree }: Attempt, loop: Loop, subject: Subje
 }
 
 /** Open findings stay open. A loop with none that blocks, and nothing left in scope, is over. */
-async function nothingToReview({ workspace, choice, subject }: Attempt, { mayEndLoop = true } = {}): Promise<Reviewed> {
-  const { journal, branch, status } = workspace;
+async function nothingToReview(
+  { workspace, choice, snapshot, subject }: Attempt,
+  { mayEndLoop = true } = {},
+): Promise<Reviewed> {
+  const { journal } = workspace;
   const { loop, scope, replaces } = choice;
-  const hasNoBase = scope.kind === "branch" && scope.name === "" && status.head !== null && !isUsualBase(branch);
-  if (hasNoBase && journal.ledger.loops.length === 0 && subject.skipped.length === 0)
-    throw new Failure({ cause: "no-base" });
+  if (hasNoKnownStart(workspace, scope, snapshot)) throw new Failure({ cause: "no-base" });
   journal.append((ledger) => {
     const isOver = (each: Loop): boolean =>
       isOpen(ledger, each) && !findingsOf(ledger, each).some((entry) => blocks(entry, each.briefing.until));

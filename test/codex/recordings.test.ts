@@ -23,7 +23,7 @@ for (const { version, name, snapshot } of SCREENS) {
     if (state === "needs-input") {
       expect([activity.dialog.options[0].number, activity.doubtful]).toEqual([1, false]);
       expect(activity.dialog.options.filter(({ selected }) => selected)).toHaveLength(1);
-      expect([startUpDialogOf(activity.dialog) === "trust", activity.midTurn]).toEqual([
+      expect([startUpDialogOf(activity.dialog)?.grantsTrust === true, activity.midTurn]).toEqual([
         what === "trust",
         what === "approval",
       ]);

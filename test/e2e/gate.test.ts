@@ -169,6 +169,18 @@ gated("the manual's pre-push hook stops what is unreviewed, and only that", asyn
   expect(await push("main")).toBe(1);
 });
 
+gated("a text file that a build may read is not prose", async (rig) => {
+  const inputs = ["conanfile.txt", "dev_requirements.txt", "docs/requirements.txt"];
+  for (const path of [...inputs, "NOTES.txt", "docs/guide.txt"]) rig.write(path, "text\n");
+  expect(await unreviewed(rig)).toEqual(inputs);
+});
+
+gated("a review that finds no base does not open the gate", async (rig) => {
+  rig.sh("git branch -qD main");
+  expect((await rig.cli("review")).stderr).toContain("No base branch was found");
+  expect(await rig.json("gate")).toMatchObject({ code: 6 });
+});
+
 const HOSTILE = "<img src=x> ![a](http://x.test/i.png) [b](http://x.test) @octocat `` {0}\n# Heading";
 
 async function playStory(rig) {

@@ -115,6 +115,31 @@ reviewing("whatever a proof does ends within the limits, and leaves nothing behi
   await rig.until(() => !rig.sh("ps -A -o args=").includes(mark));
 });
 
+reviewing("an abandoned finding does not close while its proof still fails", async (rig) => {
+  await raise(rig, BUG);
+  rig.model.willRead(closing({ F1: "fixed" })).willRead(closing({ F1: "fixed" }));
+  await rig.ok("review", "--new");
+  expect(await rig.json("gate")).toMatchObject({ code: 6, findings: [{ id: "F1" }] });
+
+  rig.write("a.ts", "mended\n");
+  await rig.ok("review");
+  expect(await rig.json("gate")).toMatchObject({ code: 0 });
+});
+
+reviewing("a hold shows at once when a fix is refused, and says when the reviewer has turned it down", async (rig) => {
+  await raise(rig, BUG, finding("F2"));
+  const refused = await rig.ok("review", "--fixed", "F1", "--held", "F2=See line 3");
+  expect(refused).toContain("Held: See line 3");
+  expect(refused).not.toContain("Still listed");
+  expect(refused).toEndWith("review --fixed F1");
+
+  rig.write("a.ts", "mended\n");
+  rig.model.willRead(listing(finding("F2"))).willRead(closing({ F2: "withdrawn" }));
+  expect(await rig.ok("review", "--fixed", "F1")).toContain("Still listed: in spite of the hold");
+  await rig.ok("review");
+  expect(await rig.ok("report")).toContain("- Author: See line 3\n- Reviewer: Why F2 is withdrawn");
+});
+
 reviewing("a proof that prints a lot does not fail for that", async (rig) => {
   rig.model.willRead(listing(proved("F1", "yes changed | head -c 900000")));
   expect(proofsOf(await rig.json("review"))).toEqual(["not-reproduced"]);

@@ -77,18 +77,20 @@ function describeLoop(loop: LoopStory): string[] {
 }
 
 function describeFinding(finding: ShownFinding): string[] {
-  const { id, severity, status, title, failure, proof, foundBy, history } = finding;
+  const { id, severity, status, title, failure, fix, note, proof, foundBy, history } = finding;
   const [first] = history;
-  const reason = reasonOf(finding);
+  const closing = status === "fixed" || status === "withdrawn" ? reasonOf(finding) : null;
   const refusals = history.filter(({ event }) => event === "refuted").length;
   const isChanged = first && (first.title !== title || first.severity !== severity);
   const details = [
     `Found by ${asText(foundBy)} in round ${first?.round ?? 1}${finding.file ? `, at ${code(locationOf(finding))}` : ""}`,
     isChanged && `First as: ${first.severity} ${asText(first.title ?? "")}`,
     failure && `Fails: ${asText(failure)}`,
+    fix && status !== "fixed" && `Suggested: ${asText(fix)}`,
     proof && `Proof (${proof.status}): ${code(proof.command)}`,
     refusals > 0 && `The proof refuted a claimed fix ${refusals === 1 ? "once" : `${refusals} times`}`,
-    reason && `Reason: ${asText(reason)}`,
+    note && `Author: ${asText(note)}`,
+    closing && closing !== note && `Reviewer: ${asText(closing)}`,
   ];
   return [`**${id} ${severity}, ${status}:** ${asText(title)}`, ...bullets(details)];
 }

@@ -89,9 +89,10 @@ function detailsOf({
   // A hold that no round has weighed yet leaves the status open.
   const isHeld = status === "held" || (status === "open" && claim === "held");
   if (isHeld && kind === "judgment") return { Held: note };
-  if (isHeld) return { Held: `${note} (objective, so it still blocks)`, Fails: failure, ...proved };
-  const isListedInSpite = claim === "fixed" && history.at(-1)?.event === "listed-again";
-  return { "Still listed": isListedInSpite && "in spite of the fix", Fails: failure, Fix: fix, ...proved };
+  const isListedInSpite = claim !== null && history.at(-1)?.event === "listed-again";
+  const answer = { "Still listed": isListedInSpite && `in spite of the ${claim === "held" ? "hold" : "fix"}` };
+  if (isHeld) return { Held: `${note} (objective, so it still blocks)`, ...answer, Fails: failure, ...proved };
+  return { ...answer, Fails: failure, Fix: fix, ...proved };
 }
 
 function nextSteps({ verdict, findings, until, stale }: LoopState, flags: string[], voice: Voice): string[] {

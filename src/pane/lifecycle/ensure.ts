@@ -165,18 +165,16 @@ class Startup {
   }
 
   /** Trust covers a worktree's main checkout too, and would run the commands in either's `.codex/`. */
-  async #accept(observation: Observation, { dialog, name }: Extract<StartupStep, { is: "accept" }>): Promise<void> {
+  async #accept(observation: Observation, { dialog, known }: Extract<StartupStep, { is: "accept" }>): Promise<void> {
     const { context } = this;
     const { root } = this.request;
-    if (name === "trust") {
+    if (known.grantsTrust) {
       const config =
         ownConfigFolder(root, observation.home) ?? ownConfigFolder(await mainCheckout(root), observation.home);
       if (config) throw dialogFailure(observation, dialog, "start", { config });
     }
     const isPressed = await guardedWrite(context, observation.pane, { ...ENTER, tags: { stage: "trusted" } });
-    if (!isPressed) return;
-    if (name === "trust") context.report.info(`Accepted Codex's folder-trust dialog for ${root}.`);
-    else context.report.info(`Codex runs without the configuration in ${root}/.codex, which could run commands.`);
+    if (isPressed) context.report.info(known.notice(root));
   }
 
   /** Asking for the version takes time, so it is done only once start-up has gone wrong. */

@@ -1,7 +1,7 @@
 // What `ensure` does next, from one observation.
 import type { Dialog } from "../../base/problems.ts";
 import { DIALOG_PATIENCE_MS, DOUBT_MS } from "../../base/timings.ts";
-import { startUpDialogOf } from "../../codex/dialog.ts";
+import { type StartUpDialog, startUpDialogOf } from "../../codex/dialog.ts";
 import { currentThread } from "../observe/conversation.ts";
 import { hasBeenStill, type Observation, sentToThisProcess } from "../observe/observation.ts";
 import { holdsTurn, occupancy } from "../observe/occupancy.ts";
@@ -16,7 +16,7 @@ export type StartupStep =
   | { is: "failed" }
   /** It would have to be relaunched, and has a turn. */
   | { is: "busy"; dialog?: Dialog }
-  | { is: "accept"; dialog: Dialog; name: "trust" | "restricted" }
+  | { is: "accept"; dialog: Dialog; known: StartUpDialog }
   | { is: "blocked"; dialog: Dialog }
   /** An rc file is waiting for an answer. */
   | { is: "shell-prompt" }
@@ -71,9 +71,9 @@ function wantsOtherConversation(
 
 function stepForDialog(observation: Observation, dialog: Dialog): StartupStep {
   const isAtStartUp = !observation.thread && !sentToThisProcess(observation);
-  const name = isAtStartUp ? startUpDialogOf(dialog) : undefined;
-  if (!name) return { is: "blocked", dialog };
+  const known = isAtStartUp ? startUpDialogOf(dialog) : undefined;
+  if (!known) return { is: "blocked", dialog };
   // The stage tag keeps any caller from pressing Enter twice.
-  if (observation.stage === "") return { is: "accept", dialog, name };
+  if (observation.stage === "") return { is: "accept", dialog, known };
   return hasBeenStill(observation, DIALOG_PATIENCE_MS) ? { is: "blocked", dialog } : { is: "wait" };
 }

@@ -10,7 +10,7 @@ import { takeOverFromBranches } from "../ledger/takeover.ts";
 import { blocks } from "../ledger/verdict.ts";
 import { listCandidates } from "../scope/candidates.ts";
 import type { FilePatch } from "../scope/hunks.ts";
-import { baseScope, defaultScope, requireGit } from "../scope/scope.ts";
+import { baseScope, defaultScope, hasNoKnownStart, requireGit } from "../scope/scope.ts";
 import { type Snapshot, takeSnapshot } from "../scope/snapshot.ts";
 import { Covers } from "../store/covers.ts";
 import type { Entry, Ledger, Scope, Skipped } from "../store/records.ts";
@@ -63,6 +63,7 @@ export async function judgeGate(
     const scope = base ? await baseScope(workspace, base, pathspecs) : await defaultScope(workspace, pathspecs);
     if (!scope) return shut({ cause: "no-base" });
     using snapshot = await takeSnapshot(workspace, scope);
+    if (hasNoKnownStart(workspace, scope, snapshot)) return shut({ cause: "no-base" });
     const { covered, uncovered } = await coverageOf(snapshot, new Covers(workspace.journal.store));
     const unreviewed = uncovered.filter((patch) => !isProse(patch));
     const prose = uncovered.filter(isProse).map(({ path }) => ({ path, reason: "prose" }));

@@ -1,9 +1,11 @@
 import { modeOf, PLAIN } from "../../git/versions.ts";
 import type { Change } from "../store/records.ts";
 
-const PROSE = /\.(md|markdown|rst|adoc|txt)$|(^|\/)(licen[cs]e|copying|notice|authors|changelog|readme)$/i;
-const BUILD_INPUT =
-  /(^|\/)((requirements|constraints)([^/]*|\/[^/]+)|[^/]*-requirements|cmakelists|runtime|robots)\.txt$/i;
+const PROSE = /\.(md|markdown|rst|adoc)$|(^|\/)(licen[cs]e|copying|notice|authors|changelog|readme)$/i;
+/** Programs read a `.txt` as often as people do, so only the usual names and places make it prose. */
+const PROSE_TXT =
+  /(^|\/)(licen[cs]e|copying|notice|authors|change(log|s)|readme|notes?|todo)\.txt$|(^|\/)docs?\/.*\.txt$/i;
+const BUILD_INPUT = /(requirements|constraints|cmakelists|robots)([^/]*|\/[^/]+)\.txt$/i;
 const AGENT_FILE =
   /(^|\/)(agents|claude|review|skill|gemini|copilot-instructions)(\.\w+)?\.md$|\.(instructions|prompt)\.md$/i;
 const AGENT_FOLDER = /(^|\/)(\.claude|\.codex|\.cursor|\.agents|skills?)\//i;
@@ -15,5 +17,8 @@ export function isProse({ path, renamedFrom, before, after }: Change): boolean {
 }
 
 export function isProsePath(path: string): boolean {
-  return PROSE.test(path) && ![BUILD_INPUT, AGENT_FILE, AGENT_FOLDER].some((pattern) => pattern.test(path));
+  return (
+    (PROSE.test(path) || PROSE_TXT.test(path)) &&
+    ![BUILD_INPUT, AGENT_FILE, AGENT_FOLDER].some((pattern) => pattern.test(path))
+  );
 }

@@ -11,7 +11,7 @@ import type { Loop } from "../store/records.ts";
 import { tidyShelf } from "../store/shelf.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Helpers, RoundId } from "./advance.ts";
-import { runProofs, withBindingProofs, withNewProofs } from "./proofs.ts";
+import { closedInSpiteOfProofs, runProofs, withBindingProofs, withNewProofs } from "./proofs.ts";
 import { type Reading, seenAfter, unseenHunks } from "./reading.ts";
 import { closingsOf, findingsAfter, nextStep, pathsOf } from "./steps.ts";
 
@@ -29,9 +29,12 @@ export async function concludeRound(
   let failing = new Set<string>();
   if (round.runsProofs) {
     await runProofs(journal, helpers.runConfined, withNewProofs(findingsOf(journal.ledger, loop)));
-    const findings = findingsAfter(journal.ledger, loop, closingsOf(journal.ledger, round));
+    const closings = closingsOf(journal.ledger, round);
+    const findings = findingsAfter(journal.ledger, loop, closings);
     const binding = isClean(verdictFor(findings, 0, until)) ? withBindingProofs(findings, until) : [];
-    failing = await runProofs(journal, helpers.runConfined, binding);
+    const doubted = closedInSpiteOfProofs(journal.ledger.findings, closings);
+    const once = new Map([...binding, ...doubted].map((entry) => [entry.id, entry]));
+    failing = await runProofs(journal, helpers.runConfined, [...once.values()]);
   }
 
   const isOurs = journal.append((ledger): Event[] => {

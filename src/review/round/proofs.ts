@@ -1,7 +1,7 @@
 // A finding's proof is run by us, and its result is a fact that nobody's word overrules.
 import { shorten } from "../../base/text.ts";
 import type { ConfinedResult, RunConfined } from "../../reviewer/index.ts";
-import { bySeverity, isAtLeast, type Repro } from "../finding.ts";
+import { bySeverity, type Closing, isAtLeast, type Repro } from "../finding.ts";
 import { isListed } from "../ledger/verdict.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Entry, Proof } from "../store/records.ts";
@@ -43,6 +43,12 @@ export function withNewProofs(findings: Entry[]): Entry[] {
     .filter((entry) => isListed(entry) && entry.repro && !entry.proof)
     .sort(bySeverity)
     .slice(0, MOST_NEW);
+}
+
+/** The findings, of any loop, that are to close as fixed though their proofs failed when they last ran. */
+export function closedInSpiteOfProofs(findings: Entry[], closings: Closing[]): Entry[] {
+  const fixed = new Set(closings.filter(({ as }) => as === "fixed").map(({ id }) => id));
+  return findings.filter(({ id, proof }) => fixed.has(id) && proof?.status === "reproduced");
 }
 
 /** The findings whose proofs must not fail if the verdict is to be clean. */

@@ -6,7 +6,7 @@ import { LOCAL, shortName } from "../../git/branches.ts";
 import { forkPoint, parentOf, resolveBranch, resolveCommit } from "../../git/history.ts";
 import type { Scope } from "../store/records.ts";
 import type { Workspace } from "../workspace.ts";
-import { nearestBase } from "./base.ts";
+import { isUsualBase, nearestBase } from "./base.ts";
 import { noteOf, type Tree } from "./tree.ts";
 
 export interface ScopeFlags {
@@ -47,6 +47,16 @@ export async function defaultScope(
   if (base) return { kind: "branch", name: shortName(base.ref), start: base.fork, paths, excludes };
   const start = workspace.status.head && workspace.journal.ledger.firstSeen?.commit;
   return start === undefined ? undefined : { kind: "branch", name: "", start, paths, excludes };
+}
+
+/** An empty scope on a topic branch with no base means that its work came before we first saw it, not that there is none. */
+export function hasNoKnownStart(
+  { branch, status, journal }: Workspace,
+  { kind, name }: Scope,
+  { patches, skipped }: Record<"patches" | "skipped", unknown[]>,
+): boolean {
+  const hasNoBase = kind === "branch" && name === "" && status.head !== null && !isUsualBase(branch);
+  return hasNoBase && journal.ledger.loops.length === 0 && patches.length + skipped.length === 0;
 }
 
 export async function baseScope(
