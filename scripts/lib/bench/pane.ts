@@ -11,6 +11,16 @@ export async function ask(rig) {
   return await compare(sides, "added to the model's time; codex exec resume --last");
 }
 
+/** Codex starts a sandbox before each turn if any file is denied to it. Here neither side has such a file, then both. */
+export async function alike(rig) {
+  await using hiding = new Rig();
+  const [plain, confined] = [await startPeer(rig), await startPeer(hiding, { hidesSecrets: true })];
+  const ours = added(rig, "Fine.", () => rig.ok("ask", "--sandbox", "workspace-write", "Is it fine?"));
+  const peer = (each, exec) => added(each, "Fine.", () => exec("Is it fine?"));
+  const neither = await compare([ours, peer(rig, plain)], "ask and the peer, neither hiding secrets");
+  return `${neither}\n       ${await compare([askOnce(hiding), peer(hiding, confined)], "both hiding them")}`;
+}
+
 /** Nothing of ours runs: a paste, and the end of the turn in the log. */
 export async function floor(rig) {
   const [{ pane }, peer] = [await rig.json("ask", "Hello"), await startPeer(rig)];

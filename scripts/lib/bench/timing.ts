@@ -3,10 +3,12 @@ export const RUNS = 21;
 const MODEL_MS = 1000;
 
 /** The peer has a checkout of its own, since `--last` goes by the folder. */
-export async function startPeer(rig) {
+export async function startPeer(rig, { hidesSecrets = false } = {}) {
   const cwd = rig.makeRepo("peer");
+  const profile = [`permissions.p={filesystem={":root"="read","${cwd}/**/.env"="none"}}`, 'default_permissions="p"'];
+  const settings = hidesSecrets ? profile.flatMap((setting) => ["-c", setting]) : [];
   const exec = async (...args) => {
-    const { code, stderr } = await rig.spawn([rig.codex, "exec", ...args], { cwd, stdin: "" });
+    const { code, stderr } = await rig.spawn([rig.codex, "exec", ...settings, ...args], { cwd, stdin: "" });
     if (code !== 0) throw new Error(stderr);
   };
   await exec("Hello");
