@@ -69,8 +69,6 @@ scenario("/compact is passed on, and the ledger outlasts it", async (rig) => {
 });
 
 scenario("after a rewind the log holds the turns that remain, and the ledger all that happened", async (rig) => {
-  // The rewind puts the brief back in the composer, and Codex 0.144 garbles one that fills the screen.
-  rig.tmux("resize-window", "-t", await rig.ok("ensure"), "-y", "150");
   rig.write("a.ts", "changed\n");
   rig.model.willRead(listing(finding("F1"))).will(listing());
   await rig.ok("review");
