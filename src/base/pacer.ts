@@ -1,7 +1,7 @@
 import { type FSWatcher, watch } from "node:fs";
 import { sizeOf } from "./files.ts";
 import type { Clock } from "./time.ts";
-import { BURST_CHECK_MS, EXPECTANT_PAUSE_MS, PULSE_MS, SIZE_CHECK_MS } from "./timings.ts";
+import { EXPECTANT_PAUSE_MS, PULSE_MS, SIZE_CHECK_MS } from "./timings.ts";
 
 /** Sleeps between looks, and wakes early when a log grows or its process ends. */
 export class Pacer implements Disposable {
@@ -33,8 +33,8 @@ export class Pacer implements Disposable {
       }
       const { promise, resolve } = Promise.withResolvers<void>();
       this.#wake = resolve;
-      const whileQuiet = file === undefined || this.#getsEvents ? PULSE_MS : SIZE_CHECK_MS;
-      await clock.sleep(Math.min(end - clock.now(), hasStirred ? BURST_CHECK_MS : whileQuiet), promise);
+      const between = file === undefined || this.#getsEvents ? PULSE_MS : SIZE_CHECK_MS;
+      await clock.sleep(Math.min(end - clock.now(), between), promise);
     } while (clock.now() < end);
     return hasStirred;
   }

@@ -60,8 +60,6 @@ export const SCREEN_PAUSE_MS = 1000;
 export const LONGEST_PAUSE_MS = 3000;
 /** How often a log's size is checked while no file event has come. macOS sends none for a file that is held open. */
 export const SIZE_CHECK_MS = 20;
-/** The same just after a log has grown. Lines come in bursts, and the event of the last is often dropped. */
-export const BURST_CHECK_MS = 4;
 /** How often a process is asked whether it lives, which costs next to nothing, unlike a call to tmux. */
 export const PULSE_MS = 400;
 /** Between notices of progress to an MCP client, whose patience they renew. */

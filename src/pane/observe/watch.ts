@@ -17,7 +17,7 @@ export interface Pace {
   /** The pause after an observation. `grown` is what it would be, had it grown by half each time that nothing stirred. */
   pauseMs(observation: Observation, grown: number): number;
   /** Whether what the log now says is worth a look at once. */
-  isUrgent?(logged: LoggedTurn, observation: Observation): boolean;
+  isUrgent?(logged: LoggedTurn): boolean;
   /** Whether what the log now says ends the watch, with no further look. */
   isEnough?(logged: LoggedTurn): boolean;
 }
@@ -37,7 +37,7 @@ export async function* watch(context: Context, first: Observation, pace: Pace): 
     const readLog = (): LoggedTurn => last.follower.read(last);
     const isUrgent = (): boolean => {
       const logged = readLog();
-      return pace.isEnough?.(logged) === true || pace.isUrgent?.(logged, last) === true;
+      return pace.isEnough?.(logged) === true || pace.isUrgent?.(logged) === true;
     };
     const file = pace.isUrgent || pace.isEnough ? last.logged.file : undefined;
     const hasStirred = await pacer.pause(file, pace.pauseMs(last, grown), isUrgent);
@@ -52,11 +52,14 @@ export const EXPECTANT: Pace = { pauseMs: (_, grown) => Math.min(grown, EXPECTAN
 /** For a turn: seldom while it runs, and quickly while the captures that confirm its end are taken. */
 export function turnPace({ clock }: Context, leftMs: () => number): Pace {
   let quickLooks = 0;
+  // Noted before each pause, since reading on in the log updates the very turn that the last observation holds.
+  let hadEnded = false;
   return {
-    isUrgent: (logged, last) => hasEnded(logged) && !hasEnded(last.logged),
+    isUrgent: (logged) => hasEnded(logged) && !hadEnded,
     pauseMs({ activity, logged, still, lookedAt }, grown) {
       const isAtRest = still.captures > 0 && (activity.state === "idle" || activity.state === "needs-input");
-      const looksOver = isAtRest || hasEnded(logged);
+      hadEnded = hasEnded(logged);
+      const looksOver = isAtRest || hadEnded;
       quickLooks = looksOver ? quickLooks + 1 : 0;
       if (looksOver && (!isAtRest || still.captures < IDENTICAL_CAPTURES) && quickLooks <= QUICK_LOOKS) {
         // Until the composer is back, no capture counts, so none needs to keep its distance.
