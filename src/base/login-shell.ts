@@ -34,12 +34,20 @@ export function throughLoginShell(
   const all = {
     ...QUIET_START,
     ...variables,
-    CODEX_PANE_SCRIPT: `unset CODEX_PANE_SCRIPT; ${withFallback}; ${script}`,
+    CODEX_PANE_SCRIPT: inAscii(`unset CODEX_PANE_SCRIPT; ${withFallback}; ${script}`),
   };
   const assignments = Object.entries(all).map(([name, value]) => `${name}=${value}`);
   // A tmux server may have inherited the CODEX_HOME of whoever started it.
   const env = ["/usr/bin/env", "-u", "CODEX_HOME", ...assignments];
   return [...env, known, "-l", "-i", "-c", `${load}; exec /bin/sh -c "$CODEX_PANE_SCRIPT"`];
+}
+
+/** The same script in ASCII alone. Under the C locale, fish garbles any other byte of a variable that it passes on. */
+function inAscii(script: string): string {
+  const bytes = Buffer.from(script).toString("latin1");
+  if (bytes === script) return script;
+  const escaped = bytes.replace(/[\\\x80-\xff]/g, (byte) => `\\0${byte.charCodeAt(0).toString(8)}`);
+  return `eval "$(printf %b ${quote(escaped)})"`;
 }
 
 /** Where the caller itself has the program and Node, and where Claude Code's installers put it. */
