@@ -18,8 +18,10 @@ scenario(
       const own = await rig.ok("ensure", "--repo", `../${given}`);
       expect(rig.format(own, "#{pane_current_path} #{@cwc_repo}")).toBe(`${rig.root}/${real} ${rig.root}/${real}`);
     }
-    const { panes } = await rig.json("status", "--all");
-    expect(panes.map(({ state }) => state)).toEqual(["idle", "idle", "idle"]);
+    // A Codex that has just come up can read as starting once more.
+    const states = async () => (await rig.json("status", "--all")).panes.map(({ state }) => state);
+    await rig.until(async () => (await states()).join() === "idle,idle,idle");
+    expect(rig.panes()).toHaveLength(3);
   },
 );
 
