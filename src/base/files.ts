@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { Failure, messageOf } from "./failure.ts";
 import { parseJson } from "./json.ts";
 
@@ -66,6 +66,11 @@ export function sizeOf(file: string): number | undefined {
 
 export function removeFolder(path: string): void {
   rmSync(path, { recursive: true, force: true });
+}
+
+/** Whether the path, which may be relative to the folder, is the folder or lies beneath it. */
+export function isWithin(folder: string, path: string): boolean {
+  return !/^\.\.(\/|$)/.test(relative(folder, resolve(folder, path)));
 }
 
 /** Where we keep what belongs to no repository. */

@@ -43,6 +43,10 @@ export function turnOf(root: string, number: number): ClaudeTurn | undefined {
   return record.success ? { ...record.output, number, folder, output: join(folder, "output.jsonl") } : undefined;
 }
 
+export function latestTurn(root: string): ClaudeTurn | undefined {
+  return turnOf(root, latestNumber(root));
+}
+
 /** 0 before the first. */
 export function latestNumber(root: string): number {
   const numbers = listFolder(turnsFolder(root)).filter((name) => existsSync(join(turnsFolder(root), name, RECORD)));
@@ -106,7 +110,7 @@ export function readNote(turn: ClaudeTurn, name: "pid" | "errors" | "ended"): st
 
 /** Forgets the conversation and its files. A running turn is stopped. */
 export function removeTurns(context: Context, root: string): void {
-  const turn = turnOf(root, latestNumber(root));
+  const turn = latestTurn(root);
   if (turn) stopTurn(context, turn);
   removeFolder(turnsFolder(root));
 }

@@ -1,7 +1,7 @@
 // The flags that several commands share, and how their values are read.
 import { statSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { readText } from "../base/files.ts";
+import { isWithin, readText } from "../base/files.ts";
 import { EFFORTS, SANDBOXES } from "../codex/launch.ts";
 import { isThreadId } from "../codex/log/files.ts";
 import type { Checkout } from "../git/checkout.ts";
@@ -126,12 +126,12 @@ export async function imagesFrom({ image }: { image: string[] }): Promise<string
 
 /** As git reads them in the current folder, spelt from the checkout's root, since a loop may go on from elsewhere. */
 export function pathspecsFrom(values: string[], { root }: Checkout): string[] {
-  const here = `${process.cwd()}/`.startsWith(`${root}/`) ? process.cwd() : root;
+  const here = isWithin(root, process.cwd()) ? process.cwd() : root;
   return values.map((value) => {
     const [, magic = "", pattern = ""] = /^(:\([^)]*\)|:[/!^]*)?(.*)$/s.exec(value) ?? [];
     if (/top|\//.test(magic)) return value;
     const inside = relative(root, resolve(here, pattern));
-    if (inside === ".." || inside.startsWith("../")) throw usageError(`${value} is outside the checkout ${root}`);
+    if (!isWithin(root, inside)) throw usageError(`${value} is outside the checkout ${root}`);
     return magic + (inside || ".");
   });
 }

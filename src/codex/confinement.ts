@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { stateFolder } from "../base/files.ts";
+import { isWithin, stateFolder } from "../base/files.ts";
 import type { JsonObject } from "../base/json.ts";
 import { HOME_SECRETS, secretGlobs } from "../base/secrets.ts";
 import { checksum } from "../base/text.ts";
@@ -26,7 +26,7 @@ export function profileSetting(root: string, scratch: string, home: string, conf
   // The sandbox does not start if it is to hide a symlink, and hiding the target hides both.
   const hidden = inHome
     .map((path) => (existsSync(path) ? realpathSync(path) : path))
-    .filter((path) => !`${root}/`.startsWith(`${path}/`));
+    .filter((path) => !isWithin(path, root));
   const filesystem = {
     ":root": "read",
     ...denialsOf(config),

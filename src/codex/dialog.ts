@@ -25,8 +25,9 @@ export function readDialog(rows: Row[]): Dialog {
 }
 
 /**
- * The start-up dialogs that get an Enter unasked, at most one a launch, each known by its question and its highlighted first row. Any other
- * dialog needs no entry: it is shown to the caller. The update dialog looks like these, and its first row runs an install.
+ * The start-up dialogs that get an Enter unasked, at most one a launch. Each is known by its question and its
+ * highlighted first row, since the update dialog looks like these, and its first row runs an install. Any other dialog
+ * needs no entry: it is shown to the caller.
  */
 const START_UP_DIALOGS: StartUpDialog[] = [
   {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Context } from "../base/context.ts";
 import { Failure, hasCause } from "../base/failure.ts";
-import { latestNumber, removeTurns, runnerOf, turnOf } from "../claude/turns.ts";
+import { latestTurn, removeTurns, runnerOf } from "../claude/turns.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { removeWorktree } from "../git/worktree.ts";
 import { closePane, findAnyPane, removeScratch, resumableThread, type Target } from "../pane/index.ts";
@@ -17,7 +17,7 @@ export interface Closed {
 /** Ends a checkout's reviewers. A delegation's worktree goes too, once its patch is safe. */
 export async function cleanup(context: Context, target: Target, { ifIdle }: { ifIdle: boolean }): Promise<Closed> {
   const ofCheckout = target.pane === undefined ? (await findCheckout(target.repo)).root : undefined;
-  const claude = ofCheckout ? turnOf(ofCheckout, latestNumber(ofCheckout)) : undefined;
+  const claude = ofCheckout ? latestTurn(ofCheckout) : undefined;
   if (claude && ifIdle && runnerOf(context, claude)) throw new Failure({ cause: "busy" });
   const found = await findAnyPane(context, target).catch((error: unknown) => {
     // Claude needs no tmux.

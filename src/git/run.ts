@@ -62,7 +62,7 @@ export async function readGit<Output>(
   return stdout;
 }
 
-export function rootOf(repository: Repository): string {
+function rootOf(repository: Repository): string {
   return typeof repository === "string" ? repository : repository.root;
 }
 

@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { resolve } from "node:path";
+import { isWithin } from "../base/files.ts";
 import { looksSecret } from "../base/secrets.ts";
 import { encodeName } from "../git/names.ts";
 import { countLineEnds, readBlobs } from "../git/objects.ts";
@@ -25,14 +26,13 @@ export async function checkCitations(
   const lastCited = (file: string): number =>
     (byFile.get(file) ?? []).reduce((last, { line }) => Math.max(last, line ?? 0), 0);
   // The reviewer chose the path, so nothing outside the checkout is opened but the plan.
-  const isInside = (file: string): boolean => !/^\.\.(\/|$)/.test(relative(root, resolve(root, file)));
-  const files = [...byFile.keys()].filter((file) => isInside(file) || resolve(root, file) === scope.name);
+  const files = [...byFile.keys()].filter((file) => isWithin(root, file) || resolve(root, file) === scope.name);
   const lengths = new Map(files.map((file) => [file, linesOnDisk(resolve(root, file), lastCited(file))]));
 
   const commitFor = (file: string): string | null | undefined =>
     scope.commit?.id ?? (lengths.get(file) === undefined ? scope.start : undefined);
   const inDoubt = files.filter(
-    (file) => (lengths.get(file) ?? -1) < lastCited(file) && isInside(file) && commitFor(file),
+    (file) => (lengths.get(file) ?? -1) < lastCited(file) && isWithin(root, file) && commitFor(file),
   );
   const names = (file: string): string[] => [
     `${commitFor(file)}:${file}`,

@@ -69,6 +69,10 @@ export function wordsOf(title: string): string[] {
   return title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [title];
 }
 
+export function titleKey({ title }: Pick<Finding, "title">): string {
+  return wordsOf(title).join(" ");
+}
+
 /** Whether two titles plainly name the same fault. In doubt they do not: a finding too many is the lesser harm. */
 export function isSameFault(one: string, other: string): boolean {
   const stems = (title: string): Set<string> => new Set(wordsOf(title).map((word) => word.replace(/(ing|ed|s)$/, "")));

@@ -6,7 +6,7 @@ import { takeOverFromBranches } from "./ledger/takeover.ts";
 import { openLoops } from "./ledger/verdict.ts";
 import { advanceRound, type Helpers, type Progress } from "./round/advance.ts";
 import { endLostPlans } from "./round/choose.ts";
-import { isStale, type LoopState, problemOf, type ShownFinding, showFinding, stateOf } from "./state.ts";
+import { isStale, type LoopState, problemOfRound, type ShownFinding, showFinding, stateOf } from "./state.ts";
 import type { Ledger, Loop } from "./store/records.ts";
 import { openWorkspace, type Workspace } from "./workspace.ts";
 
@@ -68,7 +68,7 @@ export function abandonedIn({ findings: all }: Ledger): ShownFinding[] {
 
 function whyPending(loop: Loop, progress: Map<string, Progress>): Problem {
   const round = loop.pending.at(-1);
-  if (round?.failure) return problemOf(round.failure, loop);
+  if (round?.failure) return problemOfRound(round.failure, loop);
   const isRunning = loop.pending.some(({ id }) => progress.get(id) === "running");
   return isRunning ? { cause: "turn-running", pane: loop.place?.pane, seconds: 0 } : { cause: "round-unfinished" };
 }

@@ -1,13 +1,13 @@
 export { locationOf, SEVERITIES, type Severity } from "./finding.ts";
 export { type Findings, findings } from "./findings.ts";
-export { type Gate, isPassed, judgeGate, workspaceToJudge } from "./gate/gate.ts";
+export { type Gate, isPassed, judgeGate, showGate, workspaceToJudge } from "./gate/gate.ts";
 export { blocks, isClean, isListed } from "./ledger/verdict.ts";
 export type { Claim, ReviewRequest } from "./request.ts";
-export { type Reviewed, review } from "./review.ts";
+export { review } from "./review.ts";
 export type { Helpers } from "./round/advance.ts";
 export { changesSince } from "./round/reading.ts";
 export { inScenario, SCENARIOS } from "./scenarios.ts";
 export type { Hunk } from "./scope/hunks.ts";
-export { type LoopState, NO_LOOP, type ShownFinding, showFinding } from "./state.ts";
+export { type LoopState, NO_LOOP, type ShownFinding } from "./state.ts";
 export { type LoopStory, type Story, storyOf } from "./story.ts";
 export { noteFirstSight, type Workspace } from "./workspace.ts";

@@ -1,47 +1,25 @@
 // One call of `review`: it finds its loop, records the author's claims, and sees a round through to a verdict.
 import type { Context } from "../base/context.ts";
 import { Failure } from "../base/failure.ts";
-import type { Problem } from "../base/problems.ts";
 import type { Checkout } from "../git/checkout.ts";
 import type { ConversationChoice } from "../reviewer/index.ts";
-import { abandonedIn, gatherLoops, settleRounds } from "./findings.ts";
+import { gatherLoops, settleRounds } from "./findings.ts";
 import { applyEvent } from "./ledger/fold.ts";
-import { blocks, findingsOf, isOpen, loopById } from "./ledger/verdict.ts";
+import { findPending, loopById, type RoundId } from "./ledger/verdict.ts";
 import type { ReviewRequest } from "./request.ts";
-import { advanceRound, collect, findPending, type Helpers, type RoundId } from "./round/advance.ts";
+import { type Attempt, nothingToReview, type Reviewed, resultOf } from "./result.ts";
+import { advanceRound, collect, type Helpers } from "./round/advance.ts";
 import { beginRound, warnOfGaps } from "./round/begin.ts";
-import { type Choice, chooseLoop } from "./round/choose.ts";
-import { rejudge } from "./round/conclude.ts";
+import { chooseLoop } from "./round/choose.ts";
 import { keepRound } from "./round/pages.ts";
 import { claimEvents, keyOf, planRound, subjectOf } from "./round/plan.ts";
-import { runProofs } from "./round/proofs.ts";
-import { hasNoKnownStart } from "./scope/scope.ts";
-import { type Snapshot, takeSnapshot } from "./scope/snapshot.ts";
+import { takeSnapshot } from "./scope/snapshot.ts";
 import { Tree } from "./scope/tree.ts";
-import { isSameContent, isStale, type LoopState, NO_LOOP, problemOf, type ShownFinding, stateOf } from "./state.ts";
-import type { Ledger, Loop, Subject } from "./store/records.ts";
+import { isSameContent, problemOfRound } from "./state.ts";
+import type { Ledger } from "./store/records.ts";
 import { tidyShelf } from "./store/shelf.ts";
+import { repeatedLoop, withoutReviewer } from "./without-reviewer.ts";
 import { noteFirstSight, openWorkspace, type Workspace } from "./workspace.ts";
-
-export interface Reviewed {
-  state: LoopState;
-  /** The paths that changed while the call ran, in scope or not. */
-  treeChanged: string[];
-  abandoned: ShownFinding[];
-  /** The findings that were claimed as fixed, and whose proofs still fail. The reviewer was not asked. */
-  refuted: string[];
-  /** Why there is no verdict. */
-  problem?: Problem;
-}
-
-/** What one look at the files has made of the call. */
-interface Attempt {
-  workspace: Workspace;
-  tree: Tree;
-  choice: Choice;
-  snapshot: Snapshot;
-  subject: Subject;
-}
 
 /** Other callers, a lost conversation and a full context each cost an attempt. */
 const MOST_ATTEMPTS = 20;
@@ -90,13 +68,13 @@ class ReviewCall {
     await settleRounds(workspace, helpers, { wait: true });
     if (journal.steps !== stepsSeen) return undefined;
 
-    const repeated = this.#repeatedLoop(journal.ledger, attempt);
+    const repeated = repeatedLoop(attempt, request);
     if (repeated) return await resultOf(attempt, repeated, attempt.subject);
     if (!this.#hasClaimed) {
       journal.append((ledger) => claimEvents(ledger, choice.loop, request));
       this.#hasClaimed = true;
       await warnOfGaps(workspace, choice, snapshot);
-      const settled = await this.#withoutReviewer(attempt);
+      const settled = await withoutReviewer(attempt, request, helpers);
       if (settled) return settled;
     }
     return await (snapshot.patches.length === 0 ? nothingToReview(attempt) : this.#holdRound(attempt));
@@ -128,62 +106,6 @@ class ReviewCall {
     const progress = await advanceRound(workspace, this.helpers, id, { wait: false, mayAsk: false });
     if (progress === "void" || findPending(workspace.journal.ledger, id)?.round.failure) return undefined;
     return this.#finish(attempt, id);
-  }
-
-  /** The loop that has ended with these very claims on this content, as when a caller never got its verdict. */
-  #repeatedLoop(ledger: Ledger, { choice, subject }: Attempt): Loop | undefined {
-    const { claims, isNew } = this.request;
-    const loop = ledger.loops.at(-1);
-    if (choice.loop || isNew || !loop?.judgement || loop.ended || claims.length === 0) return undefined;
-    const entries = findingsOf(ledger, loop);
-    const wasHeard = claims.every(({ id, as }) => entries.some((entry) => entry.id === id && entry.claim === as));
-    return wasHeard && isSameContent(loop.judgement.subject.changes, subject.changes) ? loop : undefined;
-  }
-
-  /** The result, if proofs or the ledger settle the call with no model turn. */
-  async #withoutReviewer(attempt: Attempt): Promise<Reviewed | undefined> {
-    const { request, helpers } = this;
-    const { workspace, choice, subject } = attempt;
-    const { journal } = workspace;
-    const claimedFixed = new Set(request.claims.filter(({ as }) => as === "fixed").map(({ id }) => id));
-    const provable = journal.ledger.findings.filter(
-      ({ id, proof, isClaimNew }) => claimedFixed.has(id) && isClaimNew && proof?.hasReproduced,
-    );
-    const failing = await runProofs(journal, helpers.runConfined, request.runsProofs ? provable : []);
-    const until = request.until ?? choice.loop?.briefing.until;
-    const refuted = provable.filter((entry) => failing.has(entry.id) && blocks({ ...entry, status: "open" }, until));
-    const refutedLoop = choice.loop ?? loopById(journal.ledger, refuted[0]?.loop ?? "");
-    if (refuted.length > 0 && refutedLoop) {
-      const { state, ...rest } = await resultOf(attempt, refutedLoop, subject);
-      const verdict = state.verdict === "escalate" ? state.verdict : "needs-fixes";
-      return { ...rest, state: { ...state, verdict, summary: "", tokens: null }, refuted: refuted.map(({ id }) => id) };
-    }
-
-    const loop = choice.loop ?? journal.ledger.loops.at(-1);
-    if (!loop || !this.#isOnlyBookkeeping(loop, subject)) return undefined;
-    const isSettled = await rejudge(workspace, helpers, loop, {
-      until: request.until ?? loop.briefing.until,
-      runsProofs: request.runsProofs,
-    });
-    return isSettled ? resultOf(attempt, loop, subject) : undefined;
-  }
-
-  /** Whether the call only accepts findings or moves `--until`, with nothing new for the reviewer. */
-  #isOnlyBookkeeping(loop: Loop, subject: Subject): boolean {
-    const { claims, until, tested, images, isNew } = this.request;
-    const hasNews = claims.some(({ as }) => as !== "accepted") || tested !== undefined || images.length > 0 || isNew;
-    const isSameBrief = (["intent", "focus", "nonGoals"] as const).every(
-      (key) => this.request[key] === undefined || this.request[key] === loop.briefing[key],
-    );
-    const changesLedger = claims.length > 0 || (until !== undefined && until !== loop.briefing.until);
-    const isJudged = loop.judgement !== undefined && loop.pending.length === 0 && !loop.ended;
-    return (
-      changesLedger &&
-      !hasNews &&
-      isSameBrief &&
-      isJudged &&
-      isSameContent(loop.judgement?.subject.changes ?? [], subject.changes)
-    );
   }
 
   async #holdRound(attempt: Attempt): Promise<Reviewed | undefined> {
@@ -229,7 +151,7 @@ class ReviewCall {
     if (isOvertaken && !isSameContent(loop.judgement?.subject.changes ?? [], subject.changes)) return undefined;
     const result = await resultOf(attempt, loop, subject);
     return failure
-      ? { ...result, state: { ...result.state, verdict: null }, problem: problemOf(failure, loop) }
+      ? { ...result, state: { ...result.state, verdict: null }, problem: problemOfRound(failure, loop) }
       : result;
   }
 }
@@ -240,47 +162,4 @@ function roundWithKey(ledger: Ledger, key: string): RoundId | undefined {
     if (round) return { loop: loop.id, round: round.id };
   }
   return undefined;
-}
-
-async function resultOf({ workspace, tree }: Attempt, loop: Loop, subject: Subject): Promise<Reviewed> {
-  const treeChanged = await tree.changedPaths();
-  const isJudged = isSameContent(loop.judgement?.subject.changes ?? subject.changes, subject.changes);
-  const mayHaveChanged = treeChanged.length > 0 || loop.scope.kind === "plan";
-  const stale = mayHaveChanged
-    ? await isStale(await openWorkspace(workspace.context, workspace.checkout), loop)
-    : !isJudged;
-  return {
-    state: await stateOf(workspace, loop, stale),
-    treeChanged,
-    abandoned: abandonedIn(workspace.journal.ledger),
-    refuted: [],
-  };
-}
-
-/** Open findings stay open. A loop with none that blocks, and nothing left in scope, is over. */
-async function nothingToReview(
-  { workspace, choice, snapshot, subject }: Attempt,
-  { mayEndLoop = true } = {},
-): Promise<Reviewed> {
-  const { journal } = workspace;
-  const { loop, scope, replaces } = choice;
-  if (hasNoKnownStart(workspace, scope, snapshot)) throw new Failure({ cause: "no-base" });
-  journal.append((ledger) => {
-    const isOver = (each: Loop): boolean =>
-      isOpen(ledger, each) && !findingsOf(ledger, each).some((entry) => blocks(entry, each.briefing.until));
-    const over = mayEndLoop ? [...(loop ? [loop] : []), ...replaces].filter(isOver) : [];
-    return over.map(({ id }) => ({ type: "ended", loop: id, why: "gone" }));
-  });
-  const { round, findings, until } = loop ? await stateOf(workspace, loop, false) : NO_LOOP;
-  const state: LoopState = {
-    ...NO_LOOP,
-    verdict: "nothing-to-review",
-    round,
-    scope: subject.label,
-    findings,
-    loop: loop?.id ?? null,
-    skipped: subject.skipped,
-    until,
-  };
-  return { state, treeChanged: [], abandoned: abandonedIn(journal.ledger), refuted: [] };
 }

@@ -118,7 +118,7 @@ export function isSameContent(judged: Change[], present: Change[]): boolean {
   return judged.length === present.length && judged.every((change, index) => isSame(change, present[index]));
 }
 
-export function problemOf(failure: RoundFailure, { place }: Loop): Problem {
+export function problemOfRound(failure: RoundFailure, { place }: Loop): Problem {
   switch (failure.is) {
     case "turn":
       return { cause: "turn-failed", reviewer: place?.reviewer ?? "", pane: place?.pane, failure, source: "log" };

@@ -12,6 +12,7 @@ import {
   type ClaudeTurn,
   hasMark,
   latestNumber,
+  latestTurn,
   mark,
   readNote,
   runnerOf,
@@ -112,7 +113,7 @@ export class ClaudeReviewer implements Reviewer {
   /** One question and its answer. A call that was cut off is run again, and gets the answer to its first turn. */
   async ask(prompt: Prompt): Promise<Reply> {
     const { root } = this.request;
-    const latest = turnOf(root, latestNumber(root));
+    const latest = latestTurn(root);
     const isUncollected =
       latest?.hash === checksum(prompt.text) && !hasMark(latest, "collected") && !hasMark(latest, "interrupted");
     let place = isUncollected ? this.#placeOf(latest) : await this.#sendWhenFree(prompt, { is: "present" });
@@ -138,7 +139,7 @@ export class ClaudeReviewer implements Reviewer {
 
   status(): PaneStatus {
     const { root } = this.request;
-    const turn = turnOf(root, latestNumber(root));
+    const turn = latestTurn(root);
     if (!turn) return { ...NO_PANE, repo: root };
     const state = runnerOf(this.context, turn) ? "working" : "idle";
     return {
@@ -154,7 +155,7 @@ export class ClaudeReviewer implements Reviewer {
   /** Returns whether there was a turn to stop. */
   interrupt(): boolean {
     const { root } = this.request;
-    const turn = turnOf(root, latestNumber(root));
+    const turn = latestTurn(root);
     return turn !== undefined && stopTurn(this.context, turn);
   }
 

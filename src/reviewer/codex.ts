@@ -1,7 +1,7 @@
 // Codex in its pane, as a reviewer.
 import * as v from "valibot";
 import type { Context } from "../base/context.ts";
-import { Failure, hasCause } from "../base/failure.ts";
+import { hasCause, problemOf } from "../base/failure.ts";
 import { sizeOf } from "../base/files.ts";
 import { digest } from "../base/text.ts";
 import { Deadline } from "../base/time.ts";
@@ -95,10 +95,10 @@ export class CodexReviewer implements Reviewer {
       if (!turn || !log) throw pane.noLogFailure(observation);
       return { is: "answered", answer: answerFrom(turn, log, offset) };
     } catch (error) {
-      const problem = error instanceof Failure ? error.problem : undefined;
-      if (problem?.cause === "turn-failed") return { is: "failed", failure: problem.failure };
-      if (problem?.cause === "turn-running" && !wait) return { is: "running" };
-      if (problem?.cause === "not-delivered" && problem.why !== "stopped") return { is: "lost" };
+      const problem = problemOf(error);
+      if (problem.cause === "turn-failed") return { is: "failed", failure: problem.failure };
+      if (problem.cause === "turn-running" && !wait) return { is: "running" };
+      if (problem.cause === "not-delivered" && problem.why !== "stopped") return { is: "lost" };
       throw error;
     }
   }

@@ -1,7 +1,7 @@
 import { Failure } from "../../base/failure.ts";
 import { count, listSome, oneLine } from "../../base/text.ts";
 import { findCheckout } from "../../git/checkout.ts";
-import { isPassed, judgeGate, showFinding, workspaceToJudge } from "../../review/index.ts";
+import { isPassed, judgeGate, showGate, workspaceToJudge } from "../../review/index.ts";
 import { command } from "../command.ts";
 import { EXCLUDE, pathspecsFrom, REPO } from "../flags.ts";
 import { describeFinding } from "../wording/review.ts";
@@ -21,8 +21,8 @@ export default command({
     if (!checkout.git) throw new Failure({ cause: "outside-git", root: checkout.root });
     const workspace = await workspaceToJudge(context, checkout, flags.head);
     const gate = await judgeGate(workspace, { base: flags.base, excludes: pathspecsFrom(flags.exclude, checkout) });
-    const { covered, unreviewed, skipped, obstacle } = gate;
-    const findings = gate.findings.map((entry) => showFinding(entry));
+    const json = showGate(gate);
+    const { covered, unreviewed, skipped, findings } = json;
     const text = [
       `${isPassed(gate) ? "passed" : "unreviewed"} (${count(covered.length, "file")} covered)`,
       ...(unreviewed.length > 0 ? [oneLine(`Unreviewed: ${listSome(unreviewed, 100)}`)] : []),
@@ -31,7 +31,6 @@ export default command({
         ? [oneLine(`Skipped: ${listSome(skipped.map(({ path, reason }) => `${path} (${reason})`))}`)]
         : []),
     ].join("\n");
-    const json = { covered, unreviewed, skipped, findings };
     if (isPassed(gate)) return { text, json };
 
     const scope = [
@@ -42,7 +41,13 @@ export default command({
     return {
       text,
       json,
-      problem: { cause: "gate-shut", paths: unreviewed, ids: findings.map(({ id }) => id), review, obstacle },
+      problem: {
+        cause: "gate-shut",
+        paths: unreviewed,
+        ids: findings.map(({ id }) => id),
+        review,
+        obstacle: gate.obstacle,
+      },
     };
   },
 });

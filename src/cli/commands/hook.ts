@@ -1,3 +1,4 @@
+import { isWithin } from "../../base/files.ts";
 import { asObject, asString, parseJson, toJson } from "../../base/json.ts";
 import { REVIEWER_VARIABLE } from "../../base/login-shell.ts";
 import { count, listSome, oneLine } from "../../base/text.ts";
@@ -24,7 +25,7 @@ async function respond({ context, voice }: Call<unknown>): Promise<object | unde
   if (process.env[REVIEWER_VARIABLE]) return undefined;
   const cwd = asString(event.cwd) ?? process.cwd();
   const inCheckout = (name: string, root: string): string =>
-    voice.call(name, ...(`${cwd}/`.startsWith(`${root}/`) ? [] : ["--repo", root]));
+    voice.call(name, ...(isWithin(root, cwd) ? [] : ["--repo", root]));
 
   if (event.hook_event_name === "Stop") {
     const hold = await beforeStop(context, event, cwd);

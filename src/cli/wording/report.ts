@@ -1,6 +1,14 @@
 // The branch's reviews as Markdown, for a pull request.
 import { count, oneLine } from "../../base/text.ts";
-import { type Gate, isPassed, type LoopStory, locationOf, type ShownFinding, type Story } from "../../review/index.ts";
+import {
+  type Gate,
+  isClean,
+  isPassed,
+  type LoopStory,
+  locationOf,
+  type ShownFinding,
+  type Story,
+} from "../../review/index.ts";
 
 /** It parts a mark from what follows, so that a forge sees no mention, reference or address. */
 const BREAK = "\u200b";
@@ -22,12 +30,6 @@ export function asText(text: string): string {
     .replaceAll("&", "&amp;")
     .replaceAll("<", "&lt;")
     .replaceAll(">", "&gt;");
-}
-
-/** Why it stands as it does. */
-export function reasonOf({ status, note, history }: ShownFinding): string | null {
-  if (status !== "fixed" && status !== "withdrawn") return note;
-  return history.findLast(({ event }) => event === status)?.note ?? note;
 }
 
 function describeGate(gate: Gate): string[] {
@@ -71,7 +73,7 @@ function describeLoop(loop: LoopStory): string[] {
     unseen === null && "There was no way to tell what the reviewer saw.",
     ...unchecked.map((text) => `Unchecked: ${asText(text)}`),
   ];
-  const state = isOpen ? "open" : verdict?.startsWith("clean") ? "" : "ended";
+  const state = isOpen ? "open" : isClean(verdict) ? "" : "ended";
   const heading = `### ${verdict ?? "no verdict"}${state && ` (${state})`}: ${asText(scope ?? "")}`;
   return [heading, ...bullets(facts), ...findings.flatMap(describeFinding)];
 }
@@ -79,7 +81,8 @@ function describeLoop(loop: LoopStory): string[] {
 function describeFinding(finding: ShownFinding): string[] {
   const { id, severity, status, title, failure, fix, note, proof, foundBy, history } = finding;
   const [first] = history;
-  const closing = status === "fixed" || status === "withdrawn" ? reasonOf(finding) : null;
+  const isClosed = status === "fixed" || status === "withdrawn";
+  const closing = isClosed && history.findLast(({ event }) => event === status)?.note;
   const refusals = history.filter(({ event }) => event === "refuted").length;
   const isChanged = first && (first.title !== title || first.severity !== severity);
   const details = [

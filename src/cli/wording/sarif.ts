@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 import { oneLine } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import { isPassed, type ShownFinding, type Story } from "../../review/index.ts";
-import { asText, reasonOf } from "./report.ts";
+import { asText } from "./report.ts";
 
 const RULES = { objective: "A fault that a fact can settle", judgment: "A matter of design" };
 const LEVELS = { P0: "error", P1: "error", P2: "warning", P3: "note" };
@@ -23,7 +23,7 @@ export function toSarif({ loops, gate }: Story): object {
 }
 
 function resultOf(finding: ShownFinding): object {
-  const { id, loop, kind, severity, status, title, failure, file, line, proof, foundBy } = finding;
+  const { id, loop, kind, severity, status, title, failure, file, line, note, proof, foundBy } = finding;
   const isClosed = status === "fixed" || status === "withdrawn";
   const isSetAside = status === "accepted" || (status === "held" && kind === "judgment");
   const words = [`${id} ${severity}: ${title}`, failure].filter(Boolean).join(" — ");
@@ -38,9 +38,7 @@ function resultOf(finding: ShownFinding): object {
       ? [{ physicalLocation: { artifactLocation: { uri }, region: line ? { startLine: line } : undefined } }]
       : [],
     partialFingerprints: { "codexPaneFinding/v1": `${loop}/${id}` },
-    suppressions: isSetAside
-      ? [{ kind: "external", status: "accepted", justification: inert(reasonOf(finding) ?? "") }]
-      : [],
+    suppressions: isSetAside ? [{ kind: "external", status: "accepted", justification: inert(note ?? "") }] : [],
     properties: { id, severity, status, foundBy, proof: proof?.status },
   };
 }

@@ -21,9 +21,9 @@ export function readAnswer(answer: string, earlier: Finding[] = []): Assessment 
   const last = blocks.findLast((each) => /^\s*\{/.test(each) && /"(findings|reviewed)"\s*:/i.test(each));
   const block = last === undefined ? "it has no fenced json block with findings" : readBlock(last);
   const everything = [prose, ...blocks].join("\n");
+  const hintsAtFault = LISTS_SOMETHING.test(everything) || SAYS_NOT_REVIEWED.test(everything);
   const unreadable = (reason: string, findings: Finding[]): Assessment => {
-    const findsFault = findings.length > 0 || LISTS_SOMETHING.test(everything) || SAYS_NOT_REVIEWED.test(everything);
-    return { kind: "unreadable", findings, reason, findsFault };
+    return { kind: "unreadable", findings, reason, findsFault: findings.length > 0 || hintsAtFault };
   };
 
   if (typeof block === "string") return unreadable(block, salvageFindings(prose, blocks, [], earlier));
@@ -34,8 +34,7 @@ export function readAnswer(answer: string, earlier: Finding[] = []): Assessment 
     return unreadable("it has findings that its last block leaves out", [...block.findings, ...leftOut]);
   }
   // An empty block may be a quotation, perhaps of a file that was written to be quoted.
-  const isContradicted = LISTS_SOMETHING.test(everything) || SAYS_NOT_REVIEWED.test(everything);
-  return block.findings.length === 0 && isContradicted
+  return block.findings.length === 0 && hintsAtFault
     ? unreadable("it has several blocks, and they disagree", [])
     : block;
 }

@@ -1,4 +1,4 @@
-import { type Finding, isAtLeast, isSameFault, wordsOf } from "../finding.ts";
+import { type Finding, isAtLeast, isSameFault, titleKey } from "../finding.ts";
 
 export interface Earlier {
   /** The findings that an answer may list again. */
@@ -23,17 +23,16 @@ export function identifyFindings(listed: Finding[], { standing, salvaged, nextNu
       taken.add(old.id);
     }
   };
-  const titleOf = ({ title }: Finding): string => wordsOf(title).join(" ");
   const byId = new Map(standing.map((old) => [old.id, old]));
-  const byTitle = Map.groupBy(standing, titleOf);
+  const byTitle = Map.groupBy(standing, titleKey);
   const isFree = (old: Finding): boolean => !taken.has(old.id);
   const underItsId = (isSame: (finding: Finding, old: Finding) => boolean) => (finding: Finding) => {
     const old = byId.get(finding.id);
     return old && isInSameFile(finding, old) && isSame(finding, old) ? old : undefined;
   };
 
-  match(underItsId((finding, old) => titleOf(finding) === titleOf(old)));
-  match((finding) => byTitle.get(titleOf(finding))?.find((old) => isFree(old) && isInSameFile(finding, old)));
+  match(underItsId((finding, old) => titleKey(finding) === titleKey(old)));
+  match((finding) => byTitle.get(titleKey(finding))?.find((old) => isFree(old) && isInSameFile(finding, old)));
   match(underItsId((finding, old) => isSameFault(finding.title, old.title)));
   // A repair words anew what was prose, so if it lists as many, they are the same ones, unless they have got milder.
   if (listed.length >= salvaged.length) {

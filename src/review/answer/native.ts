@@ -1,5 +1,5 @@
 import type { NativeReview } from "../../reviewer/index.ts";
-import { type Assessment, type Finding, SEVERITIES, wordsOf } from "../finding.ts";
+import { type Assessment, type Finding, SEVERITIES, titleKey } from "../finding.ts";
 import { salvageFindings } from "./salvage.ts";
 
 /** Codex's built-in reviewer knows no ids or kinds, so a finding with an earlier one's title takes those. */
@@ -7,9 +7,9 @@ export function readNativeAnswer(
   { correct, explanation, findings: listed }: NativeReview,
   earlier: Finding[],
 ): Assessment {
-  const byTitle = new Map(earlier.map((finding) => [wordsOf(finding.title).join(" "), finding]));
+  const byTitle = new Map(earlier.map((finding) => [titleKey(finding), finding]));
   const findings = listed.map(({ title, body, priority, confidence, file, line }): Finding => {
-    const same = byTitle.get(wordsOf(title).join(" "));
+    const same = byTitle.get(titleKey({ title }));
     return {
       id: same?.id ?? "",
       kind: same?.kind ?? "objective",

@@ -1,7 +1,7 @@
 // Finds the findings that stand outside a readable block: in prose, in broken JSON, or in an earlier block.
 import { asString, parseJson } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
-import { type Finding, isSameFault, locationOf, SEVERITIES, type Severity, wordsOf } from "../finding.ts";
+import { type Finding, isSameFault, locationOf, SEVERITIES, type Severity, titleKey, wordsOf } from "../finding.ts";
 
 /** The title in the brief's example. */
 export const EXAMPLE_TITLE = "…";
@@ -18,11 +18,10 @@ const ASSUMED_SEVERITY = "P1";
 
 /** `listed` are those that the answer's block has, and `earlier` those of earlier rounds. */
 export function salvageFindings(prose: string, blocks: string[], listed: Finding[], earlier: Finding[]): Finding[] {
-  const titleOf = ({ title }: Finding): string => wordsOf(title).join(" ");
-  const known = new Set(listed.map(titleOf));
+  const known = new Set(listed.map(titleKey));
   const inJson = [prose, ...blocks].flatMap(findingsInJson).filter((finding) => {
-    const isNew = !known.has(titleOf(finding));
-    known.add(titleOf(finding));
+    const isNew = !known.has(titleKey(finding));
+    known.add(titleKey(finding));
     return isNew;
   });
 

@@ -1,7 +1,6 @@
 // Which of a snapshot's changes a clean verdict has covered, alone or as a chain of several.
-import { readBlobs } from "../../git/objects.ts";
-import { blobOf, type Version } from "../../git/versions.ts";
-import { type FilePatch, patchesOf } from "../scope/hunks.ts";
+import type { Version } from "../../git/versions.ts";
+import { type FilePatch, patchesOfKept } from "../scope/hunks.ts";
 import type { Snapshot } from "../scope/snapshot.ts";
 import type { Covers } from "../store/covers.ts";
 import type { Change } from "../store/records.ts";
@@ -73,15 +72,7 @@ async function continuedAfterRebase({ scratch }: Snapshot, patches: FilePatch[],
         .map(({ version }) => ({ path, before, after: version }))
         .toArray(),
     );
-  const present = await readBlobs(
-    scratch.repository,
-    pairs.flatMap(({ after }) => blobOf(after) ?? []),
-    0,
-  );
-  const links = await patchesOf(
-    scratch,
-    pairs.filter(({ after }) => present.has(blobOf(after) ?? "")),
-  );
+  const links = await patchesOfKept(scratch, pairs, "after");
   return new Set(links.filter((link) => isRebased(link, covers)).map(({ path }) => path));
 }
 

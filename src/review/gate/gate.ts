@@ -1,17 +1,18 @@
 // Whether all that has changed has been covered by a clean verdict, with no finding in the way. No model is called.
 import type { Context } from "../../base/context.ts";
-import { Failure } from "../../base/failure.ts";
+import { Failure, problemOf } from "../../base/failure.ts";
 import type { Problem } from "../../base/problems.ts";
 import { LOCAL, listBranches, shortName } from "../../git/branches.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { resolveBranch, resolveCommit } from "../../git/history.ts";
 import { bySeverity } from "../finding.ts";
 import { takeOverFromBranches } from "../ledger/takeover.ts";
-import { blocks } from "../ledger/verdict.ts";
+import { blocks, standingStatus } from "../ledger/verdict.ts";
 import { listCandidates } from "../scope/candidates.ts";
 import type { FilePatch } from "../scope/hunks.ts";
 import { baseScope, defaultScope, hasNoKnownStart, requireGit } from "../scope/scope.ts";
 import { type Snapshot, takeSnapshot } from "../scope/snapshot.ts";
+import { type ShownFinding, showFinding } from "../state.ts";
 import { Covers } from "../store/covers.ts";
 import type { Entry, Ledger, Scope, Skipped } from "../store/records.ts";
 import { openWorkspace, type Workspace, workspaceAt } from "../workspace.ts";
@@ -33,6 +34,10 @@ export interface Gate {
   obstacle?: Problem;
 }
 
+export interface ShownGate extends Omit<Gate, "findings" | "obstacle"> {
+  findings: ShownFinding[];
+}
+
 /** The workspace of the present files or, with `head`, of that commit and the branch that it is the tip of. */
 export async function workspaceToJudge(
   context: Context,
@@ -48,6 +53,11 @@ export async function workspaceToJudge(
 
 export function isPassed({ unreviewed, findings, obstacle }: Gate): boolean {
   return unreviewed.length === 0 && findings.length === 0 && !obstacle;
+}
+
+/** As a caller is told of it. */
+export function showGate({ covered, unreviewed, skipped, findings }: Gate): ShownGate {
+  return { covered, unreviewed, skipped, findings: findings.map((entry) => showFinding(entry)) };
 }
 
 /** `inspect` gets the unreviewed changes while their snapshot is still there. */
@@ -71,18 +81,18 @@ export async function judgeGate(
     const skipped = [...snapshot.skipped, ...prose, ...(await excludedFiles(workspace, scope))];
     return { covered: pathsOf(covered), unreviewed: pathsOf(unreviewed), skipped, findings };
   } catch (error) {
-    const problem = error instanceof Failure ? error.problem : undefined;
-    if (problem && ["too-large", "no-shared-history", "missing-history"].includes(problem.cause)) return shut(problem);
+    const problem = problemOf(error);
+    if (["too-large", "no-shared-history", "missing-history"].includes(problem.cause)) return shut(problem);
     throw error;
   }
 }
 
 /** Those about the code that block their loop, or would have when it ended. */
-export function findingsInTheWay({ loops, findings }: Ledger): Entry[] {
+function findingsInTheWay({ loops, findings }: Ledger): Entry[] {
   const byId = new Map(loops.map((loop) => [loop.id, loop]));
   const isInTheWay = (entry: Entry): boolean => {
     const loop = byId.get(entry.loop);
-    const status = entry.status === "abandoned" ? (entry.claim === "held" ? "held" : "open") : entry.status;
+    const status = entry.status === "abandoned" ? standingStatus(entry) : entry.status;
     return loop?.scope.kind !== "plan" && blocks({ ...entry, status }, loop?.briefing.until);
   };
   return findings.filter(isInTheWay).sort(bySeverity);

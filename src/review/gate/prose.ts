@@ -16,7 +16,7 @@ export function isProse({ path, renamedFrom, before, after }: Change): boolean {
   return isPlainFile && isProsePath(path) && isProsePath(renamedFrom ?? path);
 }
 
-export function isProsePath(path: string): boolean {
+function isProsePath(path: string): boolean {
   return (
     (PROSE.test(path) || PROSE_TXT.test(path)) &&
     ![BUILD_INPUT, AGENT_FILE, AGENT_FOLDER].some((pattern) => pattern.test(path))

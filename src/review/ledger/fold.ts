@@ -2,7 +2,7 @@
 import { type Finding, isAtLeast, numberOf } from "../finding.ts";
 import type { Event, EventOf } from "../store/events.ts";
 import type { Entry, Ledger, Loop, Round } from "../store/records.ts";
-import { findingsOf, isListed, isOpen, loopById } from "./verdict.ts";
+import { findingsOf, isListed, isOpen, loopById, standingStatus } from "./verdict.ts";
 
 /** How many ended loops are remembered for what they saw. */
 const RECENT_LOOPS = 2;
@@ -184,7 +184,7 @@ function listAgain(ledger: Ledger, loop: Loop, entry: Entry, finding: Finding, i
   const isFrozen = entry.proof?.hasReproduced === true;
   const repro = isFrozen ? entry.repro : (finding.repro ?? entry.repro);
   if (repro?.command !== entry.repro?.command || repro?.shows !== entry.repro?.shows) entry.proof = null;
-  Object.assign(entry, finding, { repro, loop: loop.id, status: entry.claim === "held" ? "held" : "open" });
+  Object.assign(entry, finding, { repro, loop: loop.id, status: standingStatus(entry) });
   if (!isSameRound)
     remember(ledger, entry, { event: "listed-again", title: finding.title, severity: finding.severity });
 }
@@ -211,7 +211,7 @@ function concludeRound(ledger: Ledger, loop: Loop, round: Round, event: EventOf<
     if (closing) {
       entry.status = closing.as;
       remember(ledger, entry, { event: closing.as, note: closing.why || undefined });
-    } else if (weighed.has(entry.id) && isListed(entry)) entry.status = entry.claim === "held" ? "held" : "open";
+    } else if (weighed.has(entry.id) && isListed(entry)) entry.status = standingStatus(entry);
     if (weighed.has(entry.id)) entry.isClaimNew = false;
   }
   loop.rounds++;
@@ -233,7 +233,7 @@ function endLoop(ledger: Ledger, loop: Loop, why: NonNullable<Loop["ended"]>): v
 }
 
 function reopen(ledger: Ledger, entry: Entry): void {
-  entry.status = entry.claim === "held" ? "held" : "open";
+  entry.status = standingStatus(entry);
   remember(ledger, entry, { event: "reopened" });
 }
 

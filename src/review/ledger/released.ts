@@ -74,7 +74,7 @@ export async function takeOverFromConversation(workspace: Workspace, reviewer: R
 }
 
 /** The conversation's last loop, by the rules of release 0.1. Undefined if a later release has reviewed there since. */
-export function readReleasedLoop(newestFirst: History["exchanges"]): ReleasedLoop | undefined {
+function readReleasedLoop(newestFirst: History["exchanges"]): ReleasedLoop | undefined {
   const steps: { id: string; record: v.InferOutput<typeof RecordSchema>; answer?: Answer; isRunning: boolean }[] = [];
   for (const { id, message, answer, isRunning } of newestFirst) {
     const json = LINE.exec(message.slice(message.lastIndexOf("\n") + 1))?.[1];

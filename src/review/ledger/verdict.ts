@@ -1,6 +1,6 @@
 // What follows from a ledger.
 import { isAtLeast } from "../finding.ts";
-import type { Entry, Ledger, Loop, Verdict } from "../store/records.ts";
+import type { Entry, Ledger, Loop, Round, Verdict } from "../store/records.ts";
 
 const ESCALATION_ROUND = 5;
 
@@ -11,6 +11,11 @@ export function findingsOf(ledger: Ledger, loop: Loop): Entry[] {
 /** Neither closed nor set aside. */
 export function isListed({ status }: Pick<Entry, "status">): boolean {
   return status === "open" || status === "held";
+}
+
+/** The status of a finding that stands, once its author's claim has been heard. */
+export function standingStatus({ claim }: Pick<Entry, "claim">): "open" | "held" {
+  return claim === "held" ? "held" : "open";
 }
 
 /** Whether it stands in the way of a clean verdict. A hold clears only a matter of judgment. */
@@ -50,4 +55,15 @@ export function openLoops(ledger: Ledger): Loop[] {
 
 export function loopById(ledger: Ledger, id: string): Loop | undefined {
   return ledger.loops.findLast((loop) => loop.id === id);
+}
+
+export interface RoundId {
+  loop: string;
+  round: string;
+}
+
+export function findPending(ledger: Ledger, id: RoundId): { loop: Loop; round: Round } | undefined {
+  const loop = loopById(ledger, id.loop);
+  const round = loop?.pending.find((each) => each.id === id.round);
+  return loop && round && { loop, round };
 }

@@ -1,14 +1,15 @@
 // Moves a pending round on, a step at a time. Any caller may do so, so a round outlives the call that began it.
 import { relative, resolve } from "node:path";
 import { Failure } from "../../base/failure.ts";
+import { isWithin } from "../../base/files.ts";
 import type { Answer, Prompt, Reviewer, RunConfined } from "../../reviewer/index.ts";
 import { readAnswer } from "../answer/block.ts";
 import { identifyFindings } from "../answer/identify.ts";
 import { readNativeAnswer } from "../answer/native.ts";
 import type { Finding } from "../finding.ts";
-import { findingsOf, loopById } from "../ledger/verdict.ts";
+import { findingsOf, findPending, loopById, type RoundId } from "../ledger/verdict.ts";
 import type { Event } from "../store/events.ts";
-import type { Ledger, Loop, Request, Round, RoundFailure } from "../store/records.ts";
+import type { Ledger, Request, RoundFailure } from "../store/records.ts";
 import { shelfFolder } from "../store/shelf.ts";
 import type { Workspace } from "../workspace.ts";
 import { followUp } from "./brief.ts";
@@ -22,11 +23,6 @@ export interface Helpers {
   /** The reviewer of that name, or with none the default one. */
   reviewer(name: string | undefined): Reviewer;
   runConfined: RunConfined;
-}
-
-export interface RoundId {
-  loop: string;
-  round: string;
 }
 
 /**
@@ -68,12 +64,6 @@ export async function advanceRound(
       if (result === "sent") sent = turn;
     }
   }
-}
-
-export function findPending(ledger: Ledger, id: RoundId): { loop: Loop; round: Round } | undefined {
-  const loop = loopById(ledger, id.loop);
-  const round = loop?.pending.find((each) => each.id === id.round);
-  return loop && round && { loop, round };
 }
 
 /** Records the answer to a request, or why there is none. Its findings count even if the round is over by then. */
@@ -171,7 +161,6 @@ function answerEvents(
 
 /** A file inside the checkout goes by its path from the root, however the reviewer spelt it. */
 export function fromRoot(root: string, finding: Finding): Finding {
-  if (finding.file === null) return finding;
-  const inside = relative(root, resolve(root, finding.file));
-  return inside === ".." || inside.startsWith("../") ? finding : { ...finding, file: inside || "." };
+  if (finding.file === null || !isWithin(root, finding.file)) return finding;
+  return { ...finding, file: relative(root, resolve(root, finding.file)) || "." };
 }

@@ -2,7 +2,7 @@
 import { Failure } from "../../base/failure.ts";
 import type { Severity } from "../finding.ts";
 import { coverageOf } from "../gate/chain.ts";
-import { findingsOf, isClean, loopById, verdictFor } from "../ledger/verdict.ts";
+import { findingsOf, findPending, isClean, type RoundId, verdictFor } from "../ledger/verdict.ts";
 import { defaultScope } from "../scope/scope.ts";
 import { takeSnapshot } from "../scope/snapshot.ts";
 import { Covers } from "../store/covers.ts";
@@ -10,7 +10,7 @@ import type { Event } from "../store/events.ts";
 import type { Loop } from "../store/records.ts";
 import { tidyShelf } from "../store/shelf.ts";
 import type { Workspace } from "../workspace.ts";
-import type { Helpers, RoundId } from "./advance.ts";
+import type { Helpers } from "./advance.ts";
 import { closedInSpiteOfProofs, runProofs, withBindingProofs, withNewProofs } from "./proofs.ts";
 import { type Reading, seenAfter, unseenHunks } from "./reading.ts";
 import { closingsOf, findingsAfter, nextStep, pathsOf } from "./steps.ts";
@@ -22,9 +22,9 @@ export async function concludeRound(
   reading: Reading,
 ): Promise<void> {
   const { journal } = workspace;
-  const loop = loopById(journal.ledger, id.loop);
-  const round = loop?.pending.find((each) => each.id === id.round);
-  if (!loop || !round) return;
+  const pending = findPending(journal.ledger, id);
+  if (!pending) return;
+  const { loop, round } = pending;
   const { until } = loop.briefing;
   let failing = new Set<string>();
   if (round.runsProofs) {

@@ -119,7 +119,7 @@ export async function planRound(
   return { round, briefing, reading, pages, folder, prompt: { text, native, images, folder } };
 }
 
-export function briefingOf(request: ReviewRequest, loop: Loop | undefined): Briefing {
+function briefingOf(request: ReviewRequest, loop: Loop | undefined): Briefing {
   const earlier = loop?.briefing;
   return {
     intent: request.intent ?? earlier?.intent,

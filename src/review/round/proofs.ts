@@ -27,7 +27,7 @@ export async function runProofs(journal: Journal, run: RunConfined, findings: En
   return failing;
 }
 
-export function judgeProof(repro: Repro, hadReproduced: boolean, { code, output }: ConfinedResult): Proof {
+function judgeProof(repro: Repro, hadReproduced: boolean, { code, output }: ConfinedResult): Proof {
   const shownAt = repro.shows === "" ? -1 : output.indexOf(repro.shows);
   const passing = hadReproduced ? "passes" : "not-reproduced";
   const failing = code !== undefined && shownAt >= 0 ? "reproduced" : "inconclusive";

@@ -1,10 +1,8 @@
 // What a round's reviewer has to read, given what was seen in earlier rounds.
 import * as v from "valibot";
-import { readBlobs } from "../../git/objects.ts";
-import { blobOf } from "../../git/versions.ts";
 import type { Received } from "../../reviewer/index.ts";
 import { recentLoops } from "../ledger/fold.ts";
-import { type FilePatch, type Hunk, HunkSchema, type Pair, patchesOf } from "../scope/hunks.ts";
+import { type FilePatch, type Hunk, HunkSchema, type Pair, patchesOfKept } from "../scope/hunks.ts";
 import { MOST_BYTES } from "../scope/limit.ts";
 import type { Snapshot } from "../scope/snapshot.ts";
 import type { Ledger, Round, Seen } from "../store/records.ts";
@@ -51,15 +49,7 @@ export async function changesSince(
     else if (baseline) pairs.push({ path, before: baseline.after, after });
   }
   // Whoever deletes a snapshot from the store has the whole change read again.
-  const kept = await readBlobs(
-    scratch.repository,
-    pairs.flatMap(({ before }) => blobOf(before) ?? []),
-    0,
-  );
-  const patchesSince = await patchesOf(
-    scratch,
-    pairs.filter(({ before }) => kept.has(blobOf(before) ?? "")),
-  );
+  const patchesSince = await patchesOfKept(scratch, pairs, "before");
   const isWhole = patchesSince.reduce((total, { bytes }) => total + bytes, 0) <= MOST_BYTES;
   for (const patch of isWhole ? patchesSince : []) since.set(patch.path, patch);
   return since;

@@ -1,7 +1,6 @@
 // What a round does next. This is where `clean` is decided, from the round's record alone.
-
 import type { Closing } from "../finding.ts";
-import { blocks, findingsOf, isListed } from "../ledger/verdict.ts";
+import { blocks, findingsOf, isListed, standingStatus } from "../ledger/verdict.ts";
 import type { Hunk } from "../scope/hunks.ts";
 import type { Entry, Ledger, Loop, Request, Round, RoundFailure } from "../store/records.ts";
 import { inBatches } from "./pages.ts";
@@ -44,8 +43,7 @@ export function closingsOf(ledger: Ledger, round: Round): Closing[] {
 export function findingsAfter(ledger: Ledger, loop: Loop, closings: Closing[]): Entry[] {
   const closed = new Map(closings.map(({ id, as }) => [id, as]));
   return findingsOf(ledger, loop).map((entry) => {
-    const standing = entry.claim === "held" ? "held" : "open";
-    return { ...entry, status: closed.get(entry.id) ?? (isListed(entry) ? standing : entry.status) };
+    return { ...entry, status: closed.get(entry.id) ?? (isListed(entry) ? standingStatus(entry) : entry.status) };
   });
 }
 

@@ -36,7 +36,7 @@ export async function nearestBase({ checkout, status, branches, branch }: Worksp
 }
 
 /** In order of preference, and each commit once. */
-export function candidateBases(branches: Map<string, Branch>, branch: string | undefined): Branch[] {
+function candidateBases(branches: Map<string, Branch>, branch: string | undefined): Branch[] {
   const originHead = branches.get(`${REMOTE}origin/HEAD`)?.target;
   const names = [...new Set([...(originHead ? [nameOnRemote(originHead)] : []), ...USUAL_NAMES])];
   const upstream = branches.get(LOCAL + branch)?.upstream;

@@ -1,6 +1,7 @@
 // Turns git's patch into hunks: the units in which a change is shown to the reviewer, and counted as seen.
 import * as v from "valibot";
 import { checksum } from "../../base/text.ts";
+import { readBlobs } from "../../git/objects.ts";
 import type { ScratchRepository } from "../../git/scratch.ts";
 import { blobOf, modeOf, objectOf, SUBMODULE, type Version } from "../../git/versions.ts";
 import type { Change } from "../store/records.ts";
@@ -60,6 +61,18 @@ export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findR
     }
   }
   return builders.filter((builder) => !renamedAway.has(builder)).map((builder) => builder.finish());
+}
+
+/** The patches of those pairs whose `side` is a blob that can still be read. */
+export async function patchesOfKept(
+  scratch: ScratchRepository,
+  pairs: Pair[],
+  side: "before" | "after",
+): Promise<FilePatch[]> {
+  const ids = pairs.flatMap((pair) => blobOf(pair[side]) ?? []);
+  const kept = await readBlobs(scratch.repository, ids, 0);
+  const readable = pairs.filter((pair) => kept.has(blobOf(pair[side]) ?? ""));
+  return patchesOf(scratch, readable);
 }
 
 class PatchBuilder {

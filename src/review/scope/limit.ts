@@ -1,6 +1,6 @@
 import { Failure } from "../../base/failure.ts";
 
-export const MOST_FILES = 1000;
+const MOST_FILES = 1000;
 export const MOST_BYTES = 2_000_000;
 
 const MOST_NAMED = 5;

@@ -88,7 +88,7 @@ export function pathspecsOf({ paths, excludes }: Pick<Scope, "paths" | "excludes
   return [...paths, ...excludes.map(negate)];
 }
 
-export async function requireCommit(workspace: Workspace, flag: string, ref: string): Promise<string> {
+async function requireCommit(workspace: Workspace, flag: string, ref: string): Promise<string> {
   requireGit(workspace);
   const commit = await resolveCommit(workspace.checkout.root, ref);
   if (!commit) throw new Failure({ cause: "unknown-commit", flag, ref });

@@ -15,7 +15,7 @@ import { repositoryOf, type Workspace } from "../workspace.ts";
 import { type Candidate, listCandidates } from "./candidates.ts";
 import type { PresentScope } from "./follow.ts";
 import { type FilePatch, type Pair, patchesOf } from "./hunks.ts";
-import { MOST_FILES, refuseIfOver } from "./limit.ts";
+import { refuseIfOver } from "./limit.ts";
 import { type Rule, readStartFiles } from "./rules.ts";
 import { isBinary, reasonByAttributes, reasonByName } from "./skip.ts";
 
@@ -85,11 +85,10 @@ async function ofCode(workspace: Workspace, scope: PresentScope, scratch: Scratc
   const paths = named.map(({ path }) => path);
   const { rules, attributes } = await readStartFiles(workspace, scratch, scope.start, paths);
   const readable = without(named, ({ path }) => reasonByAttributes(attributes.get(path)));
-  if (readable.length > MOST_FILES)
-    refuseIfOver(
-      "files",
-      readable.map(({ path }) => [path, 1]),
-    );
+  refuseIfOver(
+    "files",
+    readable.map(({ path }) => [path, 1]),
+  );
 
   const files = without(await withContent(workspace, scope, readable), reasonByContent);
   refuseIfOver("bytes", leastPatchSizes(files));
