@@ -19,6 +19,8 @@ export class ScratchRepository implements Disposable {
   readonly repository: Repository;
   readonly #root = mkdtempSync(join(tmpdir(), "codex-pane-"));
   readonly #objects = join(this.#root, ".git/objects");
+  /** The same, with no objects but its own. */
+  readonly #alone: Repository;
   #files = 0;
 
   /** `folders` hold further objects. */
@@ -44,7 +46,8 @@ export class ScratchRepository implements Disposable {
       GIT_OBJECT_DIRECTORY: undefined,
     };
     const users = checkout.git ? [join(checkout.git.common, "objects")] : [];
-    this.repository = withObjects({ root: this.#root, env }, [...users, ...folders]);
+    this.#alone = { root: this.#root, env };
+    this.repository = withObjects(this.#alone, [...users, ...folders]);
   }
 
   /** Stores working files as `git add` would convert them, and returns their ids. */
@@ -52,10 +55,10 @@ export class ScratchRepository implements Disposable {
     return hashObjects({ root: this.checkout.root, env: { GIT_OBJECT_DIRECTORY: this.#objects } }, paths, []);
   }
 
-  /** Stores files, or bytes, just as they are. */
+  /** Stores files, or bytes, just as they are. Git would skip what a borrowed folder has, and that may soon be gone. */
   storeUnconverted(sources: (string | Uint8Array)[]): Promise<string[]> {
     const paths = sources.map((source) => (typeof source === "string" ? source : this.#write(source)));
-    return hashObjects(this.repository, paths, ["--no-filters"]);
+    return hashObjects(this.#alone, paths, ["--no-filters"]);
   }
 
   /** The attributes that are set for each path, by these `.gitattributes` files alone. */

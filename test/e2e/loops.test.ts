@@ -130,6 +130,13 @@ reviewing("a plan and the code have a loop each, and a claim names its own", asy
   });
 });
 
+scenario("a dry run can be repeated, also on content that git does not convert", async (rig) => {
+  const plan = rig.write("../plan.md", "planned\n");
+  rig.sh("printf 'old\\r\\n' >a.ts; git commit -qam crlf; printf 'edited\\r\\n' >a.ts; ln -s target link");
+  for (let run = 0; run < 2; run++) expect(await nextAdded(rig, "--plan", plan)).toEqual(["+planned"]);
+  for (let run = 0; run < 2; run++) expect(await nextAdded(rig, "--uncommitted")).toEqual(["+edited", "+target"]);
+});
+
 scenario("a plain review goes on with a plan only while nothing else has changed", async (rig) => {
   const plan = rig.write("../plan.md", "Do it.\n");
   await raiseP0(rig, "--plan", plan);
