@@ -1,19 +1,12 @@
 // What became of our message. This is the only place that decides it, and it reads no disk and no clock.
 import type { Dialog, Source, TurnFailure } from "../../base/problems.ts";
 import { lastLines } from "../../base/text.ts";
-import {
-  DELIVERY_MS,
-  DOUBT_MS,
-  FLICKER_MS,
-  MID_TURN_DOUBT_MS,
-  REACTION_MS,
-  SCREEN_ONLY_MS,
-} from "../../base/timings.ts";
+import { DOUBT_MS, FLICKER_MS, MID_TURN_DOUBT_MS, REACTION_MS, SCREEN_ONLY_MS } from "../../base/timings.ts";
 import type { Ending } from "../../codex/ending.ts";
 import { classifyError, type TurnError } from "../../codex/errors.ts";
 import { draftMatches, firstLettersOf } from "../../codex/input.ts";
 import { answerOf, isCompaction, type Turn } from "../../codex/log/turn.ts";
-import { baselineOf, draftOf, hasBeenStill, type Observation, sentToThisProcess } from "./observation.ts";
+import { baselineOf, draftOf, hasBeenStill, mayYetStart, type Observation, sentToThisProcess } from "./observation.ts";
 
 export type TurnState =
   /** Nothing has been sent, and the pane is at rest. */
@@ -54,7 +47,7 @@ export function turnState(observation: Observation): TurnState {
     return isUnended ? { is: "unended" } : { is: "running", step: turn.step };
   }
   if (activity.state === "idle") return stateByScreen(observation);
-  return observation.ageMs <= DELIVERY_MS ? DELIVERING : SETTLING;
+  return mayYetStart(observation) ? DELIVERING : SETTLING;
 }
 
 /** The dialog that is showing, once it has stood for too long to be a redraw. */
@@ -125,16 +118,15 @@ function stateByScreen(observation: Observation): TurnState {
   }
   if (overtaken) return isStill ? failed({ code: "interrupted", detail: "replaced" }) : SETTLING;
 
-  const mayYetStart = ageMs <= DELIVERY_MS;
   if (sent && (silent || baselineOf(observation) === sent.baseline)) {
-    if (mayYetStart) return DELIVERING;
+    if (mayYetStart(observation)) return DELIVERING;
     return isStill ? { is: "lost" } : SETTLING;
   }
   // A first turn has no log yet, and the screen also moves as start-up draws its notices.
   const isToAnother = ending.kind === "answer" && sent?.opening?.startsWith(firstLettersOf(ending.to ?? "")) === false;
   const showsOutcome =
     ending.kind === "error" || (ending.kind === "answer" && !isToAnother) || isInComposer(observation);
-  if (!showsOutcome && mayYetStart) return DELIVERING;
+  if (!showsOutcome && mayYetStart(observation)) return DELIVERING;
   if (!isStill) return SETTLING;
   if (isInComposer(observation)) return failed({ code: "interrupted" });
   if (ending.kind === "error") return failed(failureOfError(ending));
@@ -144,7 +136,7 @@ function stateByScreen(observation: Observation): TurnState {
 
 function isTextOnItsWay(observation: Observation): boolean {
   const sent = sentToThisProcess(observation);
-  return sent !== undefined && sent.kind !== "command" && observation.ageMs <= DELIVERY_MS;
+  return sent !== undefined && sent.kind !== "command" && mayYetStart(observation);
 }
 
 /** The process that had the turn has ended. */

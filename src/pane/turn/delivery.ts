@@ -3,12 +3,12 @@ import type { Context } from "../../base/context.ts";
 import { Failure } from "../../base/failure.ts";
 import type { Dialog, Source } from "../../base/problems.ts";
 import { lastLines } from "../../base/text.ts";
-import { DELIVERY_MS, EXPECTANT_PAUSE_MS, REACTION_MS } from "../../base/timings.ts";
+import { EXPECTANT_PAUSE_MS, REACTION_MS } from "../../base/timings.ts";
 import { ENTER } from "../../codex/input.ts";
 import { isCodexProcess } from "../../codex/launch.ts";
 import { foregroundProcesses } from "../../tmux/panes.ts";
 import { guardedWrite } from "../../tmux/write.ts";
-import { baselineOf, hasBeenStill, type Observation, refOf } from "../observe/observation.ts";
+import { baselineOf, hasBeenStill, mayYetStart, type Observation, refOf } from "../observe/observation.ts";
 import { withLog } from "../observe/observe.ts";
 import { dialogFailure, exitFailure } from "../observe/problems.ts";
 import { isInComposer, turnState } from "../observe/turn-state.ts";
@@ -51,7 +51,7 @@ export async function confirmDelivery(context: Context, first: Observation): Pro
 }
 
 export function deliveryStep(observation: Observation, mayRepeatEnter: boolean): DeliveryStep {
-  const { activity, logged, sent, ageMs, still } = observation;
+  const { activity, logged, sent, still } = observation;
   if (logged.turn) return { is: "arrived" };
   const state = turnState(observation);
   if (state.is === "failed" && state.failure.code === "exited") return { is: "exited" };
@@ -66,7 +66,7 @@ export function deliveryStep(observation: Observation, mayRepeatEnter: boolean):
     const hasMoved = activity.state === "idle" && baselineOf(observation) !== sent?.baseline;
     if (state.is === "running" || (hasMoved && isStill && !logged.silent)) return { is: "arrived" };
   }
-  return { is: ageMs > DELIVERY_MS && (isStill || still.captures === 1) ? "lost" : "wait" };
+  return { is: !mayYetStart(observation) && (isStill || still.captures === 1) ? "lost" : "wait" };
 }
 
 export async function lostFailure(observation: Observation, source?: Source): Promise<Failure> {

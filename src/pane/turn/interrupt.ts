@@ -6,7 +6,7 @@ import { INTERRUPT_KEY_MS, INTERRUPT_PATIENCE_MS, SCREEN_ONLY_MS } from "../../b
 import { CONTROL_C, ESCAPE } from "../../codex/input.ts";
 import { guardedWrite, retag } from "../../tmux/write.ts";
 import { repeatDraft } from "../lifecycle/launch.ts";
-import { hasBeenStill, hasEnded, type Observation, refOf } from "../observe/observation.ts";
+import { hasBeenStill, hasEnded, mayYetStart, type Observation, refOf } from "../observe/observation.ts";
 import { holdsTurn, occupancy } from "../observe/occupancy.ts";
 import { EXPECTANT, watch } from "../observe/watch.ts";
 
@@ -38,7 +38,7 @@ export async function interrupt(context: Context, first: Observation): Promise<b
       if (step === "control-c") repeatDraft(context, last);
       pressed = { at: clock.now(), onComposer: last.pane.cursor.shown };
     }
-    if (deadline.passed) break;
+    if (deadline.passed && !mayYetStart(last)) break;
   }
   throw new Failure({ cause: "not-stopped", pane: refOf(last), quote: lastLines(last.text, 8) });
 }
