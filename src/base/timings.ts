@@ -10,8 +10,10 @@ export const CAPTURE_GAP_MS = 10;
 export const FLICKER_MS = 30;
 /** With no log to vouch for the end of a turn, the screen must be still for this long. */
 export const SCREEN_ONLY_MS = 2000;
-/** A view with no menu, a bare composer or a shell's prompt may be a step of a redraw or of start-up, until this. */
+/** A view with no menu, or a shell's prompt, may be a step of a redraw or of start-up, until this. */
 export const DOUBT_MS = 3000;
+/** On a loaded machine, a composer stands for seconds before the title names its thread. After this, none will. */
+export const TITLE_PATIENCE_MS = 20_000;
 /**
  * The same while our turn runs, when drawing a huge message hides the cursor for seconds. Codex logs a turn's end before
  * it shows Ready, so after this long an end that is missing from the log is not going to come either.

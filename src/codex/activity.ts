@@ -65,7 +65,7 @@ function statusLine(transcript: Row[]): string | undefined {
 /** Codex draws a composer before it is ready, and even before the trust dialog. */
 function isLoading({ draft, footer }: Composer, transcript: Row[]): boolean {
   const bareFooter = draft === "" && textOf(footer).replaceAll("─", "").trim() === "? for shortcuts";
-  return (
-    bareFooter || /^│ model: +loading/.test(transcript.findLast((row) => row.text.startsWith("│ model:"))?.text ?? "")
-  );
+  const model = transcript.findLast((row) => row.text.startsWith("│ model:"))?.text ?? "";
+  const lastRow = transcript.findLast((row) => row.text.trim() !== "")?.text.trim();
+  return bareFooter || /^│ model: +loading/.test(model) || lastRow === "Resuming session…";
 }

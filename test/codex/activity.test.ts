@@ -57,3 +57,11 @@ test("a free-text question is a dialog, though it keeps the cursor", () => {
     dialog: { text: expect.stringContaining("Which port?") },
   });
 });
+
+test("the composer that Codex 0.161 to 0.169 draw while they resume is not ready, however long it stands", () => {
+  const screen =
+    "  >_ OpenAI Codex (v0.161.0)\n\n  Resuming session…\n\n\x1b[1m›\x1b[0m \x1b[2mAsk Codex to do anything\x1b[0m\n";
+  const stateOf = (text) => readScreen({ screen: text, cursor: { x: 2, y: 4, shown: true }, title: "" }).activity.state;
+  expect(stateOf(screen)).toBe("starting");
+  expect(stateOf(screen.replace("Resuming session…", ""))).toBe("idle");
+});

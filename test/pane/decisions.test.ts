@@ -119,7 +119,8 @@ test.each([
   ["any other dialog", { activity: dialog(), sent: null }, {}, {}, "blocked"],
   ["a slow start", { ...STARTING, text: "Loading" }, {}, {}, "wait"],
   ["a question of an rc file", { ...STARTING, text: "Update? [Y/n] " }, {}, {}, "shell-prompt"],
-  ["a composer with no title", { ...STARTING, looksReady: true }, {}, {}, "ready-without-title"],
+  ["a composer whose title is late", { ...STARTING, looksReady: true, still: 15_000 }, {}, {}, "wait"],
+  ["a composer with no title", { ...STARTING, looksReady: true, still: 20_000 }, {}, {}, "ready-without-title"],
 ])("ensure's step for %s", (_, facts, request, seen, expected) => {
   const step = startupStep(
     observation({ origin: { by: "us", launch: LAUNCH }, ...facts }),

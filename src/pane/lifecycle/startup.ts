@@ -1,6 +1,6 @@
 // What `ensure` does next, from one observation.
 import type { Dialog } from "../../base/problems.ts";
-import { DIALOG_PATIENCE_MS, DOUBT_MS } from "../../base/timings.ts";
+import { DIALOG_PATIENCE_MS, DOUBT_MS, TITLE_PATIENCE_MS } from "../../base/timings.ts";
 import { type StartUpDialog, startUpDialogOf } from "../../codex/dialog.ts";
 import { currentThread } from "../observe/conversation.ts";
 import { hasBeenStill, type Observation, sentToThisProcess } from "../observe/observation.ts";
@@ -46,7 +46,7 @@ export function startupStep(observation: Observation, request: LaunchRequest, se
   if (observation.activity.state === "needs-input") return { is: state.is === "busy" ? "ready" : "wait" };
   if (!isStarting) return { is: "ready" };
 
-  if (!hasBeenStill(observation, DOUBT_MS)) return { is: "wait" };
+  if (!hasBeenStill(observation, observation.looksReady ? TITLE_PATIENCE_MS : DOUBT_MS)) return { is: "wait" };
   if (observation.looksReady) return { is: "ready-without-title" };
   const isInRcFile = observation.home === undefined && observation.pane.cursor.x > 0;
   return { is: isInRcFile && PROMPT_END.test(observation.text) ? "shell-prompt" : "wait" };
