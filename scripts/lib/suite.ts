@@ -4,12 +4,15 @@ import { join } from "node:path";
 
 /** Most scenarios spend their time waiting on Codex, so more run at once than there are cores. */
 const AT_ONCE = Math.min(2 * availableParallelism(), 12);
+/** A second file keeps the cores busy while the last scenarios of the first one end. */
+const FILES_AT_ONCE = 2;
 
 /** Runs `bun test`, and counts the results. A run that breaks off counts as a failure. */
 export async function runSuite(args, env = {}) {
   const folder = mkdtempSync(join(tmpdir(), "codex-pane-report-"));
   const report = join(folder, "junit.xml");
   const flags = [
+    `--parallel=${FILES_AT_ONCE}`,
     `--max-concurrency=${AT_ONCE}`,
     "--timeout=120000",
     "--reporter=junit",
