@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync, statSync, watch } from "node:fs";
 import { gate } from "../../../test/support/model.ts";
 import { EXECUTABLE } from "../../../test/support/programs.ts";
 import { Rig } from "../../../test/support/rig.ts";
-import { added, askOnce, compare, megabytes, startPeer, time } from "./timing.ts";
+import { added, askOnce, compare, hidingSecretsIn, megabytes, startPeer, time } from "./timing.ts";
 
 export async function ask(rig) {
   const peer = await startPeer(rig);
@@ -59,31 +59,19 @@ export async function ensure(rig) {
   };
   // Tmux itself signals the title, so no polling slows this side.
   const ready = "if-shell -F '#{m:Ready | *,#{pane_title}}' 'wait-for -S ready ; set-hook -gu pane-title-changed'";
-  const bare = async () => {
+  const bare = (settings) => async () => {
     rig.tmux("set-hook", "-g", "pane-title-changed", ready);
-    const argv = [rig.codex, "--no-alt-screen", "-c", 'tui.terminal_title=["run-state","thread-id"]'];
-    const ms = await time(() =>
-      rig.tmux(
-        "new-session",
-        "-d",
-        "-s",
-        "bare",
-        "-x",
-        "220",
-        "-y",
-        "50",
-        "-c",
-        rig.repo,
-        ...argv,
-        ";",
-        "wait-for",
-        "ready",
-      ),
-    );
+    const session = ["new-session", "-d", "-s", "bare", "-x", "220", "-y", "50", "-c", rig.repo];
+    const codex = [rig.codex, "--no-alt-screen", "-c", 'tui.terminal_title=["run-state","thread-id"]', ...settings];
+    const ms = await time(() => rig.tmux(...session, ...codex, ";", "wait-for", "ready"));
     rig.tmux("kill-session", "-t", "bare");
     return ms;
   };
-  return await compare([ours, bare], "cold; Codex to Ready in a bare pane");
+  const results = [
+    await compare([ours, bare([])], "cold; Codex to Ready in a bare pane"),
+    await compare([ours, bare(hidingSecretsIn(rig.repo))], "the same, with a Codex that hides secrets too"),
+  ];
+  return results.join("\n       ");
 }
 
 export async function long(rig) {

@@ -7,11 +7,16 @@ const FAULT = listing(finding("F1"));
 
 export async function review(rig) {
   rig.write("a.ts", "changed\n");
-  const [peer, brief, answer] = [await startPeer(rig), await rig.ok("review", "--dry-run"), listing(finding("F1"))];
-  return await compare(
-    [added(rig, answer, () => rig.ok("review", "--new")), added(rig, answer, () => peer(brief))],
-    "added to the model's time; the peer with the same brief",
-  );
+  await using hiding = new Rig();
+  const brief = await rig.ok("review", "--dry-run");
+  const [plain, confined] = [await startPeer(rig), await startPeer(hiding, { hidesSecrets: true })];
+  const against = (each, peer, description) =>
+    compare([reviewOnce(rig), added(each, FAULT, () => peer(brief))], description);
+  const results = [
+    await against(rig, plain, "added to the model's time; the peer with the same brief"),
+    await against(hiding, confined, "the same, with a peer that hides secrets too"),
+  ];
+  return results.join("\n       ");
 }
 
 export async function bytes(rig) {

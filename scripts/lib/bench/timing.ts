@@ -5,14 +5,19 @@ const MODEL_MS = 1000;
 /** The peer has a checkout of its own, since `--last` goes by the folder. */
 export async function startPeer(rig, { hidesSecrets = false } = {}) {
   const cwd = rig.makeRepo("peer");
-  const profile = [`permissions.p={filesystem={":root"="read","${cwd}/**/.env"="none"}}`, 'default_permissions="p"'];
-  const settings = hidesSecrets ? profile.flatMap((setting) => ["-c", setting]) : [];
+  const settings = hidesSecrets ? hidingSecretsIn(cwd) : [];
   const exec = async (...args) => {
     const { code, stderr } = await rig.spawn([rig.codex, "exec", ...settings, ...args], { cwd, stdin: "" });
     if (code !== 0) throw new Error(stderr);
   };
   await exec("Hello");
   return (message) => exec("resume", "--last", message);
+}
+
+/** Codex's arguments for the least profile that denies it a file. */
+export function hidingSecretsIn(folder) {
+  const profile = `permissions.p={filesystem={":root"="read","${folder}/**/.env"="none"}}`;
+  return ["-c", profile, "-c", 'default_permissions="p"'];
 }
 
 export function askOnce(rig) {
