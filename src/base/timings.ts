@@ -24,8 +24,12 @@ export const MID_TURN_DOUBT_MS = 10_000;
 
 /** How long a message may take to start its turn. The longest one needs a few seconds on a loaded machine. */
 export const DELIVERY_MS = 10_000;
-/** The same for the first after a resume. Codex says Ready, and reads it only once it has drawn the whole history. */
-export const DELIVERY_AFTER_RESUME_MS = 60_000;
+/**
+ * What each megabyte of the conversation's log adds to that, up to the longest. Codex says Ready but reads nothing while
+ * it draws its whole history, which it does after a resize and, even turns later, after a resume.
+ */
+export const DELIVERY_PER_MEGABYTE_MS = 10_000;
+export const LONGEST_DELIVERY_MS = 60_000;
 /** A screen that is still for this long after our Enter has taken it in, or has lost it. */
 export const REACTION_MS = 1000;
 /** How long we try for an empty composer that holds still, while Codex starts or a person types. */

@@ -1,7 +1,6 @@
 // Relaunching, and moving between conversations.
 import { expect } from "bun:test";
 import { existsSync, rmSync } from "node:fs";
-import { readSentMessage } from "../../src/pane/observe/tags.ts";
 import { gate } from "../support/model.ts";
 import { scenario } from "../support/scenario.ts";
 
@@ -39,17 +38,6 @@ scenario(
     expect(await rig.json("status")).toMatchObject({ sandbox: "read-only" });
   },
 );
-
-scenario("only the first message to a resumed conversation is given time for its history to be drawn", async (rig) => {
-  const isGivenTime = async (message) => {
-    const { pane } = await rig.json("ask", message);
-    return readSentMessage(rig.format(pane, "#{@cwc_turn}")).afterResume;
-  };
-  expect(await isGivenTime("one")).toBe(false);
-  await rig.killCodex(await rig.ok("ensure"));
-  expect(await isGivenTime("two")).toBe(true);
-  expect(await isGivenTime("three")).toBe(false);
-});
 
 scenario("--fresh leaves a conversation and --resume returns to it, also after cleanup", async (rig) => {
   const { pane, thread } = await rig.json("ask", "one");

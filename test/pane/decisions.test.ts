@@ -6,7 +6,7 @@ import { deliveryStep } from "../../src/pane/turn/delivery.ts";
 import { interruptStep } from "../../src/pane/turn/interrupt.ts";
 import { COMPLETED, dialog, ERROR, LAUNCH, observation, RUNNING, WORKING } from "../support/observations.ts";
 
-const REPLAYING = { sent: { afterResume: true }, logged: { silent: true }, age: 20_000 };
+const REDRAWING = { sent: { offset: 6e6 }, logged: { silent: true }, age: 20_000 };
 
 const outcomeOf = (facts) => {
   const state = turnState(observation(facts));
@@ -22,8 +22,8 @@ test.each([
   ["an earlier process left its turn open", { sent: { pid: 6 }, logged: { turn: RUNNING } }, false],
   ["our message has just gone", { age: 10, moved: false }, true],
   ["our message never showed", { moved: false }, false],
-  ["a resumed Codex has yet to read our message", REPLAYING, true],
-  ["a resumed Codex never read it", { ...REPLAYING, age: 61_000 }, false],
+  ["Codex may be drawing a long conversation, with our message unread", REDRAWING, true],
+  ["it never read it", { ...REDRAWING, age: 61_000 }, false],
   ["an error has followed our message", { age: 2500, ending: ERROR }, false],
   ["an answer has stood for seconds", { age: 5000 }, false],
   ["a command has just gone", { age: 10, still: 0, sent: { kind: "command" } }, true],
@@ -151,8 +151,9 @@ test.each([
   ["a message that stays in the composer", STUCK, true, "press-enter"],
   ["the same, when Enter has been repeated enough", STUCK, false, "wait"],
   ["the same, for long", { ...STUCK, age: 11_000 }, false, "lost"],
-  ["a resumed conversation that is still being drawn", REPLAYING, true, "wait"],
-  ["the same silence in a Codex that has had a turn", { ...REPLAYING, sent: {} }, true, "lost"],
+  ["silence in a long conversation", REDRAWING, true, "wait"],
+  ["the same, while its history scrolls by", { ...REDRAWING, still: 0, captures: 1 }, true, "wait"],
+  ["the same silence in a short conversation", { ...REDRAWING, sent: { offset: 1e5 } }, true, "lost"],
   ["a dialog in place of a turn", { activity: dialog(), age: 100 }, true, "blocked"],
 ])("delivery's step for %s", (_, facts, mayRepeat, expected) => {
   expect(deliveryStep(observation(facts), mayRepeat).is).toBe(expected);

@@ -1,7 +1,7 @@
 // What is known of a pane at one instant. The decisions are pure functions of this.
 import type { PaneRef } from "../../base/problems.ts";
 import { digest } from "../../base/text.ts";
-import { DELIVERY_AFTER_RESUME_MS, DELIVERY_MS, IDENTICAL_CAPTURES } from "../../base/timings.ts";
+import { DELIVERY_MS, DELIVERY_PER_MEGABYTE_MS, IDENTICAL_CAPTURES, LONGEST_DELIVERY_MS } from "../../base/timings.ts";
 import type { Activity, Reading } from "../../codex/activity.ts";
 import type { Ending } from "../../codex/ending.ts";
 import type { Turn } from "../../codex/log/turn.ts";
@@ -65,7 +65,8 @@ export function hasBeenStill({ still }: Observation, ms: number): boolean {
 
 /** Whether our message is too young to be given up, if it has started no turn. */
 export function mayYetStart({ sent, ageMs }: Observation): boolean {
-  return ageMs <= (sent?.afterResume ? DELIVERY_AFTER_RESUME_MS : DELIVERY_MS);
+  const megabytes = (sent?.offset ?? 0) / 1e6;
+  return ageMs <= Math.min(DELIVERY_MS + megabytes * DELIVERY_PER_MEGABYTE_MS, LONGEST_DELIVERY_MS);
 }
 
 /** What has to stay the same for a pane to count as still. Above a dialog, the transcript may go on moving. */

@@ -41,8 +41,6 @@ const SentSchema = v.object({
   /** The log and its size before the message. A thread has no log before its first. */
   file: v.optional(v.string()),
   offset: v.number(),
-  /** It is the process's first, in a conversation that has had others. */
-  afterResume: v.optional(v.boolean()),
 });
 export type SentMessage = v.InferOutput<typeof SentSchema>;
 

@@ -19,7 +19,7 @@ import {
 import { guardedWrite } from "../../tmux/write.ts";
 import { repeatDraft } from "../lifecycle/launch.ts";
 import { currentLog } from "../observe/conversation.ts";
-import { baselineOf, draftOf, type Observation, refOf, sentToThisProcess } from "../observe/observation.ts";
+import { baselineOf, draftOf, type Observation, refOf } from "../observe/observation.ts";
 import { afterSending } from "../observe/observe.ts";
 import { occupancy } from "../observe/occupancy.ts";
 import { busyFailure, dialogFailure, exitFailure } from "../observe/problems.ts";
@@ -92,7 +92,6 @@ async function pasteMessage(
     thread,
     file,
     offset: (file && sizeOf(file)) || 0,
-    afterResume: file !== undefined && !sentToThisProcess(observation),
   };
   const tags = { turn: encodeTag(sent), baseline: sent.baseline, given_up: "" };
   const input = hasShellBehind ? paste(message.text) : submit(message);
