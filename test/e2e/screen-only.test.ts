@@ -161,6 +161,8 @@ scenario("a dead Codex that its shell has not noticed yet takes no keys", async 
   expect(await rig.json("status", pane)).toMatchObject({ state: "exited" });
   expect(await rig.json("send", pane, "a -> a.ts")).toMatchObject({ code: 4, error: { code: "exited" } });
   expect(rig.format(pane, "#{@cwc_write}")).toBe("");
+  // A stopped shell would outlive its pane.
+  process.kill(shell, "SIGCONT");
 });
 
 scenario("a brief that the script's Codex dies without reading is not run by its shell", async (rig) => {
