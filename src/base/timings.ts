@@ -22,13 +22,15 @@ export const MID_TURN_DOUBT_MS = 10_000;
 
 // Sending.
 
-/** How long a message may take to start its turn. The longest one needs a few seconds on a loaded machine. */
+/** How long a short message in a short conversation may take to start its turn. */
 export const DELIVERY_MS = 10_000;
 /**
- * What each megabyte of the conversation's log adds to that, up to the longest. Codex says Ready but reads nothing while
- * it draws its whole history, which it does after a resize and, even turns later, after a resume.
+ * What each megabyte of the conversation's log adds. Codex says Ready but reads nothing while it draws its whole
+ * history, which it does after a resize and, even turns later, after a resume.
  */
-export const DELIVERY_PER_MEGABYTE_MS = 10_000;
+export const DELIVERY_PER_LOG_MEGABYTE_MS = 10_000;
+/** What each megabyte of the message adds. Codex draws all of it before the turn starts, and says Ready meanwhile. */
+export const DELIVERY_PER_MESSAGE_MEGABYTE_MS = 50_000;
 export const LONGEST_DELIVERY_MS = 60_000;
 /** A screen that is still for this long after our Enter has taken it in, or has lost it. */
 export const REACTION_MS = 1000;

@@ -154,6 +154,8 @@ test.each([
   ["silence in a long conversation", REDRAWING, true, "wait"],
   ["the same, while its history scrolls by", { ...REDRAWING, still: 0, captures: 1 }, true, "wait"],
   ["the same silence in a short conversation", { ...REDRAWING, sent: { offset: 1e5 } }, true, "lost"],
+  ["the same, after a long message", { ...REDRAWING, sent: { offset: 0, bytes: 1e6 } }, true, "wait"],
+  ["the same, after a short one", { ...REDRAWING, sent: { offset: 0, bytes: 1e3 } }, true, "lost"],
   ["a dialog in place of a turn", { activity: dialog(), age: 100 }, true, "blocked"],
 ])("delivery's step for %s", (_, facts, mayRepeat, expected) => {
   expect(deliveryStep(observation(facts), mayRepeat).is).toBe(expected);

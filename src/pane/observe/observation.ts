@@ -1,7 +1,13 @@
 // What is known of a pane at one instant. The decisions are pure functions of this.
 import type { PaneRef } from "../../base/problems.ts";
 import { digest } from "../../base/text.ts";
-import { DELIVERY_MS, DELIVERY_PER_MEGABYTE_MS, IDENTICAL_CAPTURES, LONGEST_DELIVERY_MS } from "../../base/timings.ts";
+import {
+  DELIVERY_MS,
+  DELIVERY_PER_LOG_MEGABYTE_MS,
+  DELIVERY_PER_MESSAGE_MEGABYTE_MS,
+  IDENTICAL_CAPTURES,
+  LONGEST_DELIVERY_MS,
+} from "../../base/timings.ts";
 import type { Activity, Reading } from "../../codex/activity.ts";
 import type { Ending } from "../../codex/ending.ts";
 import type { Turn } from "../../codex/log/turn.ts";
@@ -65,8 +71,9 @@ export function hasBeenStill({ still }: Observation, ms: number): boolean {
 
 /** Whether our message is too young to be given up, if it has started no turn. */
 export function mayYetStart({ sent, ageMs }: Observation): boolean {
-  const megabytes = (sent?.offset ?? 0) / 1e6;
-  return ageMs <= Math.min(DELIVERY_MS + megabytes * DELIVERY_PER_MEGABYTE_MS, LONGEST_DELIVERY_MS);
+  const forLog = ((sent?.offset ?? 0) / 1e6) * DELIVERY_PER_LOG_MEGABYTE_MS;
+  const forMessage = ((sent?.bytes ?? 0) / 1e6) * DELIVERY_PER_MESSAGE_MEGABYTE_MS;
+  return ageMs <= Math.min(DELIVERY_MS + forLog + forMessage, LONGEST_DELIVERY_MS);
 }
 
 /** What has to stay the same for a pane to count as still. Above a dialog, the transcript may go on moving. */

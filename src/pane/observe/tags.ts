@@ -31,6 +31,7 @@ const SentSchema = v.object({
   launchedAt: v.optional(v.number()),
   kind: v.picklist(["text", "review", "compact", "command"]),
   hash: v.string(),
+  bytes: v.optional(v.number()),
   /** A hash of its letters and digits, to know it in the composer. */
   sketch: v.string(),
   /** Its first letters, to know it on the screen. */

@@ -86,6 +86,7 @@ async function pasteMessage(
     launchedAt: launchOf(origin)?.at,
     kind: message.kind,
     hash: digest(message.text),
+    bytes: Buffer.byteLength(message.text),
     sketch: lettersHashOf(message.text),
     opening: message.kind === "text" ? firstLettersOf(message.text) : undefined,
     baseline: baselineOf(observation),
