@@ -10,9 +10,13 @@ import { denialsOf, toToml } from "./config.ts";
 
 export const PROFILE = "codex-pane";
 
+export function scratchRoot(): string {
+  return join(stateFolder(), "scratch");
+}
+
 /** `name` is a checkout's root, or any other name of one user of such a folder. */
 export function scratchFolder(name: string): string {
-  return join(stateFolder(), "scratch", checksum(name));
+  return join(scratchRoot(), checksum(name));
 }
 
 /** Codex 0.133 adds its own memories to whatever may be written. */

@@ -4,6 +4,7 @@ import { PROOF_MS } from "../base/timings.ts";
 import { chosenHome } from "./config.ts";
 import { scratchFolder } from "./confinement.ts";
 import { startCommand } from "./launch.ts";
+import { endOrphans } from "./orphans.ts";
 
 /** `code` is undefined if the command did not start, or did not run to its end. */
 export interface ConfinedResult {
@@ -48,6 +49,7 @@ export async function runConfined(root: string, command: string): Promise<Confin
     detached: true,
   });
 
+  const tidied = endOrphans();
   const reader = keeper.stdout.getReader();
   const timer = setTimeout(() => reader.cancel(), PROOF_MS);
   const decoder = new TextDecoder();
@@ -58,7 +60,7 @@ export async function runConfined(root: string, command: string): Promise<Confin
     if (hasEnded || text.length > MOST_OUTPUT_BYTES) break;
   }
   clearTimeout(timer);
-  await Promise.all([reader.cancel(), keeper.stdin.end(), keeper.exited]);
+  await Promise.all([reader.cancel(), keeper.stdin.end(), keeper.exited, tidied]);
 
   const [before = "", started] = text.split(`${mark} start\n`);
   if (started === undefined) return { output: `Codex's sandbox did not start.\n${before}` };

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { Context } from "../base/context.ts";
 import { Failure, hasCause } from "../base/failure.ts";
 import { latestTurn, removeTurns, runnerOf } from "../claude/turns.ts";
+import { endOrphans } from "../codex/orphans.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { removeWorktree } from "../git/worktree.ts";
 import { closePane, findAnyPane, removeScratch, resumableThread, type Target } from "../pane/index.ts";
@@ -25,6 +26,7 @@ export async function cleanup(context: Context, target: Target, { ifIdle }: { if
     return undefined;
   });
   if (found) await closePane(context, found, { ifIdle });
+  await endOrphans();
   if (ofCheckout) {
     removeTurns(context, ofCheckout);
     removeScratch(ofCheckout);

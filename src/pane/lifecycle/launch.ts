@@ -8,6 +8,7 @@ import { scratchFolder } from "../../codex/confinement.ts";
 import { type Sandbox, startCommand } from "../../codex/launch.ts";
 import { findLog } from "../../codex/log/files.ts";
 import type { Turn } from "../../codex/log/turn.ts";
+import { endOrphans } from "../../codex/orphans.ts";
 import { mainCheckout } from "../../git/checkout.ts";
 import { createPaneOnce } from "../../tmux/create.ts";
 import type { Tags } from "../../tmux/panes.ts";
@@ -35,7 +36,7 @@ export interface LaunchRequest {
 export async function createPane(context: Context, request: LaunchRequest): Promise<boolean> {
   const { root, chosen, resume, home, alias } = request;
   const launch = describeLaunch(context, request, { chosen, thread: resume, confined: true });
-  const [argv] = await Promise.all([commandFor(request, launch, home), checkTmuxVersion(context)]);
+  const [argv] = await Promise.all([commandFor(request, launch, home), checkTmuxVersion(context), endOrphans()]);
   return createPaneOnce(context, {
     folder: root,
     name: basename(root) || "codex",
@@ -60,6 +61,7 @@ export async function relaunch(
   const argv = await commandFor(request, launch, thread && (request.home ?? observation.home));
   const isDone = await respawn(context, observation.pane, request.root, argv, { ...tagsFor(launch), home: "" });
   if (!isDone) return false;
+  await endOrphans();
   repeatDraft(context, observation);
   if (!thread && !request.fresh && hasHistory(observation))
     context.report.warn("The conversation's log is missing, so a new one starts.");

@@ -1,0 +1,31 @@
+// On Linux, Codex's sandbox is bwrap. If that is killed just as it starts, its child waits for a go-ahead for ever, and
+// as the first process of a namespace it ignores every signal but SIGKILL.
+import { existsSync, realpathSync } from "node:fs";
+import { run } from "../base/run.ts";
+import { scratchRoot } from "./confinement.ts";
+
+const COLUMNS = ["-o", "pid=", "-o", "pgid=", "-o", "stat=", "-o", "args="];
+
+/** Ends such children of the sandboxes that we started, which are those with a scratch folder of ours. */
+export async function endOrphans(): Promise<void> {
+  if (process.platform !== "linux" || !existsSync(scratchRoot()) || !Bun.which("ps")) return;
+  // In another locale, ps would print no accent of a path.
+  const { stdout } = await run(["ps", "-A", "-ww", ...COLUMNS], { env: { LC_ALL: "C.UTF-8" } });
+  for (const pid of orphansIn(stdout, realpathSync(scratchRoot()))) {
+    try {
+      process.kill(pid, "SIGKILL");
+    } catch {
+      // Another call was first.
+    }
+  }
+}
+
+/** `listing` is the output of `ps`. A sandbox that is in use has a living leader of its process group. */
+export function orphansIn(listing: string, scratch: string): number[] {
+  const living = [...listing.matchAll(/^ *(\d+) +(\d+) +[^Z ]\S* +(.*)$/gm)];
+  const pids = new Set(living.map(([, pid]) => pid));
+  const isOurSandbox = (args: string): boolean => /^\S*bwrap /.test(args) && args.includes(` --bind ${scratch}/`);
+  return living
+    .filter(([, , group, args = ""]) => isOurSandbox(args) && !pids.has(group))
+    .map(([, pid]) => Number(pid));
+}

@@ -1,0 +1,20 @@
+import { expect, test } from "bun:test";
+import { orphansIn } from "../../src/codex/orphans.ts";
+
+const SCRATCH = "/home/zoë m/.local/state/codex-pane/scratch";
+const OURS = `bwrap --die-with-parent --bind ${SCRATCH}/1a ${SCRATCH}/1a -- cat a.ts`;
+
+test.each([
+  ["ours, whose leader is gone", [`   21    20 S    ${OURS}`], [21]],
+  [
+    "ours, whose leader is dead and not reaped",
+    ["   20    20 Z    [bwrap] <defunct>", `   21    20 S    ${OURS}`],
+    [21],
+  ],
+  ["ours, whose leader lives", [`   20    20 S    ${OURS}`, `   21    20 S    ${OURS}`], []],
+  ["ours, at work in a session of its own", [`   21    21 Ss   ${OURS}`], []],
+  ["somebody else's", ["   21    20 S    bwrap --bind /work /work -- cat a.ts"], []],
+  ["a program that only names ours", [`   21    20 S    grep ${OURS}`], []],
+])("the orphans among sandboxes: %s", (_, rows, expected) => {
+  expect(orphansIn(rows.join("\n"), SCRATCH)).toEqual(expected);
+});
