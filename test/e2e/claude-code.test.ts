@@ -1,10 +1,11 @@
 // The whole chain: the real Claude Code and the real Codex, each with a scripted model.
 import { expect } from "bun:test";
+import { symlinkSync } from "node:fs";
 import { writePlugin } from "../../scripts/lib/plugin.ts";
 import { finding, listing, sourceLines } from "../support/answers.ts";
 import { bash, runClaude, scriptClaude } from "../support/claude-model.ts";
 import { gate } from "../support/model.ts";
-import { claudeBinary, EXECUTABLE, ROOT } from "../support/programs.ts";
+import { bwrapBinary, claudeBinary, EXECUTABLE, ROOT } from "../support/programs.ts";
 import { reviewing, scenario } from "../support/scenario.ts";
 
 const OFFLINE = {
@@ -131,4 +132,31 @@ scenario("the rules let Claude neither answer a dialog nor widen the sandbox", a
   ]);
   const { stdout } = await runClaude(rig, claude, "--output-format", "json");
   expect(JSON.parse(stdout).permission_denials.map(({ tool_input }) => tool_input.command)).toEqual(commands);
+});
+
+// On Linux, Claude Code's sandbox takes bwrap and socat.
+const CAN_SANDBOX = process.platform === "linux" && Bun.which("socat") !== null;
+
+scenario("in Claude's sandbox, a call names its cure, and the cure works", { skip: !CAN_SANDBOX }, async (rig) => {
+  symlinkSync(bwrapBinary(), `${rig.root}/bin/bwrap`);
+  const resultsOf = async (excludedCommands, ...commands) => {
+    rig.write(`${rig.home}/.claude/settings.json`, JSON.stringify({ sandbox: { enabled: true, excludedCommands } }));
+    using claude = scriptClaude([...commands.map((command) => bash(command)), "Done."]);
+    await runClaude(rig, claude, "--allowedTools", "Bash");
+    return claude.results().slice(1).map(JSON.parse);
+  };
+  const [withNoSocket] = await resultsOf([], "codex-pane ask hi");
+  const rule = /add "(.+)" to sandbox\.excludedCommands/.exec(withNoSocket)[1];
+
+  rig.model.will("pong");
+  const [alone, piped, withHereDocument] = await resultsOf(
+    [rule],
+    "codex-pane ask hi",
+    "echo piped | codex-pane ask --file -",
+    "codex-pane ask --file - <<'END'\nhere\nEND",
+  );
+  expect(alone).toBe("pong");
+  expect(piped).toContain("make the call by itself");
+  expect(withHereDocument).toContain("make the call by itself");
+  expect(rig.model.messages).toEqual(["hi"]);
 });

@@ -1,13 +1,12 @@
 // What a kill leaves of Codex's Linux sandbox, if it falls while bwrap's child waits for its parent's go-ahead.
 import { expect } from "bun:test";
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { finding, listing } from "../support/answers.ts";
-import { codexBinary, PINNED_CODEX } from "../support/programs.ts";
+import { bwrapBinary, codexBinary, PINNED_CODEX } from "../support/programs.ts";
 import { reviewing } from "../support/scenario.ts";
 
 const LINUX = { skip: process.platform !== "linux", codex: codexBinary(PINNED_CODEX) };
-const BWRAP = join(dirname(LINUX.codex), "../codex-resources/bwrap");
+const BWRAP = bwrapBinary();
 const BUG = finding("F1", { repro: { command: "! grep changed a.ts # held", shows: "changed" } });
 
 /** The real bwrap, which Codex takes from PATH. For the first command that says "# held", that instant lasts. */

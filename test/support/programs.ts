@@ -1,6 +1,6 @@
 // The real programs under test. The matrix picks others than the defaults through the CODEX_PANE_TEST_ variables.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 
 export const ROOT = join(import.meta.dir, "../..");
 export const EXECUTABLE = process.env.CODEX_PANE_TEST_EXECUTABLE ?? join(ROOT, "dist/codex-pane");
@@ -21,6 +21,11 @@ export function codexBinary(version = CODEX_VERSION) {
   const binary = findBinary(folder);
   if (!binary) throw new Error(`Codex ${version} could not be installed`);
   return binary;
+}
+
+/** The bwrap that comes with the pinned Codex, on Linux. */
+export function bwrapBinary() {
+  return join(dirname(codexBinary(PINNED_CODEX)), "../codex-resources/bwrap");
 }
 
 /** Claude Code's native binary. The package's own launcher needs an install script, which we do not run. */
