@@ -4,7 +4,8 @@ import { lastLines } from "../../base/text.ts";
 import { Deadline } from "../../base/time.ts";
 import { INTERRUPT_KEY_MS, INTERRUPT_PATIENCE_MS, SCREEN_ONLY_MS } from "../../base/timings.ts";
 import { CONTROL_C, ESCAPE } from "../../codex/input.ts";
-import { guardedWrite, retag } from "../../tmux/write.ts";
+import { framesOf } from "../../codex/title.ts";
+import { guardedWrite, type Input, retag } from "../../tmux/write.ts";
 import { repeatDraft } from "../lifecycle/launch.ts";
 import { hasBeenStill, hasEnded, mayYetStart, type Observation, refOf } from "../observe/observation.ts";
 import { holdsTurn, occupancy } from "../observe/occupancy.ts";
@@ -34,13 +35,17 @@ export async function interrupt(context: Context, first: Observation): Promise<b
       return hasGivenUp || (pressed !== undefined && !endedByItself);
     }
     if (step === "give-up") hasGivenUp = await retag(context, last.pane, { given_up: last.pane.tags.baseline });
-    else if (step !== "wait" && (await guardedWrite(context, last.pane, step === "escape" ? ESCAPE : CONTROL_C))) {
+    else if (step !== "wait" && (await press(context, last, step === "escape" ? ESCAPE : CONTROL_C))) {
       if (step === "control-c") repeatDraft(context, last);
       pressed = { at: clock.now(), onComposer: last.pane.cursor.shown };
     }
     if (deadline.passed && !mayYetStart(last)) break;
   }
   throw new Failure({ cause: "not-stopped", pane: refOf(last), quote: lastLines(last.text, 8) });
+}
+
+function press(context: Context, { pane }: Observation, key: Input): Promise<boolean> {
+  return guardedWrite(context, pane, { ...key, titles: framesOf(pane.title) });
 }
 
 export function interruptStep(observation: Observation, lastKey: LastKey | undefined): InterruptStep {
