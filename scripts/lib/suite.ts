@@ -14,7 +14,7 @@ export async function runSuite(args, env = {}) {
   const flags = [
     `--parallel=${FILES_AT_ONCE}`,
     `--max-concurrency=${AT_ONCE}`,
-    "--timeout=120000",
+    "--timeout=600000",
     "--reporter=junit",
     `--reporter-outfile=${report}`,
   ];

@@ -1,19 +1,24 @@
 // With the title or the log taken away, and in panes that the script launched.
 import { expect } from "bun:test";
 import { IMITATION } from "../support/answers.ts";
-import { waitHastily } from "../support/context.ts";
+import { ensureHastily, waitHastily } from "../support/context.ts";
 import { gate } from "../support/model.ts";
 import { CODEX_VERSION } from "../support/programs.ts";
 import { scenario } from "../support/scenario.ts";
 import { scriptPane } from "../support/script-pane.ts";
 
-const NO_TITLE = "-c 'tui.terminal_title=[]'";
+// To codex-pane a bare id is no title. It tells the test that Codex has started.
+const NO_TITLE = `-c 'tui.terminal_title=["thread-id"]'`;
 const HIDE_LOG =
   'mkdir -p "$HOME/elsewhere"; cp "$HOME/.codex/config.toml" "$HOME/elsewhere"; export CODEX_HOME="$HOME/elsewhere"';
 
 const PANES = {
-  "no title and no log": (rig) => {
+  "no title and no log": async (rig) => {
     rig.wrapCodex(`${HIDE_LOG}; exec "$REAL" "$@" ${NO_TITLE}`);
+    await rig.cli("ensure", "--timeout", "0");
+    const [pane] = rig.panes();
+    await rig.until(() => /^[0-9a-f]{8}-/.test(rig.format(pane, "#{pane_title}")));
+    expect(await ensureHastily(rig)).toMatchObject({ code: 0, stderr: expect.stringContaining("only its screen") });
     return rig.ok("ensure");
   },
   "no log": (rig) => {
@@ -96,6 +101,35 @@ scenario(
     expect(rig.panes()).toEqual([]);
   },
 );
+
+scenario("the script's pane is interrupted though its spinner turns between each look and each key", async (rig) => {
+  const pane = await scriptPane(rig);
+  rig.model.will(gate());
+  await rig.ok("send", pane, "go");
+  await rig.untilRequests(1);
+  holdKeysUntilTitleChanges(rig, pane);
+  expect(await rig.json("interrupt", pane)).toMatchObject({ interrupted: true });
+});
+
+scenario(
+  "the script's dialog is answered though its mark blinks between each look and each key",
+  { config: 'approval_policy = "on-request"' },
+  async (rig) => {
+    const pane = await scriptPane(rig);
+    rig.model.will({ run: "touch ../outside", escalate: true });
+    await rig.ok("send", pane, "go");
+    expect(await rig.json("wait", pane)).toMatchObject({ code: 2 });
+    holdKeysUntilTitleChanges(rig, pane);
+    expect(await rig.json("answer", pane, "--cancel")).toMatchObject({ code: 0 });
+    expect(await rig.json("wait", pane)).toMatchObject({ code: 4 });
+  },
+);
+
+/** As on a machine that is too busy to follow a look with a key within one frame. */
+function holdKeysUntilTitleChanges(rig, pane) {
+  const title = `$("$REAL" display-message -p -t ${pane} '#{pane_title}')`;
+  rig.beforeTmux("send-keys", `seen=${title}; while [ "${title}" = "$seen" ]; do :; done`);
+}
 
 scenario("a start-up notice is not the answer to a first message that was lost", async (rig) => {
   const pane = await rig.ok("ensure");

@@ -9,22 +9,26 @@ export function quietContext(overrides = {}) {
   return { id: crypto.randomUUID(), clock: systemClock(), report, ...overrides };
 }
 
-/** A context on the rig's tmux server, in which every pause is over at once and only the clock says that it has passed. */
-function hastyContext(rig) {
+/** Every pause is over at once, and only the clock says that it has passed. */
+export function hastyClock() {
   const real = systemClock();
   let skipped = 0;
-  const clock = {
+  return {
     now: () => real.now() + skipped,
     moment: () => ({ at: real.moment().at + skipped, uptime: real.moment().uptime + skipped }),
     sleep: async (ms) => {
       skipped += Math.max(0, ms);
     },
   };
+}
+
+/** A context with such a clock, on the rig's tmux server. */
+function hastyContext(rig) {
   const tmux = async (args, stdin = "") => {
     const { code, stdout, stderr } = await rig.spawn([TMUX, ...args], { stdin });
     return { ok: code === 0, stdout, stderr };
   };
-  return quietContext({ clock, tmux });
+  return quietContext({ clock: hastyClock(), tmux });
 }
 
 /** Waits as `wait --timeout` does, by such a clock. Gives the finished turn, or the problem. */
@@ -32,4 +36,9 @@ export async function waitHastily(rig, pane, seconds) {
   const context = hastyContext(rig);
   const found = await requirePane(context, { pane });
   return waitForTurn(context, found, new Deadline(context.clock, seconds * 1000)).catch(({ problem }) => problem);
+}
+
+/** Ends the start-up of the rig's pane as `ensure` does, by such a clock. Its warnings are on stderr. */
+export function ensureHastily(rig) {
+  return rig.spawn([process.execPath, `${import.meta.dir}/hasty-ensure.ts`]);
 }

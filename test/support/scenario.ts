@@ -1,7 +1,8 @@
 import { test } from "bun:test";
 import { Rig } from "./rig.ts";
 
-const TIMEOUT_MS = 180_000;
+/** Only to end a test that hangs. The longest ones compile the product, which takes minutes on a busy machine. */
+const TIMEOUT_MS = 600_000;
 
 /** A test with a rig of its own. Options go to the rig, but for `skip`. A failure shows every pane's screen. */
 export function scenario(name, ...rest) {
