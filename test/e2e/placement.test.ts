@@ -121,7 +121,7 @@ scenario("no history limit is lowered, and the user's session is left alone", as
 for (const [what, hook] of Object.entries({
   splits: "split-window cat",
   renames: "rename-window theirs",
-  sleeps: "run-shell 'sleep 0.5'",
+  sleeps: "run-shell 'sleep 5'",
 })) {
   scenario(`with an after-new-window hook that ${what}, three callers make one pane, and it is ours`, async (rig) => {
     const caller = rig.userPane("work", 100);
