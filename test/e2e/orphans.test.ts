@@ -9,33 +9,48 @@ const LINUX = { skip: process.platform !== "linux", codex: codexBinary(PINNED_CO
 const BWRAP = bwrapBinary();
 const BUG = finding("F1", { repro: { command: "! grep changed a.ts # held", shows: "changed" } });
 
-/** The real bwrap, which Codex takes from PATH. For the first command that says "# held", that instant lasts. */
-function holdSandbox(rig) {
-  rig.sh("mkfifo never", rig.root);
+/** The real bwrap, which Codex takes from PATH. `holdNext` makes that instant last, for one call that has these words. */
+function wrapSandbox(rig) {
+  rig.sh("mkfifo never; touch words", rig.root);
   const hold = `--info-fd 8 --userns-block-fd 9 "$@" 8>${rig.root}/held 9<>${rig.root}/never`;
-  const script = `case "$*" in *"# held"*) [ -e ${rig.root}/held ] || exec ${BWRAP} ${hold} ;; esac\nexec ${BWRAP} "$@"`;
-  rig.write(`${rig.root}/bin/bwrap`, `#!/bin/sh\n${script}\n`, 0o755);
+  const script = `#!/bin/sh
+read -r words <${rig.root}/words &&
+  case "$*" in *"$words"*) [ -e ${rig.root}/held ] || exec ${BWRAP} ${hold} ;; esac
+exec ${BWRAP} "$@"
+`;
+  rig.write(`${rig.root}/bin/bwrap`, script, 0o755);
+  return { holdNext: (words) => rig.write(`${rig.root}/words`, `${words}\n`) };
 }
 
-/** Runs `body` with a question: whether the held child lives. */
+function isLiving(rig, pid) {
+  return /^[^Z]/.test(rig.sh(`ps -o stat= -p ${pid} || true`).trim());
+}
+
+/** Runs `body` with questions about the held child. */
 async function withHeldChild(rig, body) {
   const info = `${rig.root}/held`;
   const pid = await rig.until(() => existsSync(info) && /"child-pid": (\d+)/.exec(rig.read(info))?.[1]);
-  const column = (name, of) => rig.sh(`ps -o ${name}= -p ${of} || true`).trim();
-  const lives = (of) => /^[^Z]/.test(column("stat", of));
-  const parent = column("ppid", pid);
+  const lives = (of) => isLiving(rig, of);
+  const parent = rig.sh(`ps -o ppid= -p ${pid}`).trim();
+  const group = rig.sh(`ps -o pgid= -p ${pid}`).trim();
+  const hasLivingGroup = () => new RegExp(`^ *${group} +[^Z ]`, "m").test(rig.sh("ps -A -o pgid= -o stat="));
   try {
-    await body({ lives: () => lives(pid), untilOrphaned: () => rig.until(() => !lives(parent)) });
+    await body({ lives: () => lives(pid), hasLivingGroup, untilOrphaned: () => rig.until(() => !lives(parent)) });
   } finally {
     if (lives(pid)) process.kill(Number(pid), "SIGKILL");
   }
 }
 
-async function startHeldCommand(rig) {
-  holdSandbox(rig);
-  const pane = await rig.ok("ensure");
+/** Before each sandbox, Codex tries one out that only runs `true`. */
+const SANDBOXES = { sandbox: "# held", "trial sandbox": "bin/true" };
+
+async function startHeld(rig, words) {
+  const { holdNext } = wrapSandbox(rig);
+  const { pane } = await rig.json("ask", "hello");
+  holdNext(words);
   rig.model.will({ run: "true # held" }).will("ok");
-  await rig.ok("send", pane, "go");
+  // A turn that is held before it starts keeps `send` waiting.
+  rig.type(pane, "go", "Enter");
   return pane;
 }
 
@@ -44,21 +59,35 @@ const AFTER_A_KILL = {
   "a relaunch": [(rig, pane) => rig.killCodex(pane), "ensure"],
   cleanup: [(rig, pane) => rig.killCodex(pane), "cleanup"],
 };
-for (const [name, [kill, command]] of Object.entries(AFTER_A_KILL)) {
-  reviewing(`${name} ends what a killed Codex left of its sandbox`, LINUX, async (rig) => {
-    const pane = await startHeldCommand(rig);
+for (const [sandbox, words] of Object.entries(SANDBOXES)) {
+  for (const [name, [kill, command]] of Object.entries(AFTER_A_KILL)) {
+    reviewing(`${name} ends what a killed Codex left of its ${sandbox}`, LINUX, async (rig) => {
+      const pane = await startHeld(rig, words);
+      await withHeldChild(rig, async (child) => {
+        const codex = rig.format(pane, "#{pane_pid}");
+        await kill(rig, pane);
+        await child.untilOrphaned();
+        await rig.until(() => !isLiving(rig, codex));
+        expect(child.lives()).toBe(true);
+        await rig.ok(command);
+        await rig.until(() => !child.hasLivingGroup());
+      });
+    });
+  }
+
+  reviewing(`a ${sandbox} that is starting is left alone`, LINUX, async (rig) => {
+    await startHeld(rig, words);
     await withHeldChild(rig, async (child) => {
-      await kill(rig, pane);
-      await child.untilOrphaned();
+      const other = rig.makeRepo("other");
+      await rig.ok("ensure", "--repo", other);
+      await rig.ok("cleanup", "--repo", other);
       expect(child.lives()).toBe(true);
-      await rig.ok(command);
-      await rig.until(() => !child.lives());
     });
   });
 }
 
 reviewing("a proof ends what a killed call left of the one before", LINUX, async (rig) => {
-  holdSandbox(rig);
+  wrapSandbox(rig).holdNext("# held");
   rig.model.willRead(listing(BUG));
   const killed = rig.cli("review");
   await withHeldChild(rig, async (child) => {
@@ -67,15 +96,5 @@ reviewing("a proof ends what a killed call left of the one before", LINUX, async
     expect(child.lives()).toBe(true);
     expect(await rig.json("review")).toMatchObject({ code: 0, findings: [{ status: "open", proof: BUG.repro }] });
     await rig.until(() => !child.lives());
-  });
-});
-
-reviewing("a sandbox that is starting is left alone", LINUX, async (rig) => {
-  await startHeldCommand(rig);
-  await withHeldChild(rig, async (child) => {
-    const other = rig.makeRepo("other");
-    await rig.ok("ensure", "--repo", other);
-    await rig.ok("cleanup", "--repo", other);
-    expect(child.lives()).toBe(true);
   });
 });
