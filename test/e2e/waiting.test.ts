@@ -2,7 +2,7 @@
 import { expect } from "bun:test";
 import { appendFileSync, existsSync } from "node:fs";
 import { IMITATION } from "../support/answers.ts";
-import { waitHastily } from "../support/context.ts";
+import { interruptHastily, waitHastily } from "../support/context.ts";
 import { gate } from "../support/model.ts";
 import { scenario } from "../support/scenario.ts";
 
@@ -238,8 +238,30 @@ scenario("a turn that only the log has open takes no message, and interrupt give
   expect((await rig.json("log")).turns).toMatchObject([{ state: "running" }]);
   expect(await waitHastily(rig, pane, 60)).toMatchObject({ cause: "no-log", why: "unended" });
 
-  expect(await rig.json("interrupt")).toMatchObject({ interrupted: true });
+  expect(await interruptHastily(rig, pane)).toBe(true);
   expect(await rig.json("wait")).toMatchObject({ error: { code: "interrupted" } });
+  expect(await rig.ok("ask", "two")).toBe("echo: two");
+});
+
+scenario("interrupt stops a turn that the screen shows only seconds after the log", async (rig) => {
+  rig.wrapCodex('"$REAL" "$@"; exit');
+  const pane = await rig.ok("ensure");
+  const titleAtRest = rig.format(pane, "#{pane_title}");
+  rig.model.will(gate());
+  await rig.ok("send", pane, "one");
+  await rig.untilRequests(1);
+  await rig.until(() => rig.format(pane, "#{pane_title}") !== titleAtRest);
+  const codex = Number(rig.sh(`pgrep -P ${rig.format(pane, "#{pane_pid}")}`));
+  process.kill(codex, "SIGSTOP");
+  const titleAtWork = rig.format(pane, "#{pane_title}");
+  rig.tmux("select-pane", "-t", pane, "-T", titleAtRest);
+
+  const interrupted = await interruptHastily(rig, pane, 4, () => {
+    rig.tmux("select-pane", "-t", pane, "-T", titleAtWork);
+    process.kill(codex, "SIGCONT");
+  });
+  expect(interrupted).toBe(true);
+  expect(rig.read(rig.logs()[0])).toContain("turn_aborted");
   expect(await rig.ok("ask", "two")).toBe("echo: two");
 });
 

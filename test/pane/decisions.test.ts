@@ -140,7 +140,8 @@ test.each([
   ["one whose dialog has had the Escape", { activity: WORKING }, { ...longAgo, onComposer: false }, "escape"],
   ["a message that is on its way", { age: 10, moved: false }, undefined, "wait"],
   ["a turn that has ended in the log", { activity: WORKING, logged: { turn: COMPLETED } }, longAgo, "wait"],
-  ["a turn that only the log has open", { logged: { turn: RUNNING } }, undefined, "give-up"],
+  ["a turn that a slow screen has yet to show", { logged: { turn: RUNNING }, still: 9000 }, undefined, "wait"],
+  ["a turn that only the log has open, for long", { logged: { turn: RUNNING }, still: 10_000 }, undefined, "give-up"],
 ])("interrupt's step for %s", (_, facts, lastKey, expected) => {
   expect(interruptStep(observation(facts), lastKey)).toBe(expected);
 });

@@ -1,5 +1,5 @@
 import { Deadline, systemClock } from "../../src/base/time.ts";
-import { requirePane, waitForTurn } from "../../src/pane/index.ts";
+import { interrupt, requirePane, waitForTurn } from "../../src/pane/index.ts";
 import { TMUX } from "./programs.ts";
 
 /** A context that prints nothing. */
@@ -36,6 +36,21 @@ export async function waitHastily(rig, pane, seconds) {
   const context = hastyContext(rig);
   const found = await requirePane(context, { pane });
   return waitForTurn(context, found, new Deadline(context.clock, seconds * 1000)).catch(({ problem }) => problem);
+}
+
+/** Stops the pane's turn as `interrupt` does, by such a clock. After `seconds` it runs `then`, and the clock runs true. */
+export async function interruptHastily(rig, pane, seconds = Number.POSITIVE_INFINITY, then = () => {}) {
+  const context = hastyContext(rig);
+  const { clock } = context;
+  const haste = new Deadline(clock, seconds * 1000);
+  const skip = clock.sleep;
+  clock.sleep = async (ms) => {
+    await skip(ms);
+    if (!haste.passed) return;
+    clock.sleep = systemClock().sleep;
+    then();
+  };
+  return interrupt(context, await requirePane(context, { pane }));
 }
 
 /** Ends the start-up of the rig's pane as `ensure` does, by such a clock. Its warnings are on stderr. */

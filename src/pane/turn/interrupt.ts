@@ -2,13 +2,14 @@ import type { Context } from "../../base/context.ts";
 import { Failure } from "../../base/failure.ts";
 import { lastLines } from "../../base/text.ts";
 import { Deadline } from "../../base/time.ts";
-import { INTERRUPT_KEY_MS, INTERRUPT_PATIENCE_MS, SCREEN_ONLY_MS } from "../../base/timings.ts";
+import { INTERRUPT_KEY_MS, INTERRUPT_PATIENCE_MS } from "../../base/timings.ts";
 import { CONTROL_C, ESCAPE } from "../../codex/input.ts";
 import { framesOf } from "../../codex/title.ts";
 import { guardedWrite, type Input, retag } from "../../tmux/write.ts";
 import { repeatDraft } from "../lifecycle/launch.ts";
-import { hasBeenStill, hasEnded, mayYetStart, type Observation, refOf } from "../observe/observation.ts";
+import { hasEnded, mayYetStart, type Observation, refOf } from "../observe/observation.ts";
 import { holdsTurn, occupancy } from "../observe/occupancy.ts";
+import { turnState } from "../observe/turn-state.ts";
 import { EXPECTANT, watch } from "../observe/watch.ts";
 
 /** `give-up` notes that a turn which Codex no longer runs is over, whatever its log says. */
@@ -53,8 +54,8 @@ export function interruptStep(observation: Observation, lastKey: LastKey | undef
   const state = occupancy(observation);
   if (state.is === "unsure") return "wait";
   if (!holdsTurn(state)) return "stopped";
-  // A message that is on its way has no turn yet, and any key would do something else.
-  if (activity.state === "idle") return logged.turn && hasBeenStill(observation, SCREEN_ONLY_MS) ? "give-up" : "wait";
+  // Until the screen shows the turn, which can be seconds after the log does, any key would do something else.
+  if (activity.state === "idle") return turnState(observation).is === "unended" ? "give-up" : "wait";
   // A turn that has ended needs no key, though the screen may not show that yet.
   const isOver = hasEnded(logged) && !logged.overtaken && observation.sent?.pid === pane.pid;
   if (isOver || (lastKey && lastKey.agoMs < INTERRUPT_KEY_MS)) return "wait";
