@@ -16,8 +16,8 @@ export const DOUBT_MS = 3000;
 export const TITLE_PATIENCE_MS = 20_000;
 /**
  * The same while our turn runs, when drawing a huge message hides the cursor for seconds. Codex logs a turn's end before
- * it shows Ready, so after this long an end that is missing from the log is not going to come either. Any sooner, Ready
- * may be left over from before the turn: on a busy machine the title lags seconds behind the log.
+ * it shows Ready, so after this long an end that is missing from the log is not going to come either. Any sooner, the
+ * title may be out of date either way: on a busy machine it lags seconds behind the log.
  */
 export const MID_TURN_DOUBT_MS = 10_000;
 

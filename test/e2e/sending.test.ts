@@ -223,6 +223,23 @@ scenario("a pane that dies between the look and the paste is an error, and the s
   expect([rig.panes(), rig.tmux("list-buffers")]).toEqual([[pane], ""]);
 });
 
+scenario("send waits for a screen that still shows a turn which has just ended", async (rig) => {
+  const { pane } = await rig.json("ask", "one");
+  const title = rig.format(pane, "#{pane_title}");
+  const show = (state) => rig.tmux("select-pane", "-t", pane, "-T", title.replace("Ready", state));
+  // So that the turn has only just ended, however slow this machine is.
+  const [log] = rig.logs();
+  rig.write(log, rig.read(log).replace(/"duration_ms":\d+/g, '"duration_ms":600000'));
+  await rig.untilScreen(pane, "echo: one");
+  show("Working");
+  const sending = rig.cli("send", pane, "two", { env: { CODEX_PANE_DEBUG: "1" } });
+  await rig.until(() => sending.stderrSoFar().includes("is working"));
+  show("Ready");
+  expect(await sending).toMatchObject({ code: 0 });
+  await rig.untilRequests(2);
+  expect(rig.model.messages).toEqual(["one", "two"]);
+});
+
 scenario("send is refused while a turn runs", async (rig) => {
   const pane = await rig.ok("ensure");
   rig.model.will(gate());

@@ -7,6 +7,7 @@ import { interruptStep } from "../../src/pane/turn/interrupt.ts";
 import { COMPLETED, dialog, ERROR, LAUNCH, observation, RUNNING, WORKING } from "../support/observations.ts";
 
 const REDRAWING = { sent: { offset: 6e6 }, logged: { silent: true }, age: 20_000 };
+const LAGGING = { activity: WORKING, logged: { turn: { ...COMPLETED, durationMs: 30_000 } }, age: 33_000 };
 
 const outcomeOf = (facts) => {
   const state = turnState(observation(facts));
@@ -36,6 +37,10 @@ test.each([
   ["with no log, an answer that has just shown", { age: 3000, still: 500 }, "unsure"],
   ["with no log, one that has stood still", { age: 3000, still: 2000 }, "free"],
   ["an end in the log", { logged: { turn: COMPLETED }, captures: 1, still: 0 }, "free"],
+  ["an end in the log that the screen has yet to show", LAGGING, "unsure"],
+  ["the same, long after the end", { ...LAGGING, age: 40_000 }, "busy"],
+  ["the same, with a later turn in the log", { ...LAGGING, logged: { ...LAGGING.logged, overtaken: true } }, "busy"],
+  ["the same, in another conversation", { ...LAGGING, thread: "other" }, "busy"],
   [
     "a stopped turn whose message may yet come back",
     { logged: { turn: { ...RUNNING, state: "aborted" } }, still: 100 },

@@ -1,6 +1,6 @@
 // Whether we may paste. It follows from the turn's state, so the two cannot disagree.
 import type { Dialog } from "../../base/problems.ts";
-import { FLICKER_MS } from "../../base/timings.ts";
+import { FLICKER_MS, MID_TURN_DOUBT_MS } from "../../base/timings.ts";
 import { draftOf, hasBeenStill, hasEnded, type Observation, sentToThisProcess } from "./observation.ts";
 import { certainDialog, mayRestoreMessage, turnState } from "./turn-state.ts";
 
@@ -17,7 +17,7 @@ export type Occupancy =
 export function occupancy(observation: Observation): Occupancy {
   const { activity, isClosed, pane, sent, logged } = observation;
   if (isClosed || activity.state === "exited") return { is: "exited" };
-  if (activity.state === "working") return { is: "busy" };
+  if (activity.state === "working") return { is: hasJustEnded(observation) ? "unsure" : "busy" };
   // A turn that an earlier process left open in the log is over. With no message of ours, the script may have sent one.
   const hasTurn = sent ? sentToThisProcess(observation) !== undefined : pane.tags.baseline !== "";
   const isTurnOpen = hasTurn && logged.turn?.state === "running";
@@ -38,4 +38,12 @@ export function occupancy(observation: Observation): Occupancy {
 /** Whether there is a turn that a relaunch would end, and that `interrupt` would stop. */
 export function holdsTurn(state: Occupancy): boolean {
   return state.is === "busy" || (state.is === "blocked" && state.holdsUpTurn);
+}
+
+/** Whether the pane's last turn is ours, and ended so lately that a slow screen may still be showing it. */
+function hasJustEnded(observation: Observation): boolean {
+  const { logged, thread, ageMs } = observation;
+  const sent = sentToThisProcess(observation);
+  if (!sent || sent.thread !== thread || !hasEnded(logged) || logged.overtaken) return false;
+  return ageMs - (logged.turn?.durationMs ?? 0) < MID_TURN_DOUBT_MS;
 }
