@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -6,6 +6,7 @@ import { join } from "node:path";
 const AT_ONCE = Math.min(2 * availableParallelism(), 12);
 /** A second file keeps the cores busy while the last scenarios of the first one end. */
 const FILES_AT_ONCE = 2;
+const LONGEST_REPEAT = 2000;
 
 /** Runs `bun test`, and counts the results. A run that breaks off counts as a failure. */
 export async function runSuite(args, env = {}) {
@@ -22,10 +23,17 @@ export async function runSuite(args, env = {}) {
     env: { ...process.env, ...env },
     stdio: ["ignore", "inherit", "inherit"],
   }).exited;
-  const totals = (await Bun.file(report).exists()) ? /<testsuites [^>]*/.exec(readFileSync(report, "utf8"))[0] : "";
+  const results = existsSync(report) ? Bun.XML.parse(readFileSync(report, "utf8")).testsuites : {};
   rmSync(folder, { recursive: true });
-  const [all, failed, skipped] = ["tests", "failures", "skipped"].map((name) =>
-    Number(new RegExp(` ${name}="(\\d+)"`).exec(totals)?.[1] ?? 0),
-  );
+  repeatFailures(results);
+  const [all, failed, skipped] = ["@tests", "@failures", "@skipped"].map((name) => Number(results[name] ?? 0));
   return { passed: all - failed - skipped, failed: failed || Number(code !== 0), skipped };
+}
+
+/** The end of a long run is all that some CI logs keep. */
+function repeatFailures({ testsuite = [], testcase = [] }) {
+  for (const suite of [testsuite].flat()) repeatFailures(suite);
+  for (const { "@name": name, failure } of [testcase].flat()) {
+    if (failure) console.error(`\nFailed: ${name}\n${(failure["#text"] ?? "").slice(0, LONGEST_REPEAT)}`);
+  }
 }
