@@ -1,4 +1,4 @@
-// Everything that can end a call, as data. `cli/wording/problems.ts` gives each cause its code, its words and its cure.
+// Everything that can end a call, as data. `cli/wording/` gives each cause its code, its words and its cure.
 // A `quote` is somebody else's words: Codex's, the shell's, git's.
 
 /** Why a turn has no answer. The review store keeps these codes. */
