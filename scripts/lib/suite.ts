@@ -6,7 +6,7 @@ import { join } from "node:path";
 const AT_ONCE = Math.min(2 * availableParallelism(), 12);
 /** A second file keeps the cores busy while the last scenarios of the first one end. */
 const FILES_AT_ONCE = 2;
-const LONGEST_REPEAT = 2000;
+const LONGEST_REPEAT = 4000;
 
 /** Runs `bun test`, and counts the results. A run that breaks off counts as a failure. */
 export async function runSuite(args, env = {}) {

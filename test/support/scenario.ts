@@ -13,15 +13,19 @@ export function scenario(name, ...rest) {
     try {
       await body(rig);
     } catch (error) {
-      for (const pane of rig.panes()) {
-        console.error(
-          `--- ${name}: ${pane} ${rig.format(pane, "#{pane_title}")}\n${rig.screen(pane).replace(/\n{2,}/g, "\n")}`,
-        );
-      }
-      throw error;
+      // In the error, they reach the repeat at the end of the run.
+      throw new Error([error.stack ?? error, ...rig.panes().map((pane) => describePane(rig, pane))].join("\n"));
     }
   };
   (skip ? test.skip : test.concurrent)(name, run, TIMEOUT_MS);
+}
+
+function describePane(rig, pane) {
+  const screen = rig
+    .screen(pane)
+    .replace(/\n{2,}/g, "\n")
+    .replace(/([ ─])\1{3,}/g, "$1$1$1");
+  return `--- ${pane} ${rig.format(pane, "#{pane_title}")}\n${screen}`;
 }
 
 /** A scenario that begins with one uncommitted change. */
