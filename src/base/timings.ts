@@ -46,6 +46,7 @@ export const REDRAW_MS = 3000;
 export const DIALOG_PATIENCE_MS = 10_000;
 /** How long a key gets to stop a turn. A second Escape or C-c on a Codex that has stopped would do harm. */
 export const INTERRUPT_KEY_MS = 2000;
+/** How long all keys get, before Codex is restarted. While its disk is slow, for one, it acts on none. */
 export const INTERRUPT_PATIENCE_MS = 20_000;
 
 // Limits.

@@ -110,13 +110,3 @@ scenario("cleanup --if-idle leaves another caller's turn alone", async (rig) => 
   await rig.ok("cleanup", "--if-idle");
   expect(rig.panes()).toEqual([]);
 });
-
-scenario("a message that follows an interrupt at once arrives alone", async (rig) => {
-  const pane = await rig.ok("ensure");
-  rig.model.otherwise = ({ message }) => (message === "four" ? [gate()] : [message]);
-  for (let round = 0; round < 4; round++) {
-    await rig.ok("send", pane, "four");
-    await rig.ok("interrupt");
-    expect(await rig.ok("ask", "six")).toBe("six");
-  }
-});

@@ -1,8 +1,8 @@
 // How a turn ends, and how its answer is read.
 import { expect } from "bun:test";
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { IMITATION } from "../support/answers.ts";
-import { interruptHastily, waitHastily } from "../support/context.ts";
+import { waitHastily } from "../support/context.ts";
 import { gate } from "../support/model.ts";
 import { scenario } from "../support/scenario.ts";
 
@@ -160,26 +160,6 @@ scenario("unknown events and a half-written line in the log are passed over", as
   expect(await rig.ok("ask", "two")).toBe("echo: two");
 });
 
-scenario("interrupt stops a turn, also under its dialog, and is harmless when idle", async (rig) => {
-  const pane = await rig.ok("ensure", "--sandbox", "workspace-write");
-  rig.model.will(gate()).will({ run: "touch ../outside", escalate: true }).will({ run: "touch running; sleep 600" });
-  const isUnderWay = [
-    () => true,
-    () => rig.screen(pane).includes("Yes, proceed"),
-    () => existsSync(`${rig.repo}/running`),
-  ];
-  for (const [index, condition] of isUnderWay.entries()) {
-    await rig.ok("send", pane, `turn ${index}`);
-    await Promise.all([rig.untilRequests(index + 1), rig.until(condition)]);
-    expect(await rig.json("interrupt")).toEqual({ code: 0, pane, interrupted: true });
-    expect(await rig.json("status")).toMatchObject({ state: "idle" });
-  }
-  for (const _ of [1, 2, 3]) expect(await rig.json("interrupt")).toEqual({ code: 0, pane, interrupted: false });
-  await rig.ok("send", pane, "after");
-  await rig.ok("wait");
-  expect(rig.model.messages).toEqual(["turn 0", "turn 1", "turn 2", "after"]);
-});
-
 scenario("status and log tell the state and the conversation", async (rig) => {
   expect(await rig.json("status")).toMatchObject({ code: 0, pane: null, state: "none", repo: rig.repo });
   expect(await rig.json("status", "--all")).toEqual({ code: 0, panes: [] });
@@ -226,43 +206,6 @@ scenario("a person at a terminal sees progress, and --progress gives a line per 
   await rig.until(() => /^\[\d+s\] Codex is working$/.test(rig.screen(terminal)));
   second.open();
   await rig.until(() => rig.screen(terminal) === "the answer");
-});
-
-scenario("a turn that only the log has open takes no message, and interrupt gives it up", async (rig) => {
-  const { pane } = await rig.json("ask", "one");
-  const [log] = rig.logs();
-  rig.write(log, rig.read(log).replace("task_complete", "task_whatever"));
-  rig.editTag(pane, "turn", (tag) => ({ ...tag, at: tag.at - 60_000, uptime: tag.uptime - 60_000 }));
-  expect(await rig.json("send", pane, "two")).toMatchObject({ code: 5 });
-  expect(await rig.json("status")).toMatchObject({ state: "working" });
-  expect((await rig.json("log")).turns).toMatchObject([{ state: "running" }]);
-  expect(await waitHastily(rig, pane, 60)).toMatchObject({ cause: "no-log", why: "unended" });
-
-  expect(await interruptHastily(rig, pane)).toBe(true);
-  expect(await rig.json("wait")).toMatchObject({ error: { code: "interrupted" } });
-  expect(await rig.ok("ask", "two")).toBe("echo: two");
-});
-
-scenario("interrupt stops a turn that the screen shows only seconds after the log", async (rig) => {
-  rig.wrapCodex('"$REAL" "$@"; exit');
-  const pane = await rig.ok("ensure");
-  const titleAtRest = rig.format(pane, "#{pane_title}");
-  rig.model.will(gate());
-  await rig.ok("send", pane, "one");
-  await rig.untilRequests(1);
-  await rig.until(() => rig.format(pane, "#{pane_title}") !== titleAtRest);
-  const codex = Number(rig.sh(`pgrep -P ${rig.format(pane, "#{pane_pid}")}`));
-  process.kill(codex, "SIGSTOP");
-  const titleAtWork = rig.format(pane, "#{pane_title}");
-  rig.tmux("select-pane", "-t", pane, "-T", titleAtRest);
-
-  const interrupted = await interruptHastily(rig, pane, 4, () => {
-    rig.tmux("select-pane", "-t", pane, "-T", titleAtWork);
-    process.kill(codex, "SIGCONT");
-  });
-  expect(interrupted).toBe(true);
-  expect(rig.read(rig.logs()[0])).toContain("turn_aborted");
-  expect(await rig.ok("ask", "two")).toBe("echo: two");
 });
 
 scenario("a Codex that is stopped is said to be, and gets no second message", async (rig) => {

@@ -79,6 +79,12 @@ test.each([
   ["no end, and an idle screen", RUNNING, {}, "running"],
   ["no end, for long", RUNNING, { still: 60_000 }, "unended"],
   ["no end, and a turn that was given up", RUNNING, { givenUp: true }, "interrupted"],
+  [
+    "the same, while the next Codex starts",
+    RUNNING,
+    { givenUp: true, sent: { pid: 6 }, activity: { state: "starting" } },
+    "interrupted",
+  ],
   ["a slow redraw", RUNNING, { activity: dialog({ doubtful: true }) }, "running"],
   ["a view that has stood for long", RUNNING, { activity: dialog({ doubtful: true }), still: 60_000 }, "blocked"],
   ["a dialog", RUNNING, { activity: dialog(), still: 30 }, "blocked"],
@@ -146,9 +152,21 @@ test.each([
   ["a message that is on its way", { age: 10, moved: false }, undefined, "wait"],
   ["a turn that has ended in the log", { activity: WORKING, logged: { turn: COMPLETED } }, longAgo, "wait"],
   ["a turn that a slow screen has yet to show", { logged: { turn: RUNNING }, still: 9000 }, undefined, "wait"],
-  ["a turn that only the log has open, for long", { logged: { turn: RUNNING }, still: 10_000 }, undefined, "give-up"],
+  ["a turn that only the log has open, for long", { logged: { turn: RUNNING }, still: 10_000 }, undefined, "restart"],
+  ["a redraw before it shows", { activity: dialog({ doubtful: true }), logged: { turn: RUNNING } }, undefined, "wait"],
+  ["a turn in another conversation", { ...LAGGING, thread: "other" }, undefined, "escape"],
 ])("interrupt's step for %s", (_, facts, lastKey, expected) => {
-  expect(interruptStep(observation(facts), lastKey)).toBe(expected);
+  expect(interruptStep(observation(facts), lastKey, false)).toBe(expected);
+});
+
+test.each([
+  ["a turn that has ignored every key", { activity: WORKING }, "restart"],
+  ["one that the title never showed", { logged: { turn: RUNNING }, still: 0 }, "restart"],
+  ["one whose end the screen never showed", { activity: WORKING, logged: { turn: COMPLETED } }, "restart"],
+  ["a person who keeps typing", { sent: null, activity: { state: "idle", draft: "x" }, captures: 1 }, "wait"],
+  ["an idle pane", {}, "stopped"],
+])("interrupt's step, when its time is up, for %s", (_, facts, expected) => {
+  expect(interruptStep(observation(facts), longAgo, true)).toBe(expected);
 });
 
 const STUCK = { activity: { state: "idle", draft: "hello" }, moved: false, age: 1500 };

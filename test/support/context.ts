@@ -39,7 +39,7 @@ export async function waitHastily(rig, pane, seconds) {
 }
 
 /** Stops the pane's turn as `interrupt` does, by such a clock. After `seconds` it runs `then`, and the clock runs true. */
-export async function interruptHastily(rig, pane, seconds = Number.POSITIVE_INFINITY, then = () => {}) {
+export async function interruptHastily(rig, pane, seconds, then) {
   const context = hastyContext(rig);
   const { clock } = context;
   const haste = new Deadline(clock, seconds * 1000);
@@ -51,6 +51,11 @@ export async function interruptHastily(rig, pane, seconds = Number.POSITIVE_INFI
     then();
   };
   return interrupt(context, await requirePane(context, { pane }));
+}
+
+/** The same until the patience of `interrupt` is at an end. It prints whether there was a turn. */
+export function outlastHastily(rig, pane) {
+  return rig.spawn([process.execPath, `${import.meta.dir}/hasty-interrupt.ts`, pane]);
 }
 
 /** Ends the start-up of the rig's pane as `ensure` does, by such a clock. Its warnings are on stderr. */

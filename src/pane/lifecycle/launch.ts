@@ -51,7 +51,7 @@ export async function relaunch(
   context: Context,
   observation: Observation,
   request: LaunchRequest,
-  { confined = true } = {},
+  { confined = true, tags }: { confined?: boolean; tags?: Partial<Tags> } = {},
 ): Promise<boolean> {
   const thread = request.fresh ? undefined : threadToResume(observation, request);
   // What a failed launch was given may be why it failed.
@@ -59,8 +59,8 @@ export async function relaunch(
   const chosen = { model: request.chosen.model ?? earlier?.model, effort: request.chosen.effort ?? earlier?.effort };
   const launch = describeLaunch(context, request, { chosen, thread, confined });
   const argv = await commandFor(request, launch, thread && (request.home ?? observation.home));
-  const isDone = await respawn(context, observation.pane, request.root, argv, { ...tagsFor(launch), home: "" });
-  if (!isDone) return false;
+  const newTags = { ...tags, ...tagsFor(launch), home: "" };
+  if (!(await respawn(context, observation.pane, request.root, argv, newTags))) return false;
   await endOrphans();
   repeatDraft(context, observation);
   if (!thread && !request.fresh && hasHistory(observation))

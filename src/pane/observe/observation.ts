@@ -104,6 +104,11 @@ export function hasEnded({ turn, provisional }: LoggedTurn): boolean {
   return turn !== undefined && turn.state !== "running" && !provisional;
 }
 
+/** Whether the turn that we mean is the latest in the conversation that the pane is on now. */
+export function isLatestTurn({ sent, thread, logged }: Observation): boolean {
+  return !logged.overtaken && (sent === undefined || sent.thread === thread);
+}
+
 export function refOf({ pane, repo }: PaneReading): PaneRef {
   return { id: pane.id, repo, attach: attachCommand(pane) };
 }

@@ -1,7 +1,7 @@
 // Whether we may paste. It follows from the turn's state, so the two cannot disagree.
 import type { Dialog } from "../../base/problems.ts";
 import { FLICKER_MS, MID_TURN_DOUBT_MS } from "../../base/timings.ts";
-import { draftOf, hasBeenStill, hasEnded, type Observation, sentToThisProcess } from "./observation.ts";
+import { draftOf, hasBeenStill, hasEnded, isLatestTurn, type Observation, sentToThisProcess } from "./observation.ts";
 import { certainDialog, mayRestoreMessage, turnState } from "./turn-state.ts";
 
 export type Occupancy =
@@ -40,10 +40,14 @@ export function holdsTurn(state: Occupancy): boolean {
   return state.is === "busy" || (state.is === "blocked" && state.holdsUpTurn);
 }
 
-/** Whether the pane's last turn is ours, and ended so lately that a slow screen may still be showing it. */
+/** Whether the pane's latest turn is ours, and has ended in the log. */
+export function hasOwnTurnEnded(observation: Observation): boolean {
+  return sentToThisProcess(observation) !== undefined && isLatestTurn(observation) && hasEnded(observation.logged);
+}
+
+/** The same, so lately that a slow screen may still be showing the turn. */
 function hasJustEnded(observation: Observation): boolean {
-  const { logged, thread, ageMs } = observation;
-  const sent = sentToThisProcess(observation);
-  if (!sent || sent.thread !== thread || !hasEnded(logged) || logged.overtaken) return false;
+  const { logged, ageMs } = observation;
+  if (!hasOwnTurnEnded(observation)) return false;
   return ageMs - (logged.turn?.durationMs ?? 0) < MID_TURN_DOUBT_MS;
 }

@@ -27,10 +27,11 @@ const SETTLING: TurnState = { is: "settling" };
 const DELIVERING: TurnState = { is: "delivering" };
 
 export function turnState(observation: Observation): TurnState {
-  const { activity, pane } = observation;
+  const { activity } = observation;
   const { turn, intruded, provisional } = observation.logged;
   const isOpen = !turn || turn.state === "running";
   if (intruded) return failed({ code: "interrupted", detail: "typed-into" });
+  if (isOpen && wasGivenUp(observation)) return failed({ code: "interrupted" });
   if (isProcessGone(observation) && (isOpen || provisional)) {
     return failed({ code: "exited", quote: activity.state === "exited" ? lastLines(observation.text) : undefined });
   }
@@ -39,9 +40,6 @@ export function turnState(observation: Observation): TurnState {
   const dialog = certainDialog(observation);
   if (dialog) return { is: "blocked", dialog };
   if (activity.state === "working") return { is: "running", step: turn?.step };
-  if (activity.state === "idle" && pane.tags.baseline !== "" && pane.tags.given_up === pane.tags.baseline) {
-    return failed({ code: "interrupted" });
-  }
   if (turn) {
     const isUnended = activity.state === "idle" && hasBeenStill(observation, MID_TURN_DOUBT_MS);
     return isUnended ? { is: "unended" } : { is: "running", step: turn.step };
@@ -137,6 +135,13 @@ function stateByScreen(observation: Observation): TurnState {
 function isTextOnItsWay(observation: Observation): boolean {
   const sent = sentToThisProcess(observation);
   return sent !== undefined && sent.kind !== "command" && mayYetStart(observation);
+}
+
+/** `interrupt` has ended the turn's process, so the log has no end for it. */
+function wasGivenUp(observation: Observation): boolean {
+  const { baseline, given_up } = observation.pane.tags;
+  const isNoOtherRunning = isProcessGone(observation) || observation.activity.state === "idle";
+  return baseline !== "" && given_up === baseline && isNoOtherRunning;
 }
 
 /** The process that had the turn has ended. */
