@@ -6,18 +6,27 @@ import { gate } from "../support/model.ts";
 import { scenario } from "../support/scenario.ts";
 
 /** Holds Codex still in the middle of its second turn. */
-async function freezeMidTurn(rig, ...flags) {
+async function freezeMidTurn(rig, flags = [], env = {}) {
   // Tmux wakes a pane's own process, but not its child, which is what npm's launcher makes of Codex.
   rig.wrapCodex('"$REAL" "$@"; exit');
-  const { pane } = await rig.json("ask", ...flags, "one");
+  const { pane } = await rig.json("ask", ...flags, "one", { env });
   const titleAtRest = rig.format(pane, "#{pane_title}");
   rig.model.will(gate());
   await rig.ok("send", pane, "two");
   await rig.untilRequests(2);
+  await rig.until(async () => (await rig.json("log")).turns.length === 2);
   await rig.until(() => rig.format(pane, "#{pane_title}") !== titleAtRest);
   const codex = Number(rig.sh(`pgrep -P ${rig.format(pane, "#{pane_pid}")}`));
   process.kill(codex, "SIGSTOP");
   return { pane, codex, titleAtRest, titleAtWork: rig.format(pane, "#{pane_title}") };
+}
+
+/** The first guarded call to tmux that has this word, and runs, returns only on release. */
+function holdAfter(rig, word) {
+  const [ran, go] = ["ran", "go"].map((name) => `${rig.root}/${name}`);
+  const hold = `mkdir ${ran} 2>/dev/null && until [ -e ${go} ]; do sleep 0.05; done`;
+  rig.beforeTmux(word, `out=$("$REAL" "$@"); case "$out" in *cwc-ran*) ${hold} ;; esac; echo "$out"; exit`);
+  return { held: () => rig.until(() => existsSync(ran)), release: () => rig.write(go, "") };
 }
 
 const isAlive = (rig, pid) => /^[^Z]/.test(rig.sh(`ps -o stat= -p ${pid} || true`).trim());
@@ -67,7 +76,7 @@ scenario("interrupt stops a turn that the screen shows only seconds after the lo
 
 for (const shows of ["titleAtWork", "titleAtRest"]) {
   scenario(`a Codex that hangs in a turn is restarted as it was, on its conversation (${shows})`, async (rig) => {
-    const { pane, codex, ...titles } = await freezeMidTurn(rig, "--effort", "low");
+    const { pane, codex, ...titles } = await freezeMidTurn(rig, ["--effort", "low"]);
     const { sandbox_policy, model } = rig.loggedSettings();
     rig.tmux("select-pane", "-t", pane, "-T", titles[shows]);
 
@@ -86,6 +95,39 @@ for (const shows of ["titleAtWork", "titleAtRest"]) {
     expect(rig.loggedSettings()).toMatchObject({ sandbox_policy, model, effort: "low" });
   });
 }
+
+scenario("a restart keeps to the sandbox that was asked for, though another had come into force", async (rig) => {
+  const { pane } = await freezeMidTurn(rig);
+  const commandLine = () => rig.sh(`ps -ww -o args= -p ${rig.format(pane, "#{pane_pid}")}`);
+  const before = commandLine();
+  // As it is noted after such a turn.
+  rig.editTag(pane, "launch", (tag) => ({ ...tag, sandbox: "config" }));
+
+  expect(await outlastHastily(rig, pane)).toMatchObject({ stdout: "true\n" });
+  expect(await rig.json("status")).toMatchObject({ sandbox: "read-only" });
+  for (const args of [before, commandLine()]) expect(args).toContain("-a never");
+});
+
+scenario("a restart does not undo the launch of a caller who comes in between", async (rig) => {
+  const { pane } = await freezeMidTurn(rig, ["--sandbox", "workspace-write"]);
+  const { held, release } = holdAfter(rig, "respawn-pane");
+  const interrupting = outlastHastily(rig, pane);
+  await held();
+  await rig.ok("ensure", "--fresh", "--sandbox", "read-only");
+  release();
+
+  expect(await interrupting).toMatchObject({ stdout: "true\n" });
+  expect(await rig.json("status")).toMatchObject({ state: "idle", sandbox: "read-only" });
+});
+
+scenario("a restart with no conversation to resume keeps the pane's CODEX_HOME", async (rig) => {
+  rig.sh("cp -R .codex other", rig.home);
+  const { pane } = await freezeMidTurn(rig, [], { CODEX_HOME: `${rig.home}/other` });
+  rig.sh("rm -r other/sessions", rig.home);
+
+  expect(await outlastHastily(rig, pane)).toMatchObject({ stdout: "true\n" });
+  expect(rig.format(pane, "#{@cwc_home}")).toStartWith(`${rig.home}/other`);
+});
 
 scenario("a turn that only the log has open takes no message until interrupt has ended it", async (rig) => {
   const { pane } = await rig.json("ask", "one");
@@ -125,15 +167,12 @@ scenario("interrupt spares the turn of a caller who was next in line", async (ri
   rig.model.will(gate()).will(theirs, "their answer");
   await rig.ok("send", pane, "ours");
   await rig.untilRequests(1);
-  // The first key's call to tmux returns only once the next turn runs.
-  const [pressed, go] = ["pressed", "go"].map((name) => `${rig.root}/${name}`);
-  const hold = `"$REAL" "$@"; touch ${pressed}; until [ -e ${go} ]; do sleep 0.05; done; exit`;
-  rig.beforeTmux("Escape", hold);
+  const { held, release } = holdAfter(rig, "Escape");
   const interrupting = rig.json("interrupt");
-  await rig.until(() => existsSync(pressed));
+  await held();
   const asking = rig.ok("ask", "theirs");
   await rig.untilRequests(2);
-  rig.write(go, "");
+  release();
 
   expect(await interrupting).toMatchObject({ code: 0, interrupted: true });
   theirs.open();

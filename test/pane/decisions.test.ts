@@ -78,6 +78,7 @@ test.each([
   ["an end, and a screen that still works", COMPLETED, { activity: WORKING }, "settling"],
   ["no end, and an idle screen", RUNNING, {}, "running"],
   ["no end, for long", RUNNING, { still: 60_000 }, "unended"],
+  ["no end, for long, in a pane to which nothing was sent", RUNNING, { still: 60_000, sent: null }, "no-answer"],
   ["no end, and a turn that was given up", RUNNING, { givenUp: true }, "interrupted"],
   [
     "the same, while the next Codex starts",

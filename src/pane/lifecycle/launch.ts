@@ -26,7 +26,7 @@ export interface LaunchRequest {
   defaults: { model?: string; effort: string };
   fresh: boolean;
   resume?: string;
-  /** The CODEX_HOME that has the conversation to resume, if it is known. */
+  /** The CODEX_HOME of the conversation that is to go on, if it is known. */
   home?: string;
   /** For a trial launch: a name that the pane goes by in place of its checkout, so that no other call finds it. */
   alias?: string;
@@ -58,7 +58,7 @@ export async function relaunch(
   const earlier = observation.stage === "failed" ? {} : launchOf(observation.origin)?.chosen;
   const chosen = { model: request.chosen.model ?? earlier?.model, effort: request.chosen.effort ?? earlier?.effort };
   const launch = describeLaunch(context, request, { chosen, thread, confined });
-  const argv = await commandFor(request, launch, thread && (request.home ?? observation.home));
+  const argv = await commandFor(request, launch, request.home ?? (thread && observation.home));
   const newTags = { ...tags, ...tagsFor(launch), home: "" };
   if (!(await respawn(context, observation.pane, request.root, argv, newTags))) return false;
   await endOrphans();
@@ -121,7 +121,8 @@ function describeLaunch(
 ): Launch {
   const model = chosen.model ?? defaults.model;
   const effort = chosen.effort ?? defaults.effort;
-  return { at: clock.moment().at, call: id, repo: alias ?? root, sandbox, chosen, model, effort, thread, confined };
+  const settings = { sandbox, model, effort, thread, confined };
+  return { at: clock.moment().at, call: id, repo: alias ?? root, asked: sandbox, chosen, ...settings };
 }
 
 async function commandFor({ root }: LaunchRequest, settings: Launch, home: string | undefined): Promise<string[]> {

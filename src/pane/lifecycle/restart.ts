@@ -4,9 +4,10 @@ import { Deadline } from "../../base/time.ts";
 import { STARTUP_MS } from "../../base/timings.ts";
 import type { Observation } from "../observe/observation.ts";
 import { observeAgain } from "../observe/observe.ts";
-import { launchOf } from "../observe/tags.ts";
-import { ensure } from "./ensure.ts";
+import { type Launch, launchOf } from "../observe/tags.ts";
+import { watchUntil } from "../observe/watch.ts";
 import { type LaunchRequest, relaunch } from "./launch.ts";
+import { startupStep } from "./startup.ts";
 
 /**
  * Gives the turn up, and starts Codex again with the same settings and conversation. Returns false if the pane has
@@ -15,12 +16,21 @@ import { type LaunchRequest, relaunch } from "./launch.ts";
 export async function restart(context: Context, observation: Observation): Promise<boolean> {
   const launch = launchOf(observation.origin);
   if (!launch) return false;
-  const { repo, sandbox, chosen, model, effort } = launch;
-  const request: LaunchRequest = { root: repo, sandbox, chosen, defaults: { model, effort }, fresh: false };
+  const request = sameAgain(launch, observation.home);
   const tags = { given_up: observation.pane.tags.baseline };
-  if (!(await relaunch(context, observation, request, { tags }))) return false;
-
+  if (!(await relaunch(context, observation, request, { confined: launch.confined === true, tags }))) return false;
   context.report.warn("Codex did not stop the turn, so it was restarted.");
-  await ensure(context, request, new Deadline(context.clock, STARTUP_MS), await observeAgain(context, observation));
+
+  // This only watches. A dialog, a failed start or another caller's launch is left to the next `ensure`.
+  const deadline = new Deadline(context.clock, STARTUP_MS);
+  const isUp = (now: Observation): boolean =>
+    startupStep(now, request, { isNew: true, wasStarting: true }).is !== "wait";
+  await watchUntil(context, await observeAgain(context, observation), (now) => isUp(now) || deadline.passed);
   return true;
+}
+
+function sameAgain({ repo, asked, sandbox, chosen, model, effort }: Launch, home: string | undefined): LaunchRequest {
+  // In a tag of release 0.1, `config` may stand for a read-only launch that has drifted.
+  const safeSandbox = asked ?? (sandbox === "config" ? "read-only" : sandbox);
+  return { root: repo, sandbox: safeSandbox, chosen, defaults: { model, effort }, fresh: false, home };
 }

@@ -17,6 +17,8 @@ const LaunchSchema = v.object({
   /** The id of the call that made it. */
   call: v.optional(v.string()),
   repo: v.string(),
+  /** The sandbox that it was started with. `sandbox` turns to `config` once another is seen in force. */
+  asked: v.optional(LaunchSettingsSchema.entries.sandbox),
   /** What was asked for by flag. It outlasts a relaunch, while the defaults are read anew. */
   chosen: v.object({ model: v.optional(v.string()), effort: v.optional(v.string()) }),
 });

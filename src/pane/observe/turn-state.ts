@@ -27,7 +27,7 @@ const SETTLING: TurnState = { is: "settling" };
 const DELIVERING: TurnState = { is: "delivering" };
 
 export function turnState(observation: Observation): TurnState {
-  const { activity } = observation;
+  const { activity, pane } = observation;
   const { turn, intruded, provisional } = observation.logged;
   const isOpen = !turn || turn.state === "running";
   if (intruded) return failed({ code: "interrupted", detail: "typed-into" });
@@ -42,7 +42,9 @@ export function turnState(observation: Observation): TurnState {
   if (activity.state === "working") return { is: "running", step: turn?.step };
   if (turn) {
     const isUnended = activity.state === "idle" && hasBeenStill(observation, MID_TURN_DOUBT_MS);
-    return isUnended ? { is: "unended" } : { is: "running", step: turn.step };
+    if (!isUnended) return { is: "running", step: turn.step };
+    // If nothing was ever sent, the pane is free, and `interrupt` has nothing to do.
+    return pane.tags.baseline === "" ? failed({ code: "no-answer" }) : { is: "unended" };
   }
   if (activity.state === "idle") return stateByScreen(observation);
   return mayYetStart(observation) ? DELIVERING : SETTLING;

@@ -46,9 +46,10 @@ export async function interrupt(context: Context, first: Observation): Promise<b
   throw new Failure({ cause: "not-stopped", pane: refOf(last), quote: lastLines(last.text, 8) });
 }
 
-/** A caller who was next in line may send between two of our looks. */
+/** A caller who was next in line may send between two of our looks. The script sets only the baseline. */
 function isSameTurn({ pane }: Observation, first: Observation): boolean {
-  return pane.pid === first.pane.pid && pane.tags.turn === first.pane.tags.turn;
+  const { pid, tags } = first.pane;
+  return pane.pid === pid && pane.tags.turn === tags.turn && pane.tags.baseline === tags.baseline;
 }
 
 function press(context: Context, { pane }: Observation, key: Input): Promise<boolean> {
