@@ -5,6 +5,10 @@ import { playLoops } from "./soak/loops.ts";
 import { faults, met } from "./soak/tally.ts";
 
 const [total = 500, seed = 1] = process.argv.slice(2).map(Number);
+if (!Number.isInteger(total) || total < 1 || !Number.isInteger(seed)) {
+  console.error("Usage: scripts/soak [ROUNDS [SEED]], in whole numbers, with at least one round");
+  process.exit(2);
+}
 
 function roundOf(number) {
   let draws = 0;
