@@ -29,8 +29,6 @@ function holdAfter(rig, word) {
   return { held: () => rig.until(() => existsSync(ran)), release: () => rig.write(go, "") };
 }
 
-const isAlive = (rig, pid) => /^[^Z]/.test(rig.sh(`ps -o stat= -p ${pid} || true`).trim());
-
 scenario("interrupt stops a turn, also under its dialog, and is harmless when idle", async (rig) => {
   const pane = await rig.ok("ensure", "--sandbox", "workspace-write");
   rig.model.will(gate()).will({ run: "touch ../outside", escalate: true }).will({ run: "touch running; sleep 600" });
@@ -84,7 +82,7 @@ for (const shows of ["titleAtWork", "titleAtRest"]) {
       stdout: "true\n",
       stderr: expect.stringMatching(/restart/),
     });
-    await rig.until(() => !isAlive(rig, codex));
+    await rig.until(() => !rig.isLiving(codex));
     expect(await rig.json("wait", pane)).toMatchObject({ code: 4, error: { code: "interrupted" } });
     expect((await rig.json("log")).turns).toMatchObject([{ state: "answered" }, { state: "interrupted" }]);
 
@@ -96,17 +94,22 @@ for (const shows of ["titleAtWork", "titleAtRest"]) {
   });
 }
 
-scenario("a restart keeps to the sandbox that was asked for, though another had come into force", async (rig) => {
-  const { pane } = await freezeMidTurn(rig);
-  const commandLine = () => rig.sh(`ps -ww -o args= -p ${rig.format(pane, "#{pane_pid}")}`);
-  const before = commandLine();
-  // As it is noted after such a turn.
-  rig.editTag(pane, "launch", (tag) => ({ ...tag, sandbox: "config" }));
+for (const [sandbox, approvals] of [
+  ["read-only", "-a never"],
+  ["workspace-write", "-a on-request"],
+]) {
+  scenario(`a restart keeps to the ${sandbox} that was asked for, though another had come into force`, async (rig) => {
+    const { pane } = await freezeMidTurn(rig, ["--sandbox", sandbox]);
+    const commandLine = () => rig.sh(`ps -ww -o args= -p ${rig.format(pane, "#{pane_pid}")}`);
+    const before = commandLine();
+    // As it is noted after such a turn.
+    rig.editTag(pane, "launch", (tag) => ({ ...tag, sandbox: "config" }));
 
-  expect(await outlastHastily(rig, pane)).toMatchObject({ stdout: "true\n" });
-  expect(await rig.json("status")).toMatchObject({ sandbox: "read-only" });
-  for (const args of [before, commandLine()]) expect(args).toContain("-a never");
-});
+    expect(await outlastHastily(rig, pane)).toMatchObject({ stdout: "true\n" });
+    expect(await rig.json("status")).toMatchObject({ sandbox });
+    for (const args of [before, commandLine()]) expect(args).toContain(approvals);
+  });
+}
 
 scenario("a restart does not undo the launch of a caller who comes in between", async (rig) => {
   const { pane } = await freezeMidTurn(rig, ["--sandbox", "workspace-write"]);

@@ -22,22 +22,21 @@ exec ${BWRAP} "$@"
   return { holdNext: (words) => rig.write(`${rig.root}/words`, `${words}\n`) };
 }
 
-function isLiving(rig, pid) {
-  return /^[^Z]/.test(rig.sh(`ps -o stat= -p ${pid} || true`).trim());
-}
-
 /** Runs `body` with questions about the held child. */
 async function withHeldChild(rig, body) {
   const info = `${rig.root}/held`;
   const pid = await rig.until(() => existsSync(info) && /"child-pid": (\d+)/.exec(rig.read(info))?.[1]);
-  const lives = (of) => isLiving(rig, of);
   const parent = rig.sh(`ps -o ppid= -p ${pid}`).trim();
   const group = rig.sh(`ps -o pgid= -p ${pid}`).trim();
   const hasLivingGroup = () => new RegExp(`^ *${group} +[^Z ]`, "m").test(rig.sh("ps -A -o pgid= -o stat="));
   try {
-    await body({ lives: () => lives(pid), hasLivingGroup, untilOrphaned: () => rig.until(() => !lives(parent)) });
+    await body({
+      lives: () => rig.isLiving(pid),
+      hasLivingGroup,
+      untilOrphaned: () => rig.until(() => !rig.isLiving(parent)),
+    });
   } finally {
-    if (lives(pid)) process.kill(Number(pid), "SIGKILL");
+    if (rig.isLiving(pid)) process.kill(Number(pid), "SIGKILL");
   }
 }
 
@@ -67,7 +66,7 @@ for (const [sandbox, words] of Object.entries(SANDBOXES)) {
         const codex = rig.format(pane, "#{pane_pid}");
         await kill(rig, pane);
         await child.untilOrphaned();
-        await rig.until(() => !isLiving(rig, codex));
+        await rig.until(() => !rig.isLiving(codex));
         expect(child.lives()).toBe(true);
         await rig.ok(command);
         await rig.until(() => !child.hasLivingGroup());

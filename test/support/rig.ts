@@ -200,6 +200,11 @@ stream_idle_timeout_ms = 3600000
     await this.untilScreen(pane, text);
   }
 
+  /** A process that has died and is not yet reaped does not count. */
+  isLiving(pid) {
+    return /^[^Z]/.test(this.sh(`ps -o stat= -p ${pid} || true`).trim());
+  }
+
   async killCodex(pane) {
     process.kill(Number(this.format(pane, "#{pane_pid}")), "SIGKILL");
     await this.until(() => this.format(pane, "#{pane_dead}") === "1");
