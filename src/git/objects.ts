@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, PRIVATE_FILE, PRIVATE_FOLDER } from "../base/files.ts";
 import { encodeName } from "./names.ts";
-import { git, type Repository, readGit } from "./run.ts";
+import { git, type Repository, readGit, withObjects } from "./run.ts";
 
 export interface Content {
   size: number;
@@ -27,13 +27,18 @@ export async function readBlobs(repository: Repository, names: string[], most: n
   return new Map(asked.flatMap((name, index) => (blobs[index] ? [[name, blobs[index]] as const] : [])));
 }
 
-/** Copies objects into a folder that `withObjects` can name. */
+/**
+ * Copies objects into a folder that `withObjects` can name. Git drafts a pack in its own object folder and then renames
+ * it, which fails across file systems. So the target stands in as that folder, and the repository's is only borrowed.
+ */
 export async function packObjects(repository: Repository, ids: string[], folder: string): Promise<void> {
   const packs = join(folder, "pack");
   mkdirSync(packs, { recursive: true, mode: PRIVATE_FOLDER });
   if (ids.length === 0) return;
   const stdin = `${[...new Set(ids)].join("\n")}\n`;
-  await git(repository, ["pack-objects", "--quiet", "--window=0", join(packs, "pack")], { stdin });
+  const own = (await git(repository, ["rev-parse", "--path-format=absolute", "--git-path", "objects"])).slice(0, -1);
+  const args = ["pack-objects", "--quiet", "--window=0", join(packs, "pack")];
+  await git(withObjects(repository, [own]), args, { stdin, env: { GIT_OBJECT_DIRECTORY: folder } });
   for (const name of listFolder(packs)) chmodSync(join(packs, name), PRIVATE_FILE);
 }
 
