@@ -2,6 +2,8 @@ import type { ArgDef } from "citty";
 import type { Context } from "../base/context.ts";
 import { Failure } from "../base/failure.ts";
 import type { Problem } from "../base/problems.ts";
+import type { LaunchRequest } from "../pane/index.ts";
+import type { Reviewer, RunConfined } from "../reviewer/index.ts";
 import type { Voice } from "./wording/voice.ts";
 
 /** Citty's definition of a flag, and how its values are taken. By default, the last one counts. */
@@ -31,6 +33,13 @@ export interface Call<V = AnyValues> {
   defaultReviewer?: string;
   /** The same call was made before, and cut off. */
   isRepeat?: boolean;
+  /** What a test gives in place of the process's stdin. */
+  stdin?: string;
+  /** What a test gives in place of the real reviewers and of the sandbox that runs proofs. */
+  standIns?: {
+    reviewer(name: string, launch: LaunchRequest, timeoutMs: number): Reviewer;
+    sandbox(root: string): RunConfined;
+  };
 }
 
 /** What a command prints: the text or the JSON. With a problem, it is what is known in spite of that. */

@@ -44,10 +44,11 @@ export function helpersFor(
 ): Helpers {
   const made = new Map<string, Reviewer>();
   const make = (name: string): Reviewer =>
-    name === "claude" ? claudeReviewer(call, launch, timeoutMs) : new CodexReviewer(call.context, launch, timeoutMs);
+    call.standIns?.reviewer(name, launch, timeoutMs) ??
+    (name === "claude" ? claudeReviewer(call, launch, timeoutMs) : new CodexReviewer(call.context, launch, timeoutMs));
   return {
     reviewer: (name = preferred ?? "codex") => made.getOrInsertComputed(name, make),
-    runConfined: (command) => runConfined(launch.root, command),
+    runConfined: call.standIns?.sandbox(launch.root) ?? ((command) => runConfined(launch.root, command)),
   };
 }
 

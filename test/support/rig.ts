@@ -1,26 +1,14 @@
 // One world for one test: its own HOME, tmux server, repository and scripted model, and nothing from ours.
-import {
-  appendFileSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { appendFileSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { signIn } from "./account.ts";
 import { ScriptedModel } from "./model.ts";
 import { codexBinary, EXECUTABLE, GIT, SHELL, TMUX } from "./programs.ts";
+import { World } from "./world.ts";
 
-const PATIENCE_MS = 60_000;
 const NO_SERVER = /^(no server running|server exited|no current target|error connecting .*No such file)/;
 
-export class Rig {
-  // Codex warns of a HOME under /tmp, and a socket's path must be short.
-  root = realpathSync(mkdtempSync("/var/tmp/cwc-"));
-  home = join(this.root, "home");
+export class Rig extends World {
   codexHome = join(this.home, ".codex");
   model = new ScriptedModel();
   #children = new Set();
@@ -30,6 +18,7 @@ export class Rig {
    * has a made-up ChatGPT account in place of a custom provider.
    */
   constructor({ config = "", rc = "", trusted = true, signedIn = false, shell = SHELL, codex = codexBinary() } = {}) {
+    super();
     this.codex = codex;
     this.env = {
       HOME: this.home,
@@ -49,10 +38,6 @@ export class Rig {
     this.#link(EXECUTABLE, "bin/codex-pane");
     this.#link(codex, "home/tools/codex");
     this.writeRc(rc);
-    this.write(
-      `${this.home}/.gitconfig`,
-      "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
-    );
     this.write(`${this.codexHome}/config.toml`, signedIn ? `${config}\n${signIn(this)}` : this.codexConfig(config));
     this.repo = this.makeRepo("repo", { trusted });
   }
@@ -93,9 +78,7 @@ stream_idle_timeout_ms = 3600000
   }
 
   makeRepo(name, { trusted = true, commit = true } = {}) {
-    const repo = join(this.root, name);
-    this.write(`${repo}/a.ts`, "export const a = 1;\nexport const b = 2;\n");
-    this.sh(`git init -q${commit ? " && git add . && git commit -qm first" : ""}`, repo);
+    const repo = super.makeRepo(name, { commit });
     if (trusted)
       appendFileSync(`${this.codexHome}/config.toml`, `[projects.${JSON.stringify(repo)}]\ntrust_level = "trusted"\n`);
     return repo;
@@ -112,24 +95,6 @@ stream_idle_timeout_ms = 3600000
     const wrapper = `#!/bin/sh\nREAL='${TMUX}'\ncase "$*" in *${words}*) ${script} ;; esac\nexec "$REAL" "$@"\n`;
     rmSync(`${this.root}/bin/tmux`);
     this.write(`${this.root}/bin/tmux`, wrapper, 0o755);
-  }
-
-  /** Paths are relative to the repository. */
-  write(path, content, mode) {
-    const file = resolve(this.repo ?? this.root, path);
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, content, { mode });
-    return file;
-  }
-
-  read(path) {
-    return readFileSync(resolve(this.repo, path), "utf8");
-  }
-
-  sh(script, cwd = this.repo) {
-    const { exitCode, stdout, stderr } = Bun.spawnSync(["/bin/sh", "-c", script], { cwd, env: this.env });
-    if (exitCode !== 0) throw new Error(`${script}: ${stderr}`);
-    return stdout.toString().trimEnd();
   }
 
   /** It throws if tmux fails, unless that is for there being no server. */
@@ -254,27 +219,6 @@ stream_idle_timeout_ms = 3600000
     return this.spawn(["codex-pane", ...args], options);
   }
 
-  /** The JSON that the command prints, with its exit code as `code`. */
-  async json(command, ...args) {
-    const { code, stdout } = await this.cli(command, "--json", ...args);
-    return { code, ...JSON.parse(stdout) };
-  }
-
-  /** The output of a command that must succeed. */
-  async ok(...args) {
-    const { code, stdout, stderr } = await this.cli(...args);
-    if (code !== 0) throw new Error(`codex-pane ${args[0]} exited ${code}: ${stderr}`);
-    return stdout.replace(/\n$/, "");
-  }
-
-  async until(condition) {
-    for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await Bun.sleep(40)) {
-      const value = await condition();
-      if (value) return value;
-    }
-    throw new Error(`never true: ${condition}`);
-  }
-
   untilScreen(pane, text) {
     return this.until(() => this.screen(pane).includes(text));
   }
@@ -296,7 +240,7 @@ stream_idle_timeout_ms = 3600000
     for (const pid of pids) Bun.spawnSync(["/bin/sh", "-c", `kill -9 -${pid}`]);
     tmux("kill-server");
     this.model.stop();
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+    this.remove();
   }
 
   #link(target, path) {

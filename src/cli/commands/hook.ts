@@ -20,8 +20,8 @@ export default command({
   },
 });
 
-async function respond({ context, voice }: Call<unknown>): Promise<object | undefined> {
-  const event = asObject(parseJson(process.stdin.isTTY ? "" : await Bun.stdin.text()));
+async function respond({ context, voice, stdin }: Call<unknown>): Promise<object | undefined> {
+  const event = asObject(parseJson(stdin ?? (process.stdin.isTTY ? "" : await Bun.stdin.text())));
   if (process.env[REVIEWER_VARIABLE]) return undefined;
   const cwd = asString(event.cwd) ?? process.cwd();
   const inCheckout = (name: string, root: string): string =>

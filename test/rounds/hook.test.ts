@@ -1,6 +1,6 @@
 import { expect } from "bun:test";
 import { sourceLines as lines, listing } from "../support/answers.ts";
-import { scenario } from "../support/scenario.ts";
+import { scenario } from "../support/rounds.ts";
 
 /** Writes a file as Claude would, and returns what the hook then tells it. */
 async function edit(rig, path, content = "x\n") {
@@ -23,7 +23,7 @@ scenario("it speaks once at three files, starts nothing, and counts anew after a
   expect(await edit(rig, "b.ts", lines(10))).toBe("");
   expect(await edit(rig, "dir/c.ts", lines(10))).toMatch(/3 files.*codex-pane review$/);
   expect(await edit(rig, "d.ts", lines(500))).toBe("");
-  expect(rig.panes()).toEqual([]);
+  expect(rig.model.conversations).toEqual([]);
 
   rig.model.willRead(listing());
   await rig.ok("review");
