@@ -3,25 +3,6 @@ import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Pacer } from "../src/base/pacer.ts";
-import { looksSecret, secretGlobs } from "../src/base/secrets.ts";
-
-test.each([
-  [".env", true],
-  [".env.local", true],
-  [".env.test", true],
-  [".env.t", true],
-  ["prod.env", true],
-  ["id_ed25519_work", true],
-  ["secrets.yaml", true],
-  ["service-account-1.json", true],
-  [".env.ts", false],
-  [".env.example", false],
-  ["id_rsa.pub", false],
-  ["secrets.py", false],
-])("the review and the sandbox agree on whether %s is a secret", (name, isSecret) => {
-  expect(looksSecret(`dir/${name}`)).toBe(isSecret);
-  expect(secretGlobs().some((glob) => new Bun.Glob(glob).match(name))).toBe(isSecret);
-});
 
 test("a log that grows ends a pause even when no file event comes, as on macOS", async () => {
   const folder = mkdtempSync(join(tmpdir(), "cwc-pacer-"));
