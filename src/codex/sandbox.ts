@@ -17,12 +17,13 @@ const LONGEST_COMMAND = 16_000;
 
 /**
  * Inside the sandbox. The command gets none of the caller's variables, which may hold keys. The marks tell its output
- * from that of the rc files, and its exit code from the sandbox's own. Arguments: mark, scratch folder, command.
+ * from that of the rc files, and its exit code from the sandbox's own. Our stdout is a socket, to which Node cannot
+ * write in the sandbox, so `cat` gives the command a real pipe. Arguments: mark, scratch folder, command.
  */
-const INSIDE = `exec 2>&1; echo "$1 start"
+const INSIDE = `{ echo "$1 start"
 ulimit -f 200000; ulimit -c 0; { ulimit -u 2000 || ulimit -p 2000; } 2>/dev/null
 env -i PATH="$PATH" HOME="$HOME" LANG="\${LANG:-C.UTF-8}" TMPDIR="$2" CODEX_PANE_REVIEWER=1 /bin/sh -c "$3" </dev/null
-printf '\\n%s exit %s\\n' "$1" $?`;
+printf '\\n%s exit %s\\n' "$1" $?; } 2>&1 | cat`;
 
 /**
  * Outside. When its stdin closes, which happens when we are done, out of time or killed, it ends the sandbox and all of
