@@ -57,8 +57,8 @@ export const STARTUP_MS = 100_000;
 export const GRACE_MS = 4000;
 /** For asking a program about itself through the login shell. */
 export const PROBE_MS = 30_000;
-/** Enough for a type check, and short beside a model's turn. */
-export const PROOF_MS = 30_000;
+/** Enough to build a project and run some of its tests. */
+export const PROOF_MS = 120_000;
 
 // Pauses between looks.
 

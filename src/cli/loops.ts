@@ -48,7 +48,8 @@ export function helpersFor(
     (name === "claude" ? claudeReviewer(call, launch, timeoutMs) : new CodexReviewer(call.context, launch, timeoutMs));
   return {
     reviewer: (name = preferred ?? "codex") => made.getOrInsertComputed(name, make),
-    runConfined: call.standIns?.sandbox(launch.root) ?? ((command) => runConfined(launch.root, command)),
+    runConfined:
+      call.standIns?.sandbox(launch.root) ?? ((command, options) => runConfined(launch.root, command, options)),
   };
 }
 

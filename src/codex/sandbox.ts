@@ -1,18 +1,23 @@
 // Runs a command that a model wrote, in Codex's sandbox and with the reviewer's confinement. No model is called.
 import { AS_IF_IN_TMUX } from "../base/login-shell.ts";
-import { PROOF_MS } from "../base/timings.ts";
 import { chosenHome } from "./config.ts";
 import { scratchFolder } from "./confinement.ts";
 import { startCommand } from "./launch.ts";
 import { endOrphans } from "./orphans.ts";
+import { MarkedOutput } from "./output.ts";
 
-/** `code` is undefined if the command did not start, or did not run to its end. */
-export interface ConfinedResult {
-  code?: number;
-  output: string;
+export type ConfinedResult =
+  | { is: "exited"; code: number; output: string }
+  | { is: "timed-out"; output: string }
+  /** The sandbox or the copy did not start, and the output says why. */
+  | { is: "not-run"; output: string };
+
+export interface ConfinedOptions {
+  timeoutMs: number;
+  /** Much output is cut. If the command printed this text, what is kept has it. */
+  shows?: string;
 }
 
-const MOST_OUTPUT_BYTES = 1 << 20;
 const LONGEST_COMMAND = 16_000;
 
 /**
@@ -37,8 +42,9 @@ kill -9 $! "-$!"; wait
 chmod -R u+rwx "$scratch"; rm -rf "$scratch"
 kill -9 0`;
 
-export async function runConfined(root: string, command: string): Promise<ConfinedResult> {
-  if (command.length > LONGEST_COMMAND || command.includes("\0")) return { output: "It is no usable shell command." };
+export async function runConfined(root: string, command: string, options: ConfinedOptions): Promise<ConfinedResult> {
+  if (command.length > LONGEST_COMMAND || command.includes("\0"))
+    return { is: "not-run", output: "It is no usable shell command." };
   const mark = crypto.randomUUID();
   const scratch = scratchFolder(mark);
   const argv = ["/bin/sh", "-c", INSIDE, "sh", mark, scratch, command];
@@ -49,23 +55,37 @@ export async function runConfined(root: string, command: string): Promise<Confin
     stderr: "ignore",
     detached: true,
   });
+  // The keeper deletes the scratch folder after we are gone.
+  keeper.unref();
 
-  const tidied = endOrphans();
-  const reader = keeper.stdout.getReader();
-  const timer = setTimeout(() => reader.cancel(), PROOF_MS);
+  const [result] = await Promise.all([readResult(keeper.stdout, mark, options), endOrphans()]);
+  await keeper.stdin.end();
+  return result;
+}
+
+async function readResult(
+  stdout: ReadableStream<Uint8Array>,
+  mark: string,
+  { timeoutMs, shows }: ConfinedOptions,
+): Promise<ConfinedResult> {
+  const reader = stdout.getReader();
+  let isLate = false;
+  const timer = setTimeout(() => {
+    isLate = true;
+    void reader.cancel();
+  }, timeoutMs);
   const decoder = new TextDecoder();
-  let text = "";
+  const output = new MarkedOutput(mark, shows);
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    text += decoder.decode(chunk.value, { stream: true });
-    const hasEnded = text.endsWith("\n") && text.includes(`\n${mark} exit `);
-    if (hasEnded || text.length > MOST_OUTPUT_BYTES) break;
+    output.add(decoder.decode(chunk.value, { stream: true }));
+    if (output.code !== undefined) break;
   }
   clearTimeout(timer);
-  await Promise.all([reader.cancel(), keeper.stdin.end(), keeper.exited, tidied]);
+  await reader.cancel();
 
-  const [before = "", started] = text.split(`${mark} start\n`);
-  if (started === undefined) return { output: `Codex's sandbox did not start.\n${before}` };
-  const [output = "", code] = started.split(`\n${mark} exit `);
-  if (code !== undefined) return { code: Number.parseInt(code, 10), output };
-  return { output: `${output.slice(0, 2000)}\n[It was ended at its limit of time or output.]` };
+  const { code, hasStarted, text } = output;
+  if (code !== undefined) return { is: "exited", code, output: text };
+  if (isLate) return { is: "timed-out", output: hasStarted ? text : "" };
+  const what = hasStarted ? "was ended before the command was" : "did not start";
+  return { is: "not-run", output: `Codex's sandbox ${what}.\n${text}` };
 }

@@ -1,6 +1,6 @@
 export type { Tokens } from "../codex/log/events.ts";
 export type { NativeReview } from "../codex/log/native-review.ts";
-export type { ConfinedResult } from "../codex/sandbox.ts";
+export type { ConfinedOptions, ConfinedResult } from "../codex/sandbox.ts";
 export type {
   Answer,
   ConversationChoice,

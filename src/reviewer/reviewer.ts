@@ -4,7 +4,7 @@ import type { PaneRef, TurnFailure } from "../base/problems.ts";
 import type { Tokens } from "../codex/log/events.ts";
 import type { NativeReview } from "../codex/log/native-review.ts";
 
-import type { ConfinedResult } from "../codex/sandbox.ts";
+import type { ConfinedOptions, ConfinedResult } from "../codex/sandbox.ts";
 
 export interface Reviewer {
   readonly name: string;
@@ -19,7 +19,7 @@ export interface Reviewer {
 }
 
 /** Runs a command in the checkout, with no more rights than a reviewer has. */
-export type RunConfined = (command: string) => Promise<ConfinedResult>;
+export type RunConfined = (command: string, options: ConfinedOptions) => Promise<ConfinedResult>;
 
 /** `new` leaves a conversation that is full. Otherwise the present one goes on or, with none, that of `earlier`. */
 export type ConversationChoice = { is: "new" } | { is: "present"; earlier?: Place };

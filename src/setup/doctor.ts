@@ -7,7 +7,7 @@ import { messageOf, problemOf } from "../base/failure.ts";
 import { removeFolder } from "../base/files.ts";
 import type { Problem } from "../base/problems.ts";
 import { lastLines } from "../base/text.ts";
-import { STARTUP_MS } from "../base/timings.ts";
+import { PROBE_MS, STARTUP_MS } from "../base/timings.ts";
 import { probeClaude } from "../claude/print.ts";
 import { allowRulesIn, configFile, customProviderOf, ownConfigFolder, readConfig } from "../codex/config.ts";
 import { isTooOld, probeCodex, versionIn } from "../codex/diagnostics.ts";
@@ -160,10 +160,11 @@ async function checkConfinement(): Promise<Check> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "codex-pane-")));
   try {
     writeFileSync(join(root, ".env"), "LEAKED");
-    const { code, output } = await runConfined(
-      root,
-      'cat .env; touch written && echo WRITTEN; touch "$TMPDIR/scratch"',
-    );
+    const result = await runConfined(root, 'cat .env; touch written && echo WRITTEN; touch "$TMPDIR/scratch"', {
+      timeoutMs: PROBE_MS,
+    });
+    const { output } = result;
+    const code = result.is === "exited" ? result.code : undefined;
     if (code === 0 && !/LEAKED|WRITTEN/.test(output))
       return ok("confinement", "secrets are hidden, only a scratch folder is writable, and proofs run");
     const what =

@@ -1,5 +1,6 @@
 // A finding's proof is run by us, and its result is a fact that nobody's word overrules.
 import { shorten } from "../../base/text.ts";
+import { PROOF_MS } from "../../base/timings.ts";
 import type { ConfinedResult, RunConfined } from "../../reviewer/index.ts";
 import { bySeverity, type Closing, isAtLeast, type Repro } from "../finding.ts";
 import { isListed } from "../ledger/verdict.ts";
@@ -18,7 +19,8 @@ export async function runProofs(journal: Journal, run: RunConfined, findings: En
   const work = async (): Promise<void> => {
     for (const { id, repro, proof: earlier } of queue) {
       if (!repro) continue;
-      const proof = judgeProof(repro, earlier?.hasReproduced === true, await run(repro.command));
+      const result = await run(repro.command, { timeoutMs: PROOF_MS, shows: repro.shows });
+      const proof = judgeProof(repro, earlier?.hasReproduced === true, result);
       if (proof.status === "reproduced") failing.add(id);
       journal.append(() => [{ type: "proved", id, proof }]);
     }
@@ -27,7 +29,9 @@ export async function runProofs(journal: Journal, run: RunConfined, findings: En
   return failing;
 }
 
-function judgeProof(repro: Repro, hadReproduced: boolean, { code, output }: ConfinedResult): Proof {
+function judgeProof(repro: Repro, hadReproduced: boolean, result: ConfinedResult): Proof {
+  const { output } = result;
+  const code = result.is === "exited" ? result.code : undefined;
   const shownAt = repro.shows === "" ? -1 : output.indexOf(repro.shows);
   const passing = hadReproduced ? "passes" : "not-reproduced";
   const failing = code !== undefined && shownAt >= 0 ? "reproduced" : "inconclusive";
