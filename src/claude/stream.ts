@@ -8,7 +8,12 @@ export interface PrintedTurn {
   /** Its session has been saved, and can be resumed. */
   hasStarted: boolean;
   model?: string;
+  /** The model took a step before any compaction. One that comes first may or may not keep the prompt. */
+  gotPrompt: boolean;
+  /** The tools' results after which the model took a step, with no compaction in between. */
   received: { command: string; output: string }[];
+  /** Every text of the model's. */
+  said: string[];
   /** The latest thing that it did. */
   step?: string;
   /** Undefined until the turn has ended. */
@@ -28,9 +33,12 @@ const FAILURES: [TurnFailure["code"], RegExp][] = [
 ];
 
 export function readPrinted(file: string): PrintedTurn {
-  const turn: PrintedTurn = { hasStarted: false, received: [] };
+  const turn: PrintedTurn = { hasStarted: false, gotPrompt: false, received: [], said: [] };
   const commands = new Map<unknown, string>();
   const size = sizeOf(file);
+  let waiting: PrintedTurn["received"] = [];
+  let hasCompacted = false;
+  let response: unknown;
   let error = "";
   let resetsAt: number | undefined;
   for (const { bytes } of size ? linesForwards(file, 0, size) : []) {
@@ -39,13 +47,25 @@ export function readPrinted(file: string): PrintedTurn {
     turn.model ??= line.type === "system" ? asString(line.model) : undefined;
     error = asString(line.error) ?? error;
     resetsAt = asNumber(asObject(line.rate_limit_info).resetsAt) ?? resetsAt;
-    for (const part of asArray(asObject(line.message).content).map(asObject)) {
+    if (asString(line.subtype)?.endsWith("compact_boundary")) {
+      hasCompacted = true;
+      waiting = [];
+    }
+    const message = asObject(line.message);
+    // Claude Code words its own errors as messages, and prints each part of a response on a line of its own.
+    const isFromModel = line.type === "assistant" && message.model !== "<synthetic>";
+    if (isFromModel && message.id !== response) {
+      response = message.id;
+      turn.gotPrompt ||= !hasCompacted;
+      turn.received.push(...waiting.splice(0));
+    }
+    for (const part of asArray(message.content).map(asObject)) {
       if (part.type === "tool_use") {
         commands.set(part.id, JSON.stringify(part.input));
         turn.step = `${part.name} ${Object.values(asObject(part.input))[0]}`;
       } else if (part.type === "tool_result") {
-        turn.received.push({ command: commands.get(part.tool_use_id) ?? "", output: textOf(part.content) });
-      }
+        waiting.push({ command: commands.get(part.tool_use_id) ?? "", output: textOf(part.content) });
+      } else if (part.type === "text" && isFromModel) turn.said.push(asString(part.text) ?? "");
     }
     if (line.type === "result") turn.result = readResult(line, error, resetsAt);
   }

@@ -4,12 +4,13 @@ import { mkdirSync, realpathSync } from "node:fs";
 import { basename } from "node:path";
 import * as v from "valibot";
 import { PRIVATE_FOLDER } from "../base/files.ts";
-import { asArray, asObject, type JsonObject } from "../base/json.ts";
+import { asArray, asNumber, asObject, type JsonObject } from "../base/json.ts";
 import { REVIEWER_VARIABLE, throughLoginShell } from "../base/login-shell.ts";
 import { quote, shellLine } from "../base/shell.ts";
 import { tagOwnPane } from "../tmux/panes.ts";
 import { codexHome, isTrusted, mcpServersOf, OUR_NAME, ownConfigFolder, readConfig, toToml } from "./config.ts";
 import { PROFILE, profileSetting } from "./confinement.ts";
+import { OUTPUT_TOKENS } from "./log/output-limit.ts";
 
 export const SANDBOXES = ["read-only", "workspace-write", "config"] as const;
 export type Sandbox = (typeof SANDBOXES)[number];
@@ -80,6 +81,8 @@ export function startScript(start: Start): string {
   const settings = [
     ...OVERRIDES,
     `model_reasoning_effort=${effort}`,
+    // Codex 0.144 does not log where it cuts a script's output, so that limit has a floor.
+    `tool_output_token_limit=${Math.max(OUTPUT_TOKENS, asNumber(config?.tool_output_token_limit) ?? 0)}`,
     // The built-in reviewer has a setting of its own.
     ...(model ? [`review_model=${toToml(model)}`] : []),
     ...(profile

@@ -21,6 +21,7 @@ import {
 } from "../claude/turns.ts";
 import { NO_PANE, type PaneStatus, type Reply } from "../pane/index.ts";
 import type { ConversationChoice, Outcome, Place, Prompt, Reviewer } from "./reviewer.ts";
+import { saidApartFrom } from "./said.ts";
 
 export interface ClaudeRequest {
   root: string;
@@ -91,13 +92,14 @@ export class ClaudeReviewer implements Reviewer {
         source: "log",
       });
     }
-    const { result, received, model } = readPrinted(turn.output);
+    const { result, said, gotPrompt, received, model } = readPrinted(turn.output);
     if (result?.failure) return { is: "failed", failure: result.failure };
-    if (result)
-      return {
-        is: "answered",
-        answer: { id: `${turn.session} ${turn.at}`, text: result.text, received, model, tokens: result.tokens },
-      };
+    if (result) {
+      const { text, tokens } = result;
+      const id = `${turn.session} ${turn.at}`;
+      const before = saidApartFrom(text, said);
+      return { is: "answered", answer: { id, text, before, gotPrompt, received, model, tokens } };
+    }
     if (hasMark(turn, "interrupted")) return { is: "failed", failure: { code: "interrupted" } };
 
     const lastWords = lastLines(readNote(turn, "errors").replace(/^.*(job control|terminal process group).*$/gm, ""));

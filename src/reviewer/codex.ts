@@ -8,11 +8,12 @@ import { Deadline } from "../base/time.ts";
 import { type Message, toMessage } from "../codex/input.ts";
 import { findLog, threadOf } from "../codex/log/files.ts";
 import { turnsBackwards } from "../codex/log/history.ts";
-import { logsBegunWith, toolOutputsOf } from "../codex/log/received.ts";
+import { logsBegunWith, receptionOf } from "../codex/log/received.ts";
 import { LogTail } from "../codex/log/tail.ts";
 import { answerOf, type Turn, tokensOf } from "../codex/log/turn.ts";
 import * as pane from "../pane/index.ts";
 import type { Answer, ConversationChoice, History, Outcome, Place, Prompt, Reviewer } from "./reviewer.ts";
+import { saidApartFrom } from "./said.ts";
 
 /** The message's hash, and the log and its size before it. A thread has no log before its first message. */
 const DetailsSchema = v.object({
@@ -110,8 +111,8 @@ export class CodexReviewer implements Reviewer {
     const isBusy = pane.holdsTurn(pane.occupancy(observation));
     if (wait && isBusy) await pane.waitForTurn(this.context, observation, this.#deadline).catch(() => undefined);
     const exchanges = Iterator.from(turnsBackwards(file)).map((turn) => {
-      const { id, messages, state, native } = turn;
-      const answer = pane.failureOfTurn(turn) ? undefined : { id, text: answerOf(turn) ?? "", native: native?.result };
+      const { id, messages, state } = turn;
+      const answer = pane.failureOfTurn(turn) ? undefined : bareAnswerOf(turn);
       return { id, message: messages[0] ?? "", isRunning: state === "running" && isBusy, answer };
     });
     return { place: placeOf(observation, ""), exchanges };
@@ -175,21 +176,31 @@ function loggedOutcome({ conversation, details }: Place): Outcome {
 }
 
 function answerFrom(turn: Turn, file: string, offset: number): Answer {
-  const answer = { id: turn.id, text: answerOf(turn) ?? "", model: turn.model, tokens: tokensOf(turn) };
-  if (!turn.native) return { ...answer, received: toolOutputsOf(file, offset, turn.id) ?? [] };
-  // The built-in reviewer works in a thread of its own.
+  const answer = bareAnswerOf(turn);
+  if (turn.native) return { ...answer, ...nativeDetailsOf(turn, file) };
+  const { said = [], gotPrompt = false, received = [] } = receptionOf(file, offset, turn.id) ?? {};
+  return { ...answer, gotPrompt, received, before: saidApartFrom(answer.text, said) };
+}
+
+/** The answer, with nothing known of what the model got. */
+function bareAnswerOf(turn: Turn): Answer {
+  const { id, model, native } = turn;
+  const text = answerOf(turn) ?? "";
+  return { id, text, native: native?.result, before: [], gotPrompt: false, model, tokens: tokensOf(turn) };
+}
+
+/** The built-in reviewer works in a thread of its own. Of its last message, Codex passes on only the JSON. */
+function nativeDetailsOf(turn: Turn, file: string): Partial<Answer> {
   for (const log of logsBegunWith(file, turn.id)) {
     const tail = new LogTail(log, 0);
     tail.readOn();
     const inner = tail.turns.find(({ id }) => id === turn.id);
-    if (inner)
-      return {
-        ...answer,
-        native: turn.native.result,
-        received: toolOutputsOf(log, 0, turn.id),
-        model: inner.model,
-        tokens: tokensOf(inner),
-      };
+    const reception = inner && receptionOf(log, 0, turn.id);
+    if (!reception) continue;
+    const { said, gotPrompt, received } = reception;
+    const aroundJson = said.at(-1)?.replace(/(```\w*\s*)?\{.*\}(\s*```)?/s, "") ?? "";
+    const before = saidApartFrom(answerOf(turn) ?? "", [...said.slice(0, -1), aroundJson]);
+    return { before, gotPrompt, received, model: inner.model, tokens: tokensOf(inner) };
   }
-  return { ...answer, native: turn.native.result };
+  return {};
 }

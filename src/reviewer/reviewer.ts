@@ -55,7 +55,11 @@ export interface Answer {
   id: string;
   text: string;
   native?: NativeReview;
-  /** What the model got from its tools, as it got it. Undefined if there is no way to tell. */
+  /** All else that the model said in the turn, oldest first: commentary, and messages before its last command. */
+  before: string[];
+  /** Whether the prompt reached the model uncut, and the model then took a step of its own before any compaction. */
+  gotPrompt: boolean;
+  /** What reached the model from its tools, by the same rule. Undefined if there is no way to tell. */
   received?: Received[];
   model?: string;
   tokens?: Tokens;

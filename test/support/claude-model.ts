@@ -4,10 +4,13 @@ import { claudeBinary } from "./programs.ts";
 
 /**
  * A scripted model on loopback for Claude Code. Each step is the closing text, a tool call `{ name, input }`, an HTTP
- * failure `{ http, error }`, or a function of the request that gives one of these or a promise of one.
+ * failure `{ http, error }`, or a function of the request that gives one of these or a promise of one. A list is one
+ * response of several parts, in which `{ tokens }` sets the input tokens that it reports.
  */
 export function scriptClaude(steps) {
   const requests = [];
+  /** The API key of each request. */
+  const keys = [];
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
@@ -18,6 +21,7 @@ export function scriptClaude(steps) {
       // Side requests, such as for a title, come with no tools.
       if (!body.tools?.length) return stream("ok");
       requests.push(body);
+      keys.push(http.headers.get("x-api-key"));
       const next = steps[requests.length - 1] ?? "out of script";
       const step = typeof next === "function" ? await next(body) : next;
       const headers = { "x-should-retry": "false" };
@@ -34,7 +38,7 @@ export function scriptClaude(steps) {
   };
   /** What the last tool call before each request gave. */
   const results = () => requests.map((request) => JSON.stringify(lastPart(request, "tool_result")?.content ?? ""));
-  return { env, requests, results, [Symbol.dispose]: () => server.stop(true) };
+  return { env, requests, keys, results, [Symbol.dispose]: () => server.stop(true) };
 }
 
 /** Makes Claude Code a reviewer that only the login shell finds. */
@@ -77,32 +81,30 @@ function lastPart({ messages }, type) {
 }
 
 function stream(step) {
-  const isText = typeof step === "string";
-  const usage = { input_tokens: 1, output_tokens: 1 };
-  const block = isText
-    ? { type: "text", text: "" }
-    : { type: "tool_use", id: `toolu_${crypto.randomUUID()}`, name: step.name, input: {} };
-  const delta = isText
-    ? { type: "text_delta", text: step }
-    : { type: "input_json_delta", partial_json: JSON.stringify(step.input) };
+  const parts = [step].flat();
+  const usage = { input_tokens: parts.find((part) => part.tokens)?.tokens ?? 1, output_tokens: 1 };
+  const message = { id: `msg_${crypto.randomUUID()}`, type: "message", role: "assistant", model: "scripted" };
   const events = [
-    {
-      type: "message_start",
-      message: {
-        id: `msg_${crypto.randomUUID()}`,
-        type: "message",
-        role: "assistant",
-        model: "scripted",
-        content: [],
-        usage,
-      },
-    },
-    { type: "content_block_start", index: 0, content_block: block },
-    { type: "content_block_delta", index: 0, delta },
-    { type: "content_block_stop", index: 0 },
-    { type: "message_delta", delta: { stop_reason: isText ? "end_turn" : "tool_use" }, usage },
+    { type: "message_start", message: { ...message, content: [], usage } },
+    ...parts.filter((part) => !part.tokens).flatMap(blockEvents),
+    { type: "message_delta", delta: { stop_reason: parts.some((part) => part.name) ? "tool_use" : "end_turn" }, usage },
     { type: "message_stop" },
   ];
   const text = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
   return new Response(text, { headers: { "content-type": "text/event-stream" } });
+}
+
+function blockEvents(part, index) {
+  const isText = typeof part === "string";
+  const block = isText
+    ? { type: "text", text: "" }
+    : { type: "tool_use", id: `toolu_${crypto.randomUUID()}`, name: part.name, input: {} };
+  const delta = isText
+    ? { type: "text_delta", text: part }
+    : { type: "input_json_delta", partial_json: JSON.stringify(part.input) };
+  return [
+    { type: "content_block_start", index, content_block: block },
+    { type: "content_block_delta", index, delta },
+    { type: "content_block_stop", index },
+  ];
 }

@@ -62,3 +62,12 @@ export function outlastHastily(rig, pane) {
 export function ensureHastily(rig) {
   return rig.spawn([process.execPath, `${import.meta.dir}/hasty-ensure.ts`]);
 }
+
+/** The answer to one prompt, as a round gets it from the real reviewer. */
+export async function answerTo(rig, reviewer, prompt) {
+  const argv = [process.execPath, `${import.meta.dir}/one-turn.ts`, reviewer];
+  const { stdout, stderr } = await rig.spawn(argv, { stdin: JSON.stringify(prompt) });
+  const answer = stdout && JSON.parse(stdout).answer;
+  if (!answer) throw new Error(`no answer: ${stdout}${stderr}`);
+  return answer;
+}

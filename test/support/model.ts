@@ -9,6 +9,7 @@
  *   { http, error }           an HTTP failure in place of the stream
  *   { fail }                  a failure inside the stream, by error code
  *   { code }                  a script for the one tool of code mode
+ *   { compaction }            the summary that a signed-in Codex asks for when it compacts
  *   { used }                  the percentage of the account's limit that is used
  *   { tokens }                the input tokens that the response reports
  *   a promise                 a pause until it resolves
@@ -153,6 +154,7 @@ async function* events(steps) {
     else if (step.say !== undefined) yield* message(step);
     else if (step.run) yield toolCall("exec_command", commandArguments(step));
     else if (step.code) yield script(step.code);
+    else if (step.compaction) yield compaction(step.compaction);
     else if (step.used) yield rateLimits(step.used);
     else if (step.call) yield toolCall(step.call, step.args, step.namespace);
     else if (step.fail) {
@@ -199,6 +201,10 @@ function toolCall(name, args, namespace) {
 function script(input) {
   const item = { type: "custom_tool_call", call_id: `call_${crypto.randomUUID()}`, name: "exec", input };
   return { type: "response.output_item.done", item };
+}
+
+function compaction(summary) {
+  return { type: "response.output_item.done", item: { type: "compaction", encrypted_content: summary } };
 }
 
 /** When the scripted account's five-hour limit resets, in seconds since 1970. */

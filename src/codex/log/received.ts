@@ -1,14 +1,23 @@
-// What the model got from its tools. Only `response_item` lines say so: the events hold more than it was given.
+// What reached the model in a turn. Of its tools' output only `response_item` lines tell: the events hold more.
 import { dirname, join } from "node:path";
 import { listFolder, sizeOf } from "../../base/files.ts";
-import { asArray, asObject, asString, parseJson } from "../../base/json.ts";
+import { asArray, asNumber, asObject, asString, parseJson } from "../../base/json.ts";
 import { linesForwards } from "../../base/lines.ts";
-import { readEvent } from "./events.ts";
+import { type Event, readEvent } from "./events.ts";
 import { dayFoldersSince, startTimeOf, threadOf } from "./files.ts";
+import { withinLimit } from "./output-limit.ts";
 
 export interface ToolOutput {
   command: string;
   output: string;
+}
+
+/** A thing has reached the model once the model has taken a step after it, with no compaction in between. */
+export interface Reception {
+  gotPrompt: boolean;
+  received: ToolOutput[];
+  /** Every message of the model's. */
+  said: string[];
 }
 
 const TOOL_LINE = /^\{[^{]*"type":"response_item","payload":\{"type":"\w+_call(_output)?"/;
@@ -20,26 +29,64 @@ const PREAMBLE = /^(?:(?:Chunk ID|Wall time|Process |Original token count|Exit c
 const THREAD_LEAD_MS = 60_000;
 
 /** Undefined if the log has no such turn after `offset`. */
-export function toolOutputsOf(file: string, offset: number, turnId: string): ToolOutput[] | undefined {
-  let outputs: ToolOutput[] | undefined;
-  let characters = 0;
-  const commands = new Map<unknown, string>();
+export function receptionOf(file: string, offset: number, turnId: string): Reception | undefined {
+  let turn: TurnReception | undefined;
   for (const { bytes } of linesForwards(file, offset, sizeOf(file) ?? 0)) {
-    if (!TOOL_LINE.test(bytes.toString("latin1", 0, 160))) {
-      const event = readEvent(bytes);
-      if (event?.type === "started" && event.id === turnId) outputs = [];
-      else if (outputs && (event?.type === "started" || event?.type === "completed")) break;
-    } else if (outputs && characters < MOST_CHARACTERS) {
-      const item = asObject(asObject(parseJson(bytes.toString())).payload);
-      if (item.output === undefined) commands.set(item.call_id, asString(item.arguments ?? item.input) ?? "");
-      const command = commands.get(item.call_id) ?? "";
-      for (const output of textsOf(item.output).flatMap(unwrap)) {
-        outputs.push({ command, output });
-        characters += output.length;
-      }
+    if (TOOL_LINE.test(bytes.toString("latin1", 0, 160))) {
+      turn?.addToolLine(bytes);
+      continue;
+    }
+    const event = readEvent(bytes);
+    if (event?.type === "started" && event.id === turnId) turn = new TurnReception();
+    else if (turn && (event?.type === "started" || event?.type === "completed")) break;
+    else if (event) turn?.addEvent(event);
+  }
+  return turn && { gotPrompt: turn.gotPrompt, received: turn.received, said: turn.said };
+}
+
+class TurnReception implements Reception {
+  gotPrompt = false;
+  readonly received: ToolOutput[] = [];
+  readonly said: string[] = [];
+  /** What has come since the model's latest step. A compaction before the prompt leaves the prompt whole. */
+  #waiting = { hasPrompt: false, outputs: [] as ToolOutput[] };
+  #characters = 0;
+  readonly #commands = new Map<unknown, string>();
+
+  /** A compaction's summary is logged as a message too, but has no event. */
+  addEvent(event: Event): void {
+    if (event.type === "user") this.#waiting.hasPrompt = true;
+    else if (event.type === "compacted") this.#waiting = { hasPrompt: false, outputs: [] };
+    else if (event.type === "agent" || event.type === "aside") {
+      this.said.push(event.text);
+      this.#step();
     }
   }
-  return outputs;
+
+  /** Codex logs all the calls of one response before any of their outputs. */
+  addToolLine(bytes: Buffer): void {
+    if (this.#characters >= MOST_CHARACTERS) return;
+    const { payload, metadata } = asObject(parseJson(bytes.toString()));
+    const item = asObject(payload);
+    if (item.output === undefined) {
+      this.#commands.set(item.call_id, asString(item.arguments ?? item.input) ?? "");
+      // A line that is too long to read is neither a call nor an output.
+      if (item.call_id !== undefined) this.#step();
+      return;
+    }
+    const command = this.#commands.get(item.call_id) ?? "";
+    const limit = asNumber(asObject(metadata).fallback_token_limit_override);
+    for (const output of withinLimit(textsOf(item.output), limit).flatMap(unwrap)) {
+      this.#waiting.outputs.push({ command, output });
+      this.#characters += output.length;
+    }
+  }
+
+  #step(): void {
+    this.gotPrompt ||= this.#waiting.hasPrompt;
+    for (const output of this.#waiting.outputs) this.received.push(output);
+    this.#waiting = { hasPrompt: false, outputs: [] };
+  }
 }
 
 /** The logs of the threads that began just before a turn. The built-in reviewer's is one of them. */
