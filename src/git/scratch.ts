@@ -1,10 +1,10 @@
 // A temporary repository of our own. It can read the user's objects, but none of their settings reaches it, and
 // whatever is written goes here.
-import { mkdirSync, mkdtempSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { removeFolder } from "../base/files.ts";
 import { type Line, linesForwards } from "../base/lines.ts";
+import { makeTemporaryFolder } from "../base/temporary.ts";
 import type { Checkout } from "./checkout.ts";
 import { encodeName, pathIn, quoteName } from "./names.ts";
 import { git, gitRecords, type Repository, withObjects } from "./run.ts";
@@ -17,7 +17,7 @@ export interface BlobPair {
 
 export class ScratchRepository implements Disposable {
   readonly repository: Repository;
-  readonly #root = mkdtempSync(join(tmpdir(), "codex-pane-"));
+  readonly #root = makeTemporaryFolder();
   readonly #objects = join(this.#root, ".git/objects");
   /** The same, with no objects but its own. */
   readonly #alone: Repository;

@@ -1,7 +1,7 @@
-import { cpSync, existsSync, mkdtempSync, renameSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { draftBeside, listFolder, removeFolder } from "../base/files.ts";
+import { makeTemporaryFolder } from "../base/temporary.ts";
 import { resolveCommit } from "./history.ts";
 import { askGit, git, gitLines, gitRecords, type Repository } from "./run.ts";
 import { SUBMODULE } from "./versions.ts";
@@ -83,7 +83,7 @@ async function withoutHooks(root: string, more: Record<string, string> = {}): Pr
  */
 async function presentTree(root: string, nested: "skip" | "take files"): Promise<string> {
   const index = (await git(root, ["rev-parse", "--path-format=absolute", "--git-path", "index"])).slice(0, -1);
-  const scratch = mkdtempSync(join(tmpdir(), "codex-pane-"));
+  const scratch = makeTemporaryFolder();
   const copy = join(scratch, "index");
   try {
     const repository = await withoutHooks(root, { GIT_INDEX_FILE: copy });
