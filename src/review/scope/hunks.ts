@@ -6,6 +6,7 @@ import type { ScratchRepository } from "../../git/scratch.ts";
 import { blobOf, modeOf, objectOf, SUBMODULE, type Version } from "../../git/versions.ts";
 import type { Change } from "../store/records.ts";
 import { MOST_BYTES } from "./limit.ts";
+import { inUtf8 } from "./wide-text.ts";
 
 export const HunkSchema = v.object({
   /** Of its file and its lines, wherever they stand. */
@@ -21,8 +22,10 @@ export interface Pair {
   path: string;
   before: Version | null;
   after: Version | null;
-  /** The old content is binary, so the new one is shown as if the file were new. */
+  /** The old content is binary or a secret, so the new one is shown as if the file were new. */
   hidesBefore?: boolean;
+  /** It has the attribute `codex-pane=review`. */
+  isMarked?: boolean;
 }
 
 export interface FilePatch extends Change {
@@ -31,6 +34,8 @@ export interface FilePatch extends Change {
   /** Added and removed. */
   lines: number;
   bytes: number;
+  /** It has the attribute `codex-pane=review`, or had it under its old name. */
+  isMarked: boolean;
 }
 
 /** Git's hunks are split at this size, so that two fit on a page. */
@@ -47,7 +52,7 @@ export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findR
   const renamedAway = new Set<PatchBuilder>();
   let current: PatchBuilder | undefined;
   let total = 0;
-  for (const { bytes } of await scratch.diff(blobs, { findRenames })) {
+  for (const { bytes } of await scratch.diff(await inUtf8(scratch, blobs), { findRenames })) {
     const [, from, to] = (bytes[0] === 0x64 && /^diff --git a\/(\d+) b\/(\d+)$/.exec(bytes.toString("latin1"))) || [];
     if (to === undefined) {
       total += current?.add(bytes, total <= MOST_BYTES) ?? 0;
@@ -124,7 +129,9 @@ class PatchBuilder {
     const renamedFrom = this.#source?.path;
     const modes = [before, after].map((version) => version && modeOf(version));
     const patchId = checksum(JSON.stringify([renamedFrom, modes, this.#hasher.digest("hex")]));
-    return { path, renamedFrom, before, after, patchId, hunks: this.#hunks, lines: this.#lines, bytes: this.#bytes };
+    const isMarked = this.pair.isMarked === true || this.#source?.isMarked === true;
+    const content = { hunks: this.#hunks, lines: this.#lines, bytes: this.#bytes };
+    return { path, renamedFrom, before, after, patchId, isMarked, ...content };
   }
 
   #addRow(line: string, at: { old: number; new: number }): void {

@@ -1,8 +1,9 @@
 // The files that are named to the reviewer, but are not required reading.
 import { looksSecret } from "../../base/secrets.ts";
 import { isSource } from "../../base/source.ts";
+import { wideEncodingOf } from "./wide-text.ts";
 
-export const ATTRIBUTES = ["linguist-generated", "filter"];
+export const ATTRIBUTES = ["linguist-generated", "filter", "codex-pane"];
 
 const LOCK_FILES = new Set(
   [
@@ -13,10 +14,10 @@ const LOCK_FILES = new Set(
   ].flatMap((names) => names.split(" ")),
 );
 
-export function reasonByName(path: string): string | undefined {
+export function reasonByName(path: string, isScript: boolean): string | undefined {
   // Git lists an untracked repository as a folder.
   if (path.endsWith("/")) return "nested repository";
-  if (looksSecret(path)) return "secret";
+  if (looksSecret(path, () => isScript)) return "secret";
   return LOCK_FILES.has(path.slice(path.lastIndexOf("/") + 1)) ? "lock file" : undefined;
 }
 
@@ -27,9 +28,18 @@ export function reasonByAttributes(attributes: Record<string, string> = {}): str
   return ["set", "true"].includes(attributes["linguist-generated"] ?? "") ? "generated" : undefined;
 }
 
+/** Whether the project asks for a tracked file to be reviewed, whatever it is taken for. */
+export function isMarkedForReview(attributes: Record<string, string> = {}): boolean {
+  return attributes["codex-pane"] === "review";
+}
+
+export function startsScript(start: Buffer): boolean {
+  return start.toString("latin1", 0, 2) === "#!";
+}
+
 /** `start` is the file's first bytes. A stray NUL does not make text binary. */
 export function isBinary(path: string, start: Buffer): boolean {
-  if (!start.includes(0) || isSource(path) || start.toString("latin1", 0, 2) === "#!") return false;
+  if (!start.includes(0) || isSource(path) || startsScript(start) || wideEncodingOf(start)) return false;
   const odd = start.filter((byte) => byte < 9 || (byte > 13 && byte < 32) || byte === 0xff).length;
   return odd * 10 > start.length;
 }

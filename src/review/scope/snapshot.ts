@@ -3,6 +3,7 @@ import { closeSync, lstatSync, openSync, readlinkSync, readSync } from "node:fs"
 import { join } from "node:path";
 import { Failure } from "../../base/failure.ts";
 import { readText } from "../../base/files.ts";
+import { looksSecret } from "../../base/secrets.ts";
 import { resolveCommit } from "../../git/history.ts";
 import { pathIn } from "../../git/names.ts";
 import { type Content, readBlobs } from "../../git/objects.ts";
@@ -17,7 +18,9 @@ import type { PresentScope } from "./follow.ts";
 import { type FilePatch, type Pair, patchesOf } from "./hunks.ts";
 import { refuseIfOver } from "./limit.ts";
 import { type Rule, readStartFiles } from "./rules.ts";
-import { isBinary, reasonByAttributes, reasonByName } from "./skip.ts";
+import { scriptsNamedAsSecrets } from "./scripts.ts";
+import { isBinary, isMarkedForReview, reasonByAttributes, reasonByName, startsScript } from "./skip.ts";
+import { SNIFFED_BYTES } from "./wide-text.ts";
 
 export interface Snapshot extends Disposable {
   patches: FilePatch[];
@@ -29,15 +32,17 @@ export interface Snapshot extends Disposable {
   scratch: ScratchRepository;
 }
 
+interface Marked extends Candidate {
+  /** It is tracked, and the start commit gives it the attribute `codex-pane=review`. Nothing gets it skipped. */
+  isMarked: boolean;
+}
+
 /** A candidate with the start of its old and new content. `mode` is set if the new one must be read from disk. */
-interface Sized extends Candidate {
+interface Sized extends Marked {
   old?: Content;
   now?: Content;
   mode?: string;
 }
-
-/** As much as git looks at to tell binary from text. */
-const SNIFFED_BYTES = 8000;
 
 export async function takeSnapshot(workspace: Workspace, scope: PresentScope): Promise<Snapshot> {
   const scratch = new ScratchRepository(workspace.checkout, objectFolders(workspace.journal));
@@ -73,17 +78,22 @@ async function ofPlan(
 
 async function ofCode(workspace: Workspace, scope: PresentScope, scratch: ScratchRepository): Promise<SnapshotContent> {
   const skipped: Skipped[] = [];
-  const without = <T extends Candidate>(files: T[], reasonFor: (file: T) => string | undefined): T[] =>
+  const without = <T extends Marked>(files: T[], reasonFor: (file: T) => string | undefined): T[] =>
     files.filter((file) => {
-      const reason = reasonFor(file);
+      const reason = file.isMarked ? undefined : reasonFor(file);
       if (reason) skipped.push({ path: file.path, reason });
       return !reason;
     });
 
   const candidates = await listCandidates(workspace, scope);
-  const named = without(candidates, ({ path }) => reasonByName(path));
-  const paths = named.map(({ path }) => path);
+  const paths = candidates.map(({ path }) => path);
   const { rules, attributes } = await readStartFiles(workspace, scratch, scope.start, paths);
+  const marked = candidates.map((file) => {
+    const isTracked = file.present.is !== "untracked";
+    return { ...file, isMarked: isTracked && isMarkedForReview(attributes.get(file.path)) };
+  });
+  const scripts = await scriptsNamedAsSecrets(workspace, candidates);
+  const named = without(marked, ({ path }) => reasonByName(path, scripts.has(path)));
   const readable = without(named, ({ path }) => reasonByAttributes(attributes.get(path)));
   refuseIfOver(
     "files",
@@ -107,7 +117,7 @@ async function ofCode(workspace: Workspace, scope: PresentScope, scratch: Scratc
   };
 }
 
-async function withContent(workspace: Workspace, scope: PresentScope, files: Candidate[]): Promise<Sized[]> {
+async function withContent(workspace: Workspace, scope: PresentScope, files: Marked[]): Promise<Sized[]> {
   const stagedOf = ({ present }: Candidate): Version | null => (present.is === "staged" ? present.version : null);
   const ids = files.flatMap((file) => [blobOf(file.before) ?? [], blobOf(stagedOf(file)) ?? []].flat());
   const blobs = await readBlobs(repositoryOf(workspace), ids, SNIFFED_BYTES);
@@ -145,14 +155,21 @@ function reasonByContent({ path, before, present, old, now }: Sized): string | u
   return content && isBinary(path, content.start) ? "binary" : undefined;
 }
 
+/** Whether the old content was binary or a secret, though the new one is neither. */
+function hidesBefore({ path, old, isMarked }: Sized): boolean {
+  if (!old || isMarked) return false;
+  return isBinary(path, old.start) || looksSecret(path, () => startsScript(old.start));
+}
+
 /** A file that has gone and one that is new may be one that was renamed, so those two kinds offset each other. */
 function leastPatchSizes(files: Sized[]): [string, number][] {
   const sizeOf = (content: Content | undefined): number => content?.size ?? 0;
   const gone = files.reduce((total, { old, now }) => total + (now ? 0 : sizeOf(old)), 0);
   const added = files.reduce((total, { old, now }) => total + (old ? 0 : sizeOf(now)), 0);
   const share = 1 - (2 * Math.min(gone, added)) / (gone + added || 1);
-  return files.map(({ path, old, now }) => {
-    const growth = old && isBinary(path, old.start) ? sizeOf(now) : Math.abs(sizeOf(now) - sizeOf(old));
+  return files.map((file) => {
+    const { path, old, now } = file;
+    const growth = hidesBefore(file) ? sizeOf(now) : Math.abs(sizeOf(now) - sizeOf(old));
     return [path, Math.floor(old && now ? growth : growth * share)];
   });
 }
@@ -178,10 +195,10 @@ async function storeAll({ checkout }: Workspace, scratch: ScratchRepository, fil
   const idOf = new Map([...asTheyAre, ...converted, ...submodules].map((file, index) => [file, allIds[index]]));
 
   return files.map((file) => {
-    const { path, before, present, old } = file;
+    const { path, before, present, isMarked } = file;
     const mode = isNewExecutable(file) && fileMode === "false" ? PLAIN : file.mode;
     const stored = idOf.get(file) ? `${mode} ${idOf.get(file)}` : null;
     const after = present.is === "staged" ? present.version : stored;
-    return { path, before, after, hidesBefore: old && isBinary(path, old.start) };
+    return { path, before, after, isMarked, hidesBefore: hidesBefore(file) };
   });
 }
