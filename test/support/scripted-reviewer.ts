@@ -104,7 +104,8 @@ export class ScriptedReviewer {
   async #play(prompt, root) {
     const received = [];
     const answer = { id: crypto.randomUUID(), text: "", model: "scripted", received, gotPrompt: true, before: [] };
-    for (let goesOn = true; goesOn; ) {
+    for (let responses = 1, goesOn = true; goesOn; responses++) {
+      answer.tokens = { input: 100 * responses, cached: 40 * responses, output: 10 * responses };
       const next = this.#queue.shift() ?? this.otherwise;
       const steps = typeof next === "function" ? next({ message: prompt.text, prompt }) : next;
       for (const step of steps) {

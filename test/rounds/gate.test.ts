@@ -1,0 +1,228 @@
+// The gate follows content, and the report tells how it came to pass.
+import { expect } from "bun:test";
+import SARIF_SCHEMA from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json";
+import Ajv from "ajv";
+import { closing, fenced, finding, judgment, listing, sourceLines } from "../support/answers.ts";
+import { scenario } from "../support/rounds.ts";
+
+/** A scenario on a branch, whose base has a long file. */
+function gated(name, body) {
+  scenario(name, async (rig) => {
+    rig.write("long.ts", sourceLines(60));
+    rig.sh("git add .; git commit -qm long; git checkout -qb topic");
+    await body(rig);
+  });
+}
+
+const editLine = (rig, number, text) => rig.write("long.ts", rig.read("long.ts").replace(`line(${number});`, text));
+const unreviewed = async (rig, ...args) => (await rig.json("gate", ...args)).unreviewed;
+
+async function reviewClean(rig, ...args) {
+  rig.model.willRead(listing());
+  expect(await rig.json("review", ...args)).toMatchObject({ verdict: "clean" });
+}
+
+function changeBase(rig, number) {
+  rig.sh("git checkout -q main");
+  editLine(rig, number, "theirs();\nmore();");
+  rig.sh("git commit -qam theirs; git checkout -q topic; git rebase -q main");
+}
+
+gated("it follows content across commit, amend, squash, rebase and a new branch", async (rig) => {
+  editLine(rig, 50, "ours();");
+  rig.sh("git rm -q a.ts; echo new >b.ts");
+  expect(await rig.json("gate")).toMatchObject({
+    code: 6,
+    unreviewed: ["a.ts", "b.ts", "long.ts"],
+    error: { code: "unreviewed", next: "codex-pane review" },
+  });
+  await reviewClean(rig);
+  const expectPassed = async () => {
+    const result = await rig.json("gate");
+    expect(result).toEqual({
+      code: 0,
+      covered: ["a.ts", "b.ts", "long.ts"],
+      unreviewed: [],
+      skipped: [],
+      findings: [],
+    });
+  };
+  for (const command of [
+    "git commit -qam one",
+    "git add .; git commit -qm two",
+    "git commit -q --amend -m 2",
+    "git reset -q --soft main; git commit -qm all",
+  ]) {
+    rig.sh(command);
+    await expectPassed();
+  }
+  changeBase(rig, 5);
+  rig.sh("git checkout -qb another; git reflog expire --expire=now --all; git gc -q --prune=now");
+  await expectPassed();
+});
+
+gated("an edit, indentation, a mode, a deletion or a new context each shut it", async (rig) => {
+  editLine(rig, 50, "ours();");
+  await reviewClean(rig);
+  rig.sh("git commit -qam ours");
+  for (const command of [
+    "echo more >>long.ts",
+    "sed 's/^ours/  ours/' long.ts >t; mv t long.ts",
+    "chmod +x long.ts",
+    "rm long.ts",
+  ]) {
+    rig.sh(command);
+    expect(await unreviewed(rig)).toEqual(["long.ts"]);
+    expect(await unreviewed(rig, "--head", "HEAD")).toEqual([]);
+    rig.sh("git checkout -q .");
+  }
+  changeBase(rig, 47);
+  expect(await unreviewed(rig)).toEqual(["long.ts"]);
+});
+
+gated("a chain of reviews covers a file, also across rebases, and a gap in it does not", async (rig) => {
+  const step = async (number, isReviewed) => {
+    editLine(rig, number, `ours(${number});`);
+    if (isReviewed) await reviewClean(rig, "--uncommitted");
+    rig.sh("git commit -qam step");
+  };
+  await step(30, true);
+  changeBase(rig, 2);
+  await step(40, true);
+  changeBase(rig, 10);
+  expect(await unreviewed(rig)).toEqual([]);
+  await step(50, false);
+  await step(58, true);
+  expect(await unreviewed(rig)).toEqual(["long.ts"]);
+});
+
+gated("a reviewed rename does not cover a copy", async (rig) => {
+  rig.sh("mv long.ts moved.ts");
+  await reviewClean(rig);
+  expect(await rig.json("gate")).toMatchObject({ code: 0, covered: ["moved.ts"] });
+  rig.sh("git checkout -q long.ts");
+  expect(await unreviewed(rig)).toEqual(["moved.ts"]);
+});
+
+gated("prose, skipped and excluded files pass and are named, but an agent's instructions do not", async (rig) => {
+  for (const path of ["README.md", "yarn.lock", "vendor/x.js", "AGENTS.md", "requirements.txt", "docs/run.py"])
+    rig.write(path, "text\n");
+  expect(await rig.json("gate", "--exclude", "vendor")).toMatchObject({
+    unreviewed: ["AGENTS.md", "docs/run.py", "requirements.txt"],
+    skipped: [
+      { path: "yarn.lock", reason: "lock file" },
+      { path: "README.md", reason: "prose" },
+      { path: "vendor/x.js", reason: "excluded" },
+    ],
+  });
+  await reviewClean(rig, "--path", "docs");
+  expect(await unreviewed(rig)).toEqual(["AGENTS.md", "requirements.txt", "vendor/x.js"]);
+});
+
+gated("an abandoned finding keeps it shut until it is accepted, and a plan's does not", async (rig) => {
+  editLine(rig, 1, "ours();");
+  rig.model.willRead(listing(finding("F1"))).willRead(listing(finding("F2")));
+  await rig.ok("review", "--plan", rig.write("../plan.md", "Do it.\n"));
+  await rig.ok("review", "--base", "main");
+  await reviewClean(rig, "--new");
+  expect(await rig.json("gate")).toMatchObject({
+    code: 6,
+    unreviewed: [],
+    findings: [{ id: "F2", status: "abandoned" }],
+  });
+  await rig.ok("review", "--base", "main", "--accept", "F2=Known");
+  expect(await rig.json("gate")).toMatchObject({ code: 0 });
+  expect(rig.model.messages).toHaveLength(3);
+});
+
+scenario("with no known start, or too much in scope, it is shut", async (rig) => {
+  expect(await rig.json("gate")).toMatchObject({
+    code: 6,
+    error: { code: "unreviewed", next: "codex-pane gate --base REF" },
+  });
+  rig.write("dump.sql", sourceLines(200_000));
+  expect(await rig.json("gate", "--base", "HEAD")).toMatchObject({
+    code: 6,
+    error: { next: expect.stringContaining("--exclude dump.sql") },
+  });
+});
+
+gated("a text file that a build may read is not prose", async (rig) => {
+  const inputs = ["conanfile.txt", "dev_requirements.txt", "docs/requirements.txt"];
+  for (const path of [...inputs, "NOTES.txt", "docs/guide.txt"]) rig.write(path, "text\n");
+  expect(await unreviewed(rig)).toEqual(inputs);
+});
+
+gated("a review that finds no base does not open the gate", async (rig) => {
+  rig.sh("git branch -qD main");
+  expect((await rig.cli("review")).stderr).toContain("No base branch was found");
+  expect(await rig.json("gate")).toMatchObject({ code: 6 });
+});
+
+const HOSTILE = "<img src=x> ![a](http://x.test/i.png) [b](http://x.test) @octocat `` {0}\n# Heading";
+
+async function playStory(rig) {
+  editLine(rig, 1, "ours();");
+  const repro = { command: "! grep 'ours' long.ts # `x` <b>", shows: "ours" };
+  const findings = [
+    finding("F1", { title: HOSTILE, failure: HOSTILE, repro, file: "my dir/é.ts" }),
+    judgment("F2"),
+    finding("F3", { file: null }),
+  ];
+  rig.model
+    .willRead(fenced({ reviewed: true, summary: HOSTILE, findings }))
+    .willRead(closing({ F1: "fixed" }, judgment("F2")));
+  await rig.ok("review", "--intent", "Be ours");
+  rig.write("long.ts", rig.read("long.ts").replace("ours", "mended"));
+  await rig.ok("review", "--fixed", "F1", "--held", "F2=One caller", "--accept", `F3=${HOSTILE}`);
+  rig.write("late.ts", "late\n");
+}
+
+gated("the report tells each finding's outcome, and the model's text stays text", async (rig) => {
+  await playStory(rig);
+  const report = await rig.ok("report");
+  for (const text of [
+    "The gate is shut",
+    "`late.ts`",
+    "F1 P1, fixed",
+    "Proof (passes)",
+    "Why F1 is fixed",
+    "One caller",
+    "F3 P1, accepted",
+    "2 rounds",
+    "400 tokens in",
+    "codex (scripted)",
+  ]) {
+    expect(report).toContain(text);
+  }
+  const html = Bun.markdown.html(report, { autolinks: true });
+  expect(html).not.toMatch(/<(img|a|b|h1)\b|@octocat/);
+});
+
+gated("the SARIF report passes the schema, and its text stays text", async (rig) => {
+  await playStory(rig);
+  await rig.ok("report", "--format", "sarif", "--out", "../out.sarif");
+  const sarif = JSON.parse(rig.read("../out.sarif"));
+  const ajv = new Ajv({ schemaId: "auto", format: "full" }).addMetaSchema(
+    require("ajv/lib/refs/json-schema-draft-04.json"),
+  );
+  ajv.validate(SARIF_SCHEMA, sarif);
+  expect(ajv.errors).toBeNull();
+  expect(sarif.runs[0].results).toMatchObject([
+    { kind: "pass" },
+    { suppressions: [{ status: "accepted" }] },
+    { level: "note" },
+  ]);
+  expect(JSON.stringify(sarif)).not.toMatch(/<img|@octocat|[^\\]\[b\]/);
+});
+
+gated("the Stop hook speaks of a blocking finding, and is silent outside git", async (rig) => {
+  const stop = (cwd = rig.repo) => rig.ok("hook", { stdin: JSON.stringify({ hook_event_name: "Stop", cwd }) });
+  editLine(rig, 1, "ours();");
+  expect(await stop()).toBe("");
+  rig.model.willRead(listing(finding("F1")));
+  await rig.ok("review");
+  expect(JSON.parse(await stop())).toEqual({ decision: "block", reason: expect.stringContaining("F1") });
+  expect(await stop()).toBe("");
+  expect(await stop(rig.home)).toBe("");
+});
