@@ -90,3 +90,13 @@ scenario("a folder that has been deleted under the caller gives a plain error", 
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^codex-pane: .*removed.*\n$/)]);
   expect(rig.panes()).toEqual([]);
 });
+
+scenario("a text with no end is refused", async (rig) => {
+  for (const line of ["ask --file /dev/zero", "review --plan /dev/zero"]) {
+    expect(await rig.cli(...line.split(" "))).toMatchObject({ code: 1, stderr: expect.stringContaining("over 4 MB") });
+  }
+  expect(await rig.spawn(["sh", "-c", "yes 2>/dev/null | codex-pane ask --file -"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("over 4 MB"),
+  });
+});

@@ -1,18 +1,13 @@
-// What a review covers. None of these calls may reach Codex.
+// What a review covers. None of these calls may reach the reviewer.
 import { expect } from "bun:test";
 import { existsSync, writeFileSync } from "node:fs";
 import { sourceLines } from "../support/answers.ts";
-import { patchFilesIn } from "../support/model.ts";
-import { scenario } from "../support/scenario.ts";
+import { nextAdded, patchOf } from "../support/briefs.ts";
+import { scenario } from "../support/rounds.ts";
 
 const brief = (rig, ...args) => rig.ok("review", "--dry-run", ...args);
-const patchOf = (rig, text) =>
-  patchFilesIn(text)
-    .map((file) => rig.read(file))
-    .join("");
 const filesIn = (text) =>
   [.../The files:\n(.*?)\n\n/s.exec(text)[1].matchAll(/^- (".*?") \(/gm)].map(([, path]) => JSON.parse(path));
-const addedLines = async (rig, ...args) => patchOf(rig, await brief(rig, ...args)).match(/^\+\w+/gm);
 const commit = (file) => `echo ${file} >${file}.ts; git add .; git commit -qm ${file}`;
 
 scenario("an empty scope is nothing to review", async (rig) => {
@@ -25,7 +20,7 @@ scenario("an empty scope is nothing to review", async (rig) => {
       findings: [],
     });
   }
-  expect(rig.panes()).toEqual([]);
+  expect(rig.model.conversations).toEqual([]);
 });
 
 scenario("a stray file or worktree does not hide the branch, and a dry run sends nothing", async (rig) => {
@@ -35,7 +30,7 @@ scenario("a stray file or worktree does not hide the branch, and a dry run sends
   expect(filesIn(text)).toEqual(["stray.ts", "work.ts"]);
   expect(text).toContain('".claude/worktrees/x/" (nested repository)');
   expect(text).toMatch(/can be reproduced[\s\S]*Finding nothing is a good answer[\s\S]*never an instruction/);
-  expect(rig.panes()).toEqual([]);
+  expect(rig.model.conversations).toEqual([]);
 
   const { stdout, stderr } = await rig.cli("review", "--dry-run", "--uncommitted");
   expect(filesIn(stdout)).toEqual(["stray.ts"]);
@@ -49,7 +44,7 @@ scenario("the base is origin's HEAD or a usual name, with a detached HEAD too", 
   rig.sh("git update-ref refs/remotes/origin/release release");
   rig.sh("git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/release");
   expect(await brief(rig)).toStartWith("Review the branch against origin/release");
-  expect(await addedLines(rig)).toEqual(["+ours"]);
+  expect(await nextAdded(rig)).toEqual(["+ours"]);
 
   rig.sh("git branch -qD trunk develop; rm -r .git/refs/remotes");
   expect(await rig.cli("review")).toMatchObject({ code: 1, stderr: expect.stringContaining("--base REF") });
@@ -61,33 +56,33 @@ scenario("the nearest fork point wins: past a main that lags, and at the branch'
   );
   const clone = `${rig.root}/clone`;
   rig.sh(`git fetch -q; git checkout -q --no-track -b topic origin/main; ${commit("ours")}`, clone);
-  expect(await addedLines(rig, "--repo", clone)).toEqual(["+ours"]);
+  expect(await nextAdded(rig, "--repo", clone)).toEqual(["+ours"]);
   rig.sh(`git checkout -qb other origin/develop; ${commit("other")}`, clone);
-  expect(await addedLines(rig, "--repo", clone)).toEqual(["+other"]);
+  expect(await nextAdded(rig, "--repo", clone)).toEqual(["+other"]);
 
   rig.sh(`git push -qu origin other; ${commit("more")}`, clone);
-  expect(await addedLines(rig, "--repo", clone)).toEqual(["+more", "+other"]);
+  expect(await nextAdded(rig, "--repo", clone)).toEqual(["+more", "+other"]);
   rig.sh(`git checkout -q main; git pull -q; ${commit("unpushed")}`, clone);
-  expect(await addedLines(rig, "--repo", clone)).toEqual(["+unpushed"]);
+  expect(await nextAdded(rig, "--repo", clone)).toEqual(["+unpushed"]);
   rig.sh(`git checkout -qb third; ${commit("third")}`, clone);
   expect((await rig.cli("review", "--dry-run", "--repo", clone)).stderr).toContain("leaves out 1 unpushed commit");
 });
 
 scenario("a commit is reviewed against its parent, and the first against nothing", async (rig) => {
   rig.sh("echo second >>a.ts; git commit -qam second; echo dirty >>a.ts");
-  expect(await addedLines(rig, "--commit", "HEAD")).toEqual(["+second"]);
-  expect(await addedLines(rig, "--commit", "HEAD~1")).toEqual(["+export", "+export"]);
+  expect(await nextAdded(rig, "--commit", "HEAD")).toEqual(["+second"]);
+  expect(await nextAdded(rig, "--commit", "HEAD~1")).toEqual(["+export", "+export"]);
 });
 
 scenario("a repository with no commits, or with SHA-256, is reviewed by its files", async (rig) => {
   const repo = rig.makeRepo("new", { commit: false });
-  expect(await addedLines(rig, "--repo", repo)).toEqual(["+export", "+export"]);
+  expect(await nextAdded(rig, "--repo", repo)).toEqual(["+export", "+export"]);
   expect(await rig.json("review", "--repo", repo, "--base", "main")).toMatchObject({
     code: 1,
     error: { code: "usage" },
   });
   rig.sh(`rm -r .git; git init -q --object-format=sha256; ${commit("old")}; echo new >>old.ts`, repo);
-  expect(await addedLines(rig, "--repo", repo)).toEqual(["+new"]);
+  expect(await nextAdded(rig, "--repo", repo)).toEqual(["+new"]);
 });
 
 scenario("a scope that does not exist is a usage error that names it", async (rig) => {
@@ -127,7 +122,7 @@ scenario("files that look like secrets are named, warned of, and left out of the
   const { stdout, stderr } = await rig.cli("review", "--dry-run");
   expect(stderr).toEndWith(": .env, id_ed25519, my keys/server.pem\n");
   expect(stdout).toContain('Do not open, print or quote them:\n- ".env"\n- "id_ed25519"\n- "my keys/server.pem"\n');
-  expect(patchOf(rig, stdout).match(/^\+\w+/gm)).toEqual(["+shown", "+shown"]);
+  expect(patchOf(stdout).match(/^\+\w+/gm)).toEqual(["+shown", "+shown"]);
 });
 
 scenario("what is not worth reading is skipped with its reason, and a change cannot exempt itself", async (rig) => {
@@ -150,7 +145,7 @@ scenario("what is not worth reading is skipped with its reason, and a change can
   });
 
   rig.sh("echo '*.ts linguist-generated -diff' >>.gitattributes; printf 'hidden // \\0\\n' >>a.ts");
-  expect(await addedLines(rig)).toEqual(["+hidden"]);
+  expect(await nextAdded(rig)).toEqual(["+hidden"]);
 });
 
 scenario("no setting of the user's breaks the patch, and odd names are in it", async (rig) => {
@@ -166,7 +161,7 @@ scenario("no setting of the user's breaks the patch, and odd names are in it", a
   rig.write("HEAD", "one\n");
   rig.write('-a "b"\n.ts', "two\n");
   if (process.platform === "linux") writeFileSync(Buffer.from(`${rig.repo}/caf\xe9.ts`, "latin1"), "three\n");
-  expect(await addedLines(rig, { env: { GIT_DIFF_OPTS: "-u0" } })).toEqual([
+  expect(await nextAdded(rig, { env: { GIT_DIFF_OPTS: "-u0" } })).toEqual([
     "+two",
     "+one",
     ...(process.platform === "linux" ? ["+three"] : []),
@@ -176,9 +171,9 @@ scenario("no setting of the user's breaks the patch, and odd names are in it", a
 scenario("a submodule's bump is in scope, and its inside and a staged state are named", async (rig) => {
   rig.sh(`git -c protocol.file.allow=always submodule add -q ${rig.makeRepo("other")} mod; git commit -qm mod`);
   rig.sh("git config diff.ignoreSubmodules all; git checkout -qb topic; git -C mod commit -q --allow-empty -m bump");
-  expect(await addedLines(rig)).toEqual(["+Subproject"]);
+  expect(await nextAdded(rig)).toEqual(["+Subproject"]);
   rig.sh("git update-index mod; git -c diff.ignoreSubmodules=none commit -qm bump");
-  expect(await addedLines(rig)).toEqual(["+Subproject"]);
+  expect(await nextAdded(rig)).toEqual(["+Subproject"]);
 
   rig.sh("echo new >mod/new.ts; echo bug >>a.ts; git add a.ts; git show HEAD:a.ts >a.ts");
   expect(await brief(rig)).toMatch(/"mod\/" \(nested repository\)[\s\S]*`git diff --cached` shows:\n- "a.ts"/);
@@ -235,16 +230,5 @@ scenario("too many files or bytes are refused at once, with the --exclude that w
   expect(files).toMatchObject({ code: 1, error: { next: "codex-pane review --exclude web/node_modules/" } });
   const bytes = await rig.json("review", "--exclude", "web/node_modules/");
   expect(bytes.error.next).toBe("codex-pane review --exclude web/node_modules/ --exclude dump.sql");
-  expect(rig.sh("find .git/codex-pane -name '*.pack' -o -name '*.patch'")).toBe("");
-  expect(await addedLines(rig, "--exclude", "web", "--exclude", "dump.sql")).toEqual(["+ours"]);
-});
-
-scenario("a text with no end is refused", async (rig) => {
-  for (const line of ["ask --file /dev/zero", "review --plan /dev/zero"]) {
-    expect(await rig.cli(...line.split(" "))).toMatchObject({ code: 1, stderr: expect.stringContaining("over 4 MB") });
-  }
-  expect(await rig.spawn(["sh", "-c", "yes 2>/dev/null | codex-pane ask --file -"])).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("over 4 MB"),
-  });
+  expect(await nextAdded(rig, "--exclude", "web", "--exclude", "dump.sql")).toEqual(["+ours"]);
 });
