@@ -111,6 +111,9 @@ export type ReviewProblem =
   | { cause: "unreadable-verdict"; reason: string; quote: string; pane?: PaneRef }
   | { cause: "could-not-read"; quote: string; pane?: PaneRef }
   | { cause: "unseen"; paths: string[]; fitting: string[]; pane?: PaneRef }
+  | { cause: "proof-not-run"; id: string; quote: string }
+  /** The call's time ran out before the proof's own. */
+  | { cause: "proof-unfinished"; id: string }
   | { cause: "fail-on"; severity: string; ids: string[] }
   | { cause: "gate-shut"; paths: string[]; ids: string[]; review: string[]; obstacle?: Problem };
 

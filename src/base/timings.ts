@@ -59,6 +59,8 @@ export const GRACE_MS = 4000;
 export const PROBE_MS = 30_000;
 /** Enough to build a project and run some of its tests. */
 export const PROOF_MS = 120_000;
+/** What proofs get of a call whose time is up, so that repeated calls with a short `--timeout` get on. */
+export const LEAST_PROOF_MS = 3000;
 /** No call lives this long, so a temporary folder of this age is left over, even one of another container. */
 export const FOREIGN_FOLDER_MS = 7 * 24 * 3_600_000;
 

@@ -30,7 +30,7 @@ export async function review(
   request: ReviewRequest,
   helpers: Helpers,
 ): Promise<Reviewed | { brief: string }> {
-  const call = new ReviewCall(request, helpers);
+  const call = new ReviewCall(request, { ...helpers, runsProofs: request.runsProofs });
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const result = await call.attempt(await openWorkspace(context, checkout));
     if (result) return result;

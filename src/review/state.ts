@@ -5,17 +5,25 @@ import type { Tokens } from "../reviewer/index.ts";
 import { type Citation, checkCitations } from "./citations.ts";
 import { bySeverity, type Severity } from "./finding.ts";
 import { findingsOf, verdictOf } from "./ledger/verdict.ts";
-import { followScope } from "./scope/follow.ts";
+import { reasonOf } from "./proof.ts";
+import { followScope, type PresentScope } from "./scope/follow.ts";
 import { describeScope } from "./scope/scope.ts";
 import { takeSnapshot } from "./scope/snapshot.ts";
-import type { Change, Entry, Loop, Proof, RoundFailure, Skipped, Verdict } from "./store/records.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Change, Entry, Loop, Proof, RoundFailure, Skipped, Subject, Verdict } from "./store/records.ts";
+import { openWorkspace, type Workspace } from "./workspace.ts";
 
 export interface ShownFinding extends Omit<Entry, "isClaimNew" | "isAboutChange" | "repro" | "proof"> {
   /** Null if it cites no file, or is closed. */
   citation: Citation | null;
   repro: Entry["repro"] | null;
-  proof: Omit<Proof, "hasReproduced"> | null;
+  proof: ShownProof | null;
+}
+
+interface ShownProof extends Pick<Proof, "status" | "command" | "shows" | "output"> {
+  /** Null if it did not run to its end. */
+  exitCode: number | null;
+  /** Null for `reproduced` and `passes`. */
+  reason: string | null;
 }
 
 export interface LoopState {
@@ -36,6 +44,8 @@ export interface LoopState {
   until: Severity | null;
   /** The content in scope is no longer what was judged. */
   stale: boolean;
+  /** The verdict was given with `--no-proofs`. */
+  noProofs: boolean;
 }
 
 export const NO_LOOP: LoopState = {
@@ -53,6 +63,7 @@ export const NO_LOOP: LoopState = {
   tokens: null,
   until: null,
   stale: false,
+  noProofs: false,
 };
 
 export async function stateOf(workspace: Workspace, loop: Loop, stale: boolean): Promise<LoopState> {
@@ -75,7 +86,8 @@ export async function stateOf(workspace: Workspace, loop: Loop, stale: boolean):
     unchecked: judgement?.unchecked ?? [],
     tokens: sumTokens(loop.turns.filter(({ round }) => round === judgement?.round)),
     until: loop.briefing.until ?? null,
-    stale,
+    stale: stale || judgement?.isStale === true,
+    noProofs: judgement?.noProofs === true,
   };
 }
 
@@ -88,6 +100,8 @@ export function showFinding(
     command: proof.command,
     shows: proof.shows,
     output: proof.output,
+    exitCode: proof.exitCode ?? null,
+    reason: reasonOf(proof),
   };
   return { ...entry, citation: citation ?? null, repro: repro ?? null, proof: shownProof };
 }
@@ -99,10 +113,22 @@ export function sumTokens(turns: Loop["turns"]): Tokens | null {
 }
 
 export async function isStale(workspace: Workspace, loop: Loop): Promise<boolean> {
-  if (!loop.judgement) return false;
+  return loop.judgement !== undefined && differsFrom(workspace, loop, loop.judgement.subject);
+}
+
+/** Takes a new look at the files of a loop's scope, or of a scope that has no loop yet. */
+export async function haveFilesChanged(
+  { context, checkout }: Workspace,
+  of: Loop | PresentScope,
+  subject: Subject,
+): Promise<boolean> {
+  return differsFrom(await openWorkspace(context, checkout), of, subject);
+}
+
+async function differsFrom(workspace: Workspace, of: Loop | PresentScope, { changes }: Subject): Promise<boolean> {
   try {
-    using snapshot = await takeSnapshot(workspace, await followScope(workspace, loop));
-    return !isSameContent(loop.judgement.subject.changes, snapshot.patches);
+    using snapshot = await takeSnapshot(workspace, "scope" in of ? await followScope(workspace, of) : of);
+    return !isSameContent(changes, snapshot.patches);
   } catch (error) {
     // What can no longer be worked out is not what was judged.
     if (error instanceof Failure) return true;

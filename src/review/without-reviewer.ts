@@ -1,11 +1,12 @@
 // The calls of `review` that the ledger and the proofs answer, with no model turn.
 import { blocks, findingsOf, loopById } from "./ledger/verdict.ts";
+import { isBinding } from "./proof.ts";
 import type { ReviewRequest } from "./request.ts";
 import { type Attempt, type Reviewed, resultOf } from "./result.ts";
 import type { Helpers } from "./round/advance.ts";
 import { rejudge } from "./round/conclude.ts";
-import { runProofs } from "./round/proofs.ts";
-import { isSameContent } from "./state.ts";
+import { ProofRunner } from "./round/proofs.ts";
+import { haveFilesChanged, isSameContent } from "./state.ts";
 import type { Loop, Subject } from "./store/records.ts";
 
 /** The loop that has ended with these very claims on this content, as when a caller never got its verdict. */
@@ -31,16 +32,23 @@ export async function withoutReviewer(
   const { journal } = workspace;
   const claimedFixed = new Set(request.claims.filter(({ as }) => as === "fixed").map(({ id }) => id));
   const provable = journal.ledger.findings.filter(
-    ({ id, proof, isClaimNew }) => claimedFixed.has(id) && isClaimNew && proof?.hasReproduced,
+    ({ id, proof, isClaimNew }) => claimedFixed.has(id) && isClaimNew && isBinding(proof),
   );
-  const failing = await runProofs(journal, helpers.runConfined, request.runsProofs ? provable : []);
+  const proofs = new ProofRunner(workspace, helpers, () => haveFilesChanged(workspace, choice.scope, subject));
+  if (request.runsProofs) await proofs.run(provable);
   const until = request.until ?? choice.loop?.briefing.until;
-  const refuted = provable.filter((entry) => failing.has(entry.id) && blocks({ ...entry, status: "open" }, until));
+  const refuted = provable.filter(
+    (entry) => !proofs.isStale && proofs.unmet.has(entry.id) && blocks({ ...entry, status: "open" }, until),
+  );
   const refutedLoop = choice.loop ?? loopById(journal.ledger, refuted[0]?.loop ?? "");
   if (refuted.length > 0 && refutedLoop) {
     const { state, ...rest } = await resultOf(attempt, refutedLoop, subject);
     const verdict = state.verdict === "escalate" ? state.verdict : "needs-fixes";
-    return { ...rest, state: { ...state, verdict, summary: "", tokens: null }, refuted: refuted.map(({ id }) => id) };
+    return {
+      ...rest,
+      state: { ...state, verdict, summary: "", tokens: null, noProofs: false },
+      refuted: refuted.map(({ id }) => id),
+    };
   }
 
   const loop = choice.loop ?? journal.ledger.loops.at(-1);

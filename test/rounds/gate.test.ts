@@ -45,6 +45,7 @@ gated("it follows content across commit, amend, squash, rebase and a new branch"
       unreviewed: [],
       skipped: [],
       findings: [],
+      noProofs: [],
     });
   };
   for (const command of [

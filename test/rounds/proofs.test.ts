@@ -28,17 +28,6 @@ reviewing("a false fix is refused with no model turn, and the other claims wait 
   expect(rig.model.messages[1]).toContain("The proof now: passes");
 });
 
-reviewing("a proof that now fails in another way goes to the reviewer, with its output", async (rig) => {
-  await raise(rig, proved("F1", "cat a.ts; false"));
-  rig.write("a.ts", "otherwise\n");
-  rig.model.willRead(listing());
-  expect(await rig.json("review", "--fixed", "F1")).toMatchObject({
-    verdict: "clean",
-    findings: [{ proof: { status: "inconclusive" } }],
-  });
-  expect(rig.model.messages[1]).toContain("is inconclusive, with this output: otherwise");
-});
-
 reviewing("a reviewer can neither call fixed what its proof still shows, nor swap the proof", async (rig) => {
   await raise(rig, BUG);
   rig.model.will(listing(proved("F1", "true"))).will(closing({ F1: "fixed" }));

@@ -22,9 +22,10 @@ export default command({
     const workspace = await workspaceToJudge(context, checkout, flags.head);
     const gate = await judgeGate(workspace, { base: flags.base, excludes: pathspecsFrom(flags.exclude, checkout) });
     const json = showGate(gate);
-    const { covered, unreviewed, skipped, findings } = json;
+    const { covered, noProofs, unreviewed, skipped, findings } = json;
     const text = [
       `${isPassed(gate) ? "passed" : "unreviewed"} (${count(covered.length, "file")} covered)`,
+      ...(noProofs.length > 0 ? [oneLine(`Approved with --no-proofs: ${listSome(noProofs)}`)] : []),
       ...(unreviewed.length > 0 ? [oneLine(`Unreviewed: ${listSome(unreviewed, 100)}`)] : []),
       ...findings.slice(0, 100).flatMap((finding) => describeFinding(finding).slice(0, 1)),
       ...(skipped.length > 0

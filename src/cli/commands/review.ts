@@ -1,3 +1,4 @@
+import { Deadline } from "../../base/time.ts";
 import { findCheckout } from "../../git/checkout.ts";
 import { refuseReviewer } from "../../pane/index.ts";
 import { type Claim, type ReviewRequest, review } from "../../review/index.ts";
@@ -88,7 +89,8 @@ export default command({
       dryRun: flags["dry-run"],
     };
     const helpers = helpersFor(call, { ...settings, root: checkout.root }, timeoutMs, reviewer ?? call.defaultReviewer);
-    const result = await review(context, checkout, request, helpers);
+    const deadline = new Deadline(context.clock, timeoutMs);
+    const result = await review(context, checkout, request, { ...helpers, deadline });
     if ("brief" in result) return { text: result.brief, json: result };
 
     const { state, treeChanged, abandoned, refuted, problem } = result;

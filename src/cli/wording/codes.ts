@@ -21,6 +21,7 @@ export const EXIT_CODES = {
   "no-answer": 4,
   "unreadable-verdict": 4,
   "not-reviewed": 4,
+  "proof-not-run": 4,
   "model-error": 4,
   busy: 5,
   "fail-on": 6,

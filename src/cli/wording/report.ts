@@ -33,12 +33,13 @@ export function asText(text: string): string {
 }
 
 function describeGate(gate: Gate): string[] {
-  const { covered, unreviewed, skipped, findings, obstacle } = gate;
+  const { covered, noProofs, unreviewed, skipped, findings, obstacle } = gate;
   const verdict = isPassed(gate)
     ? `**The gate passes:** ${count(covered.length, "file")} covered by a clean verdict.`
     : "**The gate is shut.**";
   const items = [
     obstacle && "The scope could not be worked out, so nothing counts as covered.",
+    noProofs.length > 0 && `Approved with ${code("--no-proofs")}: ${noProofs.map(code).join(", ")}`,
     unreviewed.length > 0 && `Unreviewed: ${unreviewed.map(code).join(", ")}`,
     findings.length > 0 && `Blocking: ${findings.map(({ id }) => id).join(", ")}`,
     skipped.length > 0 && `Skipped: ${skipped.map(({ path, reason }) => `${code(path)} (${reason})`).join(", ")}`,
@@ -70,6 +71,7 @@ function describeLoop(loop: LoopStory): string[] {
     `Size: ${count(files.length, "file")}, ${count(lines, "line")}`,
     `Cost: ${count(round, "round")}, ${count(turns, "model turn")}${cost}`,
     reviewers.length > 0 && `Reviewed by: ${asText(reviewers.join(", "))}`,
+    loop.noProofs && `The verdict was given with ${code("--no-proofs")}, so no proof has checked it.`,
     unseen === null && "There was no way to tell what the reviewer saw.",
     ...unchecked.map((text) => `Unchecked: ${asText(text)}`),
   ];
@@ -91,6 +93,7 @@ function describeFinding(finding: ShownFinding): string[] {
     failure && `Fails: ${asText(failure)}`,
     fix && status !== "fixed" && `Suggested: ${asText(fix)}`,
     proof && `Proof (${proof.status}): ${code(proof.command)}`,
+    proof?.reason && `Why ${proof.status}: ${asText(proof.reason)}`,
     refusals > 0 && `The proof refuted a claimed fix ${refusals === 1 ? "once" : `${refusals} times`}`,
     note && `Author: ${asText(note)}`,
     closing && closing !== note && `Reviewer: ${asText(closing)}`,

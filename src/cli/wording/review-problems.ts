@@ -1,6 +1,7 @@
 import type { ReviewProblem } from "../../base/problems.ts";
 import { shellLine } from "../../base/shell.ts";
 import { count, listSome } from "../../base/text.ts";
+import { PROOF_MS } from "../../base/timings.ts";
 import type { Wordings } from "./codes.ts";
 import { withComment } from "./voice.ts";
 
@@ -90,6 +91,16 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
             call("review", ...paths.slice(0, 20).flatMap((path) => ["--exclude", path])),
             "or split that change up",
           ),
+  }),
+  "proof-not-run": ({ id }, { call }) => ({
+    code: "proof-not-run",
+    message: `The proof of ${id} could not be run, so there is no verdict. To go past it, review with --no-proofs, which the verdict will then say.`,
+    next: withComment(call("doctor"), "apply its cure, and repeat the call"),
+  }),
+  "proof-unfinished": ({ id }, { again }) => ({
+    code: "timeout",
+    message: `The call's time ran out before the proof of ${id} ended. A proof may take ${PROOF_MS / 1000} s, so give a --timeout that allows for it.`,
+    next: again(),
   }),
   "fail-on": ({ severity, ids }) => ({
     code: "fail-on",

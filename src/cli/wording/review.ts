@@ -20,7 +20,7 @@ export function describeLoop(
   { treeChanged = [], refuted = [], flags }: LoopExtras,
   voice: Voice,
 ): string {
-  const { verdict, summary, findings, skipped, unchecked, unseen, stale } = state;
+  const { verdict, summary, findings, skipped, unchecked, unseen, stale, noProofs } = state;
   const standing = findings.filter((finding) => isListed(finding) || finding.status === "accepted");
   const closed = findings.filter((finding) => !standing.includes(finding)).map(({ id, status }) => `${id} ${status}`);
   const labelled = (label: string, items: string[]): string[] =>
@@ -32,6 +32,11 @@ export function describeLoop(
     ...standing.slice(0, MOST_SHOWN).flatMap((finding) => describeFinding(finding, state)),
     ...(standing.length > MOST_SHOWN ? [`And ${standing.length - MOST_SHOWN} more, which --json has.`] : []),
     ...labelled("Closed", closed),
+    ...findings.flatMap(({ id, proof }) =>
+      proof?.status === "retired" && !standing.some((each) => each.id === id)
+        ? [`Proof of ${id} (retired): ${proof.reason}`]
+        : [],
+    ),
     ...labelled(
       "Skipped",
       skipped.map(({ path, reason }) => `${path} (${reason})`),
@@ -40,8 +45,10 @@ export function describeLoop(
     ...(unseen === null && isClean(verdict)
       ? ["There was no way to tell what the reviewer saw, so the gate does not count this."]
       : []),
+    ...(noProofs && verdict !== null ? ["This verdict was given with --no-proofs, so no proof has checked it."] : []),
     ...labelled("Changed during the review", treeChanged),
     ...(stale && isClean(verdict) ? ["Stale: the files have changed since this verdict."] : []),
+    ...offerToHold(state, flags, voice),
     ...nextSteps(state, flags, voice),
   ].join("\n");
 }
@@ -84,6 +91,7 @@ function detailsOf({
   if (status === "accepted") return { Accepted: note };
   const proved = proof && {
     [`Proof (${proof.status})`]: proof.command,
+    Reason: proof.reason,
     Output: proof.status !== "passes" && proof.output,
   };
   // A hold that no round has weighed yet leaves the status open.
@@ -93,6 +101,19 @@ function detailsOf({
   const answer = { "Still listed": isListedInSpite && `in spite of the ${claim === "held" ? "hold" : "fix"}` };
   if (isHeld) return { Held: `${note} (objective, so it still blocks)`, ...answer, Fails: failure, ...proved };
   return { ...answer, Fails: failure, Fix: fix, ...proved };
+}
+
+/** A proof that fails in a new way may itself be wrong, and then no fix can meet it. */
+function offerToHold({ findings, until, verdict }: LoopState, flags: string[], voice: Voice): string[] {
+  const doubtful = findings.filter(
+    (finding) =>
+      finding.proof?.status === "still-fails" && finding.claim !== "held" && blocks(finding, until ?? undefined),
+  );
+  if (doubtful.length === 0 || verdict === null) return [];
+  const holds = doubtful.slice(0, MOST_SHOWN).flatMap(({ id }) => ["--held", `${id}=REASON`]);
+  return [
+    `If the fault is gone, and the proof itself is wrong or outdated: ${voice.call("review", ...flags, ...holds)}`,
+  ];
 }
 
 function nextSteps({ verdict, findings, until, stale }: LoopState, flags: string[], voice: Voice): string[] {

@@ -13,7 +13,11 @@ export function toSarif({ loops, gate }: Story): object {
   const run = {
     tool: { driver: { name: "codex-pane", version: VERSION, rules } },
     results: loops.flatMap(({ findings }) => findings).map(resultOf),
-    properties: { gatePassed: gate !== undefined && isPassed(gate), unreviewed: gate?.unreviewed.map(inert) ?? [] },
+    properties: {
+      gatePassed: gate !== undefined && isPassed(gate),
+      unreviewed: gate?.unreviewed.map(inert) ?? [],
+      noProofs: gate?.noProofs.map(inert) ?? [],
+    },
   };
   return {
     $schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",

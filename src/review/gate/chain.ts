@@ -14,16 +14,26 @@ interface State {
 /** How many earlier states of a file are tried as the end of a rebased change. */
 const MOST_LINKS_TRIED = 5;
 
+/** `noProofs` are those of the covered ones that rest on a verdict given with `--no-proofs`. */
 export async function coverageOf(
   snapshot: Snapshot,
   covers: Covers,
-): Promise<{ covered: FilePatch[]; uncovered: FilePatch[] }> {
+): Promise<Record<"covered" | "uncovered" | "noProofs", FilePatch[]>> {
+  const covered = await coveredBy(snapshot, covers);
+  const proved = covers.hasMetNoProofs ? await coveredBy(snapshot, covers.withProofs()) : covered;
+  return {
+    covered: [...covered],
+    uncovered: snapshot.patches.filter((patch) => !covered.has(patch)),
+    noProofs: [...covered.difference(proved)],
+  };
+}
+
+async function coveredBy(snapshot: Snapshot, covers: Covers): Promise<Set<FilePatch>> {
   const { patches } = snapshot;
   const covered = new Set([...byChain(patches, covers), ...patches.filter((patch) => isRebased(patch, covers))]);
   const rest = patches.filter((patch) => !covered.has(patch));
   const continued = await continuedAfterRebase(snapshot, rest, covers);
-  const isCovered = (patch: FilePatch): boolean => covered.has(patch) || continued.has(patch.path);
-  return { covered: patches.filter(isCovered), uncovered: patches.filter((patch) => !isCovered(patch)) };
+  return new Set(patches.filter((patch) => covered.has(patch) || continued.has(patch.path)));
 }
 
 /** Git may see a rename where the reviewer saw a deletion and a new file, or the reverse, so both halves are traced. */

@@ -26,6 +26,8 @@ export interface GateRequest {
 
 export interface Gate {
   covered: string[];
+  /** The covered paths whose only approval was given with `--no-proofs`. */
+  noProofs: string[];
   unreviewed: string[];
   skipped: Skipped[];
   /** Those that keep it shut. */
@@ -56,8 +58,8 @@ export function isPassed({ unreviewed, findings, obstacle }: Gate): boolean {
 }
 
 /** As a caller is told of it. */
-export function showGate({ covered, unreviewed, skipped, findings }: Gate): ShownGate {
-  return { covered, unreviewed, skipped, findings: findings.map((entry) => showFinding(entry)) };
+export function showGate({ covered, noProofs, unreviewed, skipped, findings }: Gate): ShownGate {
+  return { covered, noProofs, unreviewed, skipped, findings: findings.map((entry) => showFinding(entry)) };
 }
 
 /** `inspect` gets the unreviewed changes while their snapshot is still there. */
@@ -67,19 +69,32 @@ export async function judgeGate(
   inspect?: (snapshot: Snapshot, unreviewed: FilePatch[]) => Promise<void>,
 ): Promise<Gate> {
   const findings = findingsInTheWay(workspace.journal.ledger);
-  const shut = (obstacle: Problem): Gate => ({ covered: [], unreviewed: [], skipped: [], findings, obstacle });
+  const shut = (obstacle: Problem): Gate => ({
+    covered: [],
+    noProofs: [],
+    unreviewed: [],
+    skipped: [],
+    findings,
+    obstacle,
+  });
   try {
     const pathspecs = { paths: [], excludes };
     const scope = base ? await baseScope(workspace, base, pathspecs) : await defaultScope(workspace, pathspecs);
     if (!scope) return shut({ cause: "no-base" });
     using snapshot = await takeSnapshot(workspace, scope);
     if (hasNoKnownStart(workspace, scope, snapshot)) return shut({ cause: "no-base" });
-    const { covered, uncovered } = await coverageOf(snapshot, new Covers(workspace.journal.store));
+    const { covered, uncovered, noProofs } = await coverageOf(snapshot, new Covers(workspace.journal.store));
     const unreviewed = uncovered.filter((patch) => !isProse(patch));
     const prose = uncovered.filter(isProse).map(({ path }) => ({ path, reason: "prose" }));
     await inspect?.(snapshot, unreviewed);
     const skipped = [...snapshot.skipped, ...prose, ...(await excludedFiles(workspace, scope))];
-    return { covered: pathsOf(covered), unreviewed: pathsOf(unreviewed), skipped, findings };
+    return {
+      covered: pathsOf(covered),
+      noProofs: pathsOf(noProofs),
+      unreviewed: pathsOf(unreviewed),
+      skipped,
+      findings,
+    };
   } catch (error) {
     const problem = problemOf(error);
     if (["too-large", "no-shared-history", "missing-history"].includes(problem.cause)) return shut(problem);

@@ -1,5 +1,6 @@
 // The ledger is a fold over a branch's events. It reads no disk and no clock, and changes only the ledger it is given.
 import { type Finding, isAtLeast, numberOf } from "../finding.ts";
+import { isBinding } from "../proof.ts";
 import type { Event, EventOf } from "../store/events.ts";
 import type { Entry, Ledger, Loop, Round } from "../store/records.ts";
 import { findingsOf, isListed, isOpen, loopById, standingStatus } from "./verdict.ts";
@@ -78,7 +79,7 @@ function applyToLoop(
   else if (event.type === "concluded" && round) concludeRound(ledger, loop, round, event);
   else if (event.type === "ended") endLoop(ledger, loop, event.why);
   else if (event.type === "rejudged" && loop.judgement) {
-    loop.judgement.verdict = event.verdict;
+    Object.assign(loop.judgement, { verdict: event.verdict, noProofs: event.noProofs, isStale: event.isStale });
     loop.briefing.until = event.until;
   }
 }
@@ -181,7 +182,7 @@ function listAgain(ledger: Ledger, loop: Loop, entry: Entry, finding: Finding, i
   const wasClosed = entry.status === "fixed" || entry.status === "withdrawn";
   if (wasClosed || (hasWorsened && entry.claim !== "fixed")) Object.assign(entry, { claim: null, note: null });
 
-  const isFrozen = entry.proof?.hasReproduced === true;
+  const isFrozen = isBinding(entry.proof);
   const repro = isFrozen ? entry.repro : (finding.repro ?? entry.repro);
   if (repro?.command !== entry.repro?.command || repro?.shows !== entry.repro?.shows) entry.proof = null;
   Object.assign(entry, finding, { repro, loop: loop.id, status: standingStatus(entry) });
@@ -192,7 +193,7 @@ function listAgain(ledger: Ledger, loop: Loop, entry: Entry, finding: Finding, i
 function noteProof(ledger: Ledger, { id, proof }: EventOf<"proved">): void {
   const entry = ledger.findings.find((each) => each.id === id);
   if (!entry) return;
-  const failsAgain = entry.proof?.hasReproduced === true && proof.status === "reproduced";
+  const failsAgain = isBinding(entry.proof) && (proof.status === "reproduced" || proof.status === "still-fails");
   entry.proof = proof;
   if (!failsAgain) return;
   if (entry.claim === "held") entry.claim = null;

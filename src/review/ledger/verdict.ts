@@ -29,7 +29,9 @@ const SEVERITY_FLOOR: Entry["severity"] = "P3";
 /** The verdict that these findings allow. A clean one takes more than this: see `round/steps.ts`. */
 export function verdictFor(findings: Entry[], rounds: number, until: Entry["severity"] | undefined): Verdict {
   if (findings.some((entry) => blocks(entry, until))) return rounds >= ESCALATION_ROUND ? "escalate" : "needs-fixes";
-  const isDisputed = findings.some((entry) => isListed(entry) || entry.status === "accepted");
+  const isDisputed = findings.some(
+    (entry) => isListed(entry) || entry.status === "accepted" || entry.proof?.status === "retired",
+  );
   return isDisputed ? "clean-with-recorded-disagreements" : "clean";
 }
 
@@ -45,7 +47,9 @@ export function isClean(verdict: string | null | undefined): boolean {
 }
 
 export function isOpen(ledger: Ledger, loop: Loop): boolean {
-  return !loop.ended && (loop.pending.length > 0 || !isClean(verdictOf(ledger, loop)));
+  return (
+    !loop.ended && (loop.pending.length > 0 || loop.judgement?.isStale === true || !isClean(verdictOf(ledger, loop)))
+  );
 }
 
 /** The one that was worked on last is last. */

@@ -2,6 +2,7 @@
 import { relative, resolve } from "node:path";
 import { Failure } from "../../base/failure.ts";
 import { isWithin } from "../../base/files.ts";
+import type { Deadline } from "../../base/time.ts";
 import type { Answer, Prompt, Reviewer, RunConfined } from "../../reviewer/index.ts";
 import { readAnswer } from "../answer/block.ts";
 import { identifyFindings } from "../answer/identify.ts";
@@ -23,6 +24,10 @@ export interface Helpers {
   /** The reviewer of that name, or with none the default one. */
   reviewer(name: string | undefined): Reviewer;
   runConfined: RunConfined;
+  /** When the call's time is up. With none, each proof has all of its own. */
+  deadline?: Deadline;
+  /** The call's word on proofs, which prevails over that of the call that began a round. */
+  runsProofs?: boolean;
 }
 
 /**

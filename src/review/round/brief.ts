@@ -13,10 +13,11 @@ import ROUND from "../briefs/round.md" with { type: "text" };
 import SILENCE from "../briefs/silence.md" with { type: "text" };
 import UNSEEN from "../briefs/unseen.md" with { type: "text" };
 import { bySeverity, locationOf } from "../finding.ts";
+import { isBinding, reasonOf } from "../proof.ts";
 import type { FilePatch } from "../scope/hunks.ts";
 import type { Snapshot } from "../scope/snapshot.ts";
 import { FORMAT } from "../store/format.ts";
-import type { Briefing, Entry, Ledger, Loop, RoundPlan, Scope } from "../store/records.ts";
+import type { Briefing, Entry, Ledger, Loop, Proof, RoundPlan, Scope } from "../store/records.ts";
 import { type Pages, pageFiles, toPatch } from "./pages.ts";
 import type { Question } from "./steps.ts";
 
@@ -148,16 +149,17 @@ function describeFindings(findings: Entry[]): string {
       `- ${oneLine(`${id} (${shorten(facts, 200)}): ${title}`)}`,
       detail(isFixClaimed ? "Note" : "Reason", (isFixClaimed || claim === "held" || status === "accepted") && note),
       detail("Fails", status !== "accepted" && failure),
-      detail("Its proof", proof?.hasReproduced && proof.command),
-      detail("The proof now", proof?.hasReproduced && describeProof(proof)),
+      detail("Its proof", isBinding(proof) && proof?.command),
+      detail("The proof now", proof !== null && isBinding(proof) && describeProof(proof)),
     ].join("");
   });
   return items.join("\n");
 }
 
-function describeProof({ status, output }: NonNullable<Entry["proof"]>): string {
-  if (status === "passes") return "passes";
-  return `${status === "reproduced" ? "still fails" : "is inconclusive"}, with this output: ${output}`;
+function describeProof(proof: Proof): string {
+  if (proof.status === "passes") return "passes";
+  const reason = reasonOf(proof);
+  return `still fails${reason ? ` (${reason})` : ""}, with this output: ${proof.output}`;
 }
 
 function bullets(items: string[]): string {

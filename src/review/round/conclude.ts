@@ -5,13 +5,14 @@ import { coverageOf } from "../gate/chain.ts";
 import { findingsOf, findPending, isClean, type RoundId, verdictFor } from "../ledger/verdict.ts";
 import { defaultScope } from "../scope/scope.ts";
 import { takeSnapshot } from "../scope/snapshot.ts";
+import { haveFilesChanged } from "../state.ts";
 import { Covers } from "../store/covers.ts";
 import type { Event } from "../store/events.ts";
 import type { Loop } from "../store/records.ts";
 import { tidyShelf } from "../store/shelf.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Helpers } from "./advance.ts";
-import { closedInSpiteOfProofs, runProofs, withBindingProofs, withNewProofs } from "./proofs.ts";
+import { closedInSpiteOfProofs, ProofRunner, withBindingProofs, withNewProofs } from "./proofs.ts";
 import { type Reading, seenAfter, unseenHunks } from "./reading.ts";
 import { closingsOf, findingsAfter, nextStep, pathsOf } from "./steps.ts";
 
@@ -26,20 +27,24 @@ export async function concludeRound(
   if (!pending) return;
   const { loop, round } = pending;
   const { until } = loop.briefing;
-  let failing = new Set<string>();
-  if (round.runsProofs) {
-    await runProofs(journal, helpers.runConfined, withNewProofs(findingsOf(journal.ledger, loop)));
+  const runsProofs = helpers.runsProofs ?? round.runsProofs;
+  const proofs = new ProofRunner(workspace, helpers, () => haveFilesChanged(workspace, loop, round.subject));
+  if (runsProofs) {
+    await proofs.run(withNewProofs(findingsOf(journal.ledger, loop)));
     const closings = closingsOf(journal.ledger, round);
     const findings = findingsAfter(journal.ledger, loop, closings);
     const binding = isClean(verdictFor(findings, 0, until)) ? withBindingProofs(findings, until) : [];
     const doubted = closedInSpiteOfProofs(journal.ledger.findings, closings);
     const once = new Map([...binding, ...doubted].map((entry) => [entry.id, entry]));
-    failing = await runProofs(journal, helpers.runConfined, [...once.values()]);
+    const retirable = closings.filter(({ id, as }) => as === "fixed" && round.held?.includes(id)).map(({ id }) => id);
+    await proofs.run([...once.values()], new Set(retirable));
   }
 
   const isOurs = journal.append((ledger): Event[] => {
     if (!loop.pending.includes(round) || nextStep(ledger, loop, round, reading).is !== "conclude") return [];
-    const closed = closingsOf(ledger, round).filter((closing) => !failing.has(closing.id));
+    const closed = closingsOf(ledger, round).filter(
+      (closing) => closing.as !== "fixed" || !proofs.unmet.has(closing.id),
+    );
     const judgement = {
       round: round.id,
       verdict: verdictFor(findingsAfter(ledger, loop, closed), loop.rounds + 1, loop.briefing.until),
@@ -49,6 +54,8 @@ export async function concludeRound(
       subject: round.subject,
       unseen: round.isBlind ? null : pathsOf(unseenHunks(reading, round.seenHunks)),
       unchecked: round.unchecked,
+      noProofs: !runsProofs,
+      isStale: proofs.isStale,
     };
     return [{ type: "concluded", ...id, closed, judgement, seen: seenAfter(reading, round, ledger) }];
   });
@@ -67,15 +74,18 @@ export async function rejudge(
 ): Promise<boolean> {
   const { journal } = workspace;
   const findings = findingsOf(journal.ledger, loop);
-  if (isClean(verdictFor(findings, 0, until))) {
-    if (loop.judgement?.unseen?.length !== 0) return false;
-    if (runsProofs) await runProofs(journal, helpers.runConfined, withBindingProofs(findings, until));
-  }
   const judged = loop.judgement;
+  if (!judged) return false;
+  const proofs = new ProofRunner(workspace, helpers, () => haveFilesChanged(workspace, loop, judged.subject));
+  if (isClean(verdictFor(findings, 0, until))) {
+    if (judged.unseen?.length !== 0) return false;
+    if (runsProofs) await proofs.run(withBindingProofs(findings, until));
+  }
+  const caveats = { noProofs: !runsProofs, isStale: proofs.isStale };
   const isOurs = journal.append((ledger) => {
     const verdict = verdictFor(findingsOf(ledger, loop), loop.rounds, until);
-    const isSound = loop.judgement === judged && (!isClean(verdict) || judged?.unseen?.length === 0);
-    return isSound ? [{ type: "rejudged", loop: loop.id, verdict, until }] : [];
+    const isSound = loop.judgement === judged && (!isClean(verdict) || judged.unseen?.length === 0);
+    return isSound ? [{ type: "rejudged", loop: loop.id, verdict, until, ...caveats }] : [];
   });
   if (isOurs) await afterVerdict(workspace, loop);
   return isOurs;
@@ -84,8 +94,9 @@ export async function rejudge(
 async function afterVerdict(workspace: Workspace, { judgement, scope }: Loop): Promise<void> {
   tidyShelf(workspace.journal);
   if (!judgement || !isClean(judgement.verdict) || judgement.unseen === null || scope.kind === "plan") return;
+  if (judgement.isStale) return;
   const covers = new Covers(workspace.journal.store);
-  covers.add(judgement.subject.changes);
+  covers.add(judgement.subject.changes, { noProofs: judgement.noProofs === true });
   if (scope.kind !== "branch") await coverChains(workspace, covers);
 }
 
@@ -95,7 +106,12 @@ async function coverChains(workspace: Workspace, covers: Covers): Promise<void> 
     const scope = await defaultScope(workspace, { paths: [], excludes: [] });
     if (!scope) return;
     using snapshot = await takeSnapshot(workspace, scope);
-    covers.add((await coverageOf(snapshot, covers)).covered);
+    const { covered, noProofs } = await coverageOf(snapshot, covers);
+    covers.add(noProofs, { noProofs: true });
+    covers.add(
+      covered.filter((patch) => !noProofs.includes(patch)),
+      { noProofs: false },
+    );
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
   }

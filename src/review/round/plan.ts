@@ -51,9 +51,9 @@ export function subjectOf({ status }: Workspace, { scope }: Choice, snapshot: Sn
   };
 }
 
-/** Equal for two calls that ask the same of the same content. */
+/** Equal for two calls that ask the reviewer the same of the same content, with or without proofs. */
 export function keyOf({ scope, dryRun, ...asked }: ReviewRequest, { changes }: Subject): string {
-  return checksum(JSON.stringify([asked, changes]));
+  return checksum(JSON.stringify([{ ...asked, runsProofs: true }, changes]));
 }
 
 /** The events for the call's claims. It refuses a claim that is not about the chosen loop or an abandoned finding. */
@@ -106,6 +106,7 @@ export async function planRound(
     mustAddress: idsOf(mustAddress),
     mayClose: idsOf([...mustAddress, ...named]),
     claimedFixed: idsOf(mustAddress.filter(isClaimedFixed)),
+    held: idsOf(mustAddress.filter(({ claim }) => claim === "held")),
     runsProofs: request.runsProofs,
   };
 

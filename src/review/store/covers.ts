@@ -8,19 +8,33 @@ import type { Version } from "../../git/versions.ts";
 import { readOrSkip, toStored } from "./format.ts";
 import { type Change, ChangeSchema } from "./records.ts";
 
-const CoverSchema = v.object({ change: ChangeSchema });
+const CoverSchema = v.object({ change: ChangeSchema, noProofs: v.optional(v.boolean()) });
 
 export class Covers {
   readonly #folder: string;
   readonly #listings = new Map<string, string[]>();
 
-  constructor(store: string) {
+  /** One that was given with `--no-proofs` has been looked up. */
+  hasMetNoProofs = false;
+
+  constructor(
+    private readonly store: string,
+    private readonly onlyWithProofs = false,
+  ) {
     this.#folder = join(store, "covered");
   }
 
-  add(changes: Change[]): void {
+  /** The same, less those that were given with `--no-proofs`. */
+  withProofs(): Covers {
+    return new Covers(this.store, true);
+  }
+
+  add(changes: Change[], { noProofs }: { noProofs: boolean }): void {
     for (const { path, renamedFrom, before, after, patchId } of changes) {
-      const content = toStored({ change: { path, renamedFrom, before, after, patchId } });
+      const content = toStored({
+        change: { path, renamedFrom, before, after, patchId },
+        ...(noProofs && { noProofs }),
+      });
       for (const key of [keyOf(path, after), keyOf(path, patchId)]) {
         writeAtomically(join(this.#folder, key.slice(0, 2), `${key}-${checksum(content)}.json`), content, PRIVATE_FILE);
       }
@@ -42,10 +56,12 @@ export class Covers {
     const folder = join(this.#folder, key.slice(0, 2));
     const names = this.#listings.get(folder) ?? listFolder(folder);
     this.#listings.set(folder, names);
-    return names
+    const covers = names
       .filter((name) => name.startsWith(key) && name.endsWith(".json"))
-      .flatMap((name) => readOrSkip(join(folder, name), CoverSchema)?.change ?? [])
-      .filter((change) => change.path === path);
+      .flatMap((name) => readOrSkip(join(folder, name), CoverSchema) ?? [])
+      .filter(({ change, noProofs }) => change.path === path && !(noProofs && this.onlyWithProofs));
+    this.hasMetNoProofs ||= covers.some(({ noProofs }) => noProofs);
+    return covers.map(({ change }) => change);
   }
 }
 

@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { AssessmentSchema, ClosingSchema, SeveritySchema } from "../finding.ts";
 import {
   BriefingSchema,
+  CaveatsSchema,
   EntrySchema,
   JudgementSchema,
   LoopSchema,
@@ -69,6 +70,7 @@ export const EventSchema = v.variant("type", [
     loop: v.string(),
     verdict: VerdictSchema,
     until: v.optional(SeveritySchema),
+    ...CaveatsSchema.entries,
   }),
   v.object({ type: v.literal("ended"), loop: v.string(), why: v.picklist(["replaced", "gone", "moved"]) }),
   v.object({ type: v.literal("reminded"), reminder: v.optional(ReminderSchema) }),

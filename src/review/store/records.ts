@@ -106,6 +106,8 @@ export const RoundPlanSchema = v.object({
   mustAddress: Strings,
   mayClose: Strings,
   claimedFixed: Strings,
+  /** The findings whose holds the brief puts to the reviewer. */
+  held: v.optional(Strings),
   runsProofs: v.boolean(),
 });
 export type RoundPlan = v.InferOutput<typeof RoundPlanSchema>;
@@ -138,7 +140,16 @@ export type Round = v.InferOutput<typeof RoundSchema>;
 export const VerdictSchema = v.picklist(["clean", "clean-with-recorded-disagreements", "needs-fixes", "escalate"]);
 export type Verdict = v.InferOutput<typeof VerdictSchema>;
 
+/** What a verdict lacks in proofs. */
+export const CaveatsSchema = v.object({
+  /** It was given with `--no-proofs`. */
+  noProofs: v.optional(v.boolean()),
+  /** The files had changed, so a proof's result did not count. It approves nothing, and its loop stays open. */
+  isStale: v.optional(v.boolean()),
+});
+
 export const JudgementSchema = v.object({
+  ...CaveatsSchema.entries,
   round: v.string(),
   verdict: VerdictSchema,
   summary: v.string(),
@@ -188,8 +199,12 @@ export type Loop = v.InferOutput<typeof LoopSchema>;
 
 export const ProofSchema = v.object({
   ...ReproSchema.entries,
-  status: v.picklist(["reproduced", "not-reproduced", "inconclusive", "passes"]),
+  status: v.picklist(["reproduced", "not-reproduced", "inconclusive", "still-fails", "passes", "retired"]),
   output: v.string(),
+  exitCode: v.optional(v.number()),
+  reason: v.optional(v.string()),
+  /** It is new, and has had no fair run yet. */
+  isUntried: v.optional(v.boolean()),
   /** Once it has, it is frozen, and runs again before a clean verdict. */
   hasReproduced: v.boolean(),
 });
