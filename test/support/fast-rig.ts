@@ -1,5 +1,5 @@
 // One world for one test of git and the ledger. The commands run in this process, with no tmux and no Codex.
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { toJson } from "../../src/base/json.ts";
 import { withoutControls } from "../../src/base/text.ts";
@@ -12,6 +12,8 @@ import { runInBash, ScriptedReviewer } from "./scripted-reviewer.ts";
 import { World } from "./world.ts";
 
 const KILLED = { code: 137, stdout: "", stderr: "" };
+/** The files of the first repository that was made, as `[path, content]`. Writing them is faster than running git. */
+const template = [];
 
 /** The product reads the process's variables and folder, so only one such rig can be in use at a time. */
 export class FastRig extends World {
@@ -38,7 +40,7 @@ export class FastRig extends World {
     super();
     for (const folder of ["tmp", "template/info", "template/hooks"])
       mkdirSync(join(this.root, folder), { recursive: true });
-    this.repo = this.makeRepo("repo");
+    this.repo = this.#copyRepo("repo");
     enter({ env: this.env, cwd: this.repo, argv0: "codex-pane" });
   }
 
@@ -72,6 +74,18 @@ export class FastRig extends World {
   [Symbol.dispose]() {
     enter(this.#outside);
     this.remove();
+  }
+
+  #copyRepo(name) {
+    const repo = join(this.root, name);
+    if (template.length > 0) {
+      for (const [path, content] of template) this.write(join(repo, path), content);
+      for (const folder of ["info", "hooks"]) mkdirSync(join(repo, ".git", folder), { recursive: true });
+    } else {
+      const paths = new Bun.Glob("**").scanSync({ cwd: this.makeRepo(name), dot: true });
+      for (const path of paths) template.push([path, readFileSync(join(repo, path))]);
+    }
+    return repo;
   }
 
   async #run(argv, reach, { stdin = "", realReviewer }) {
