@@ -2,16 +2,8 @@
 import { expect } from "bun:test";
 import { existsSync } from "node:fs";
 import { finding, listing } from "../support/answers.ts";
+import { BUG, proofsOf, proved, raise } from "../support/proofs.ts";
 import { reviewing } from "../support/scenario.ts";
-
-const proved = (id, command, shows = "changed") => finding(id, { repro: { command, shows } });
-const BUG = proved("F1", "! grep changed a.ts");
-const proofsOf = ({ findings }) => findings.map(({ proof }) => proof?.status);
-
-async function raise(rig, ...findings) {
-  rig.model.willRead(listing(...findings));
-  return rig.json("review");
-}
 
 reviewing("a new proof is reproduced, not reproduced or inconclusive, and its finding stands", async (rig) => {
   const first = await raise(rig, BUG, proved("F2", "true"), proved("F3", "echo other; false"), finding("F4"));

@@ -1,16 +1,8 @@
 // A finding's proof is a fact that nobody's word overrules.
 import { expect } from "bun:test";
 import { closing, finding, judgment, listing } from "../support/answers.ts";
+import { BUG, proofsOf, proved, raise } from "../support/proofs.ts";
 import { reviewing } from "../support/rounds.ts";
-
-const proved = (id, command, shows = "changed") => finding(id, { repro: { command, shows } });
-const BUG = proved("F1", "! grep changed a.ts");
-const proofsOf = ({ findings }) => findings.map(({ proof }) => proof?.status);
-
-async function raise(rig, ...findings) {
-  rig.model.willRead(listing(...findings));
-  return rig.json("review");
-}
 
 reviewing("a false fix is refused with no model turn, and the other claims wait for the true one", async (rig) => {
   await raise(rig, BUG, finding("F2"));
