@@ -66,28 +66,3 @@ export const HOME_SECRETS: string[] = [
   ".netrc .npmrc .pypirc .pgpass .git-credentials .cargo/credentials.toml .password-store",
   ".claude/.credentials.json .claude.json .codex/auth.json Library/Keychains",
 ].flatMap((paths) => paths.split(" "));
-
-/** The files of `looksSecret`, as nearly as globs can say it, as patterns of a name, for a sandbox to deny. */
-export function secretGlobs(): string[] {
-  const stores = [...STORES, "service-account", "service_account"].flatMap((name) => [name, `.${name}`]);
-  return [
-    ...globsExcept(".env.", [...SAMPLE_ENDINGS, ...ENV_MODULE_ENDINGS]),
-    ...KEY_ENDINGS.map((ending) => `*.${ending}`),
-    ...DOTFILES,
-    ...SSH_KEYS.flatMap((key) => [key, `${key}_*[!b]`]),
-    ...stores.flatMap((name) => [name, ...DATA_ENDINGS.map((ending) => `${name}.${ending}`)]),
-    "service[-_]account*.json",
-  ];
-}
-
-/** Globs have no "but not", so each way of parting from all the endings gets a pattern of its own. */
-function globsExcept(prefix: string, endings: string[]): string[] {
-  const letters = [...new Set(endings.flatMap((ending) => ending[0] ?? []))];
-  const own = [letters.length > 0 ? `${prefix}[!${letters.join("")}]*` : `${prefix}?*`];
-  if (!endings.includes("")) own.push(prefix);
-  const deeper = letters.flatMap((letter) => {
-    const rests = endings.filter((ending) => ending.startsWith(letter)).map((ending) => ending.slice(1));
-    return globsExcept(prefix + letter, rests);
-  });
-  return [...own, ...deeper];
-}

@@ -63,6 +63,8 @@ export const PROOF_MS = 120_000;
 export const LEAST_PROOF_MS = 3000;
 /** No call lives this long, so a temporary folder of this age is left over, even one of another container. */
 export const FOREIGN_FOLDER_MS = 7 * 24 * 3_600_000;
+/** How long the list of what a launch denied is kept. A pane that outlives its list is relaunched. */
+export const DENIED_LIST_MS = 30 * 86_400_000;
 
 // Pauses between looks.
 

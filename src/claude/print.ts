@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { extname } from "node:path";
 import { AS_IF_IN_TMUX, REVIEWER_VARIABLE, throughLoginShell } from "../base/login-shell.ts";
 import { run } from "../base/run.ts";
-import { HOME_SECRETS, secretGlobs } from "../base/secrets.ts";
+import { HOME_SECRETS } from "../base/secrets.ts";
 import { quote, shellLine } from "../base/shell.ts";
 import { PROBE_MS } from "../base/timings.ts";
 
@@ -15,6 +15,8 @@ export interface PrintSettings {
   isResumed: boolean;
   /** Another folder that it may read. */
   folder?: string;
+  /** The checkout's secrets. */
+  denied: string[];
   model?: string;
   effort?: string;
 }
@@ -36,7 +38,7 @@ export function printCommand(settings: PrintSettings, input: string, output: str
     "--strict-mcp-config",
     "--tools=Read,Grep,Glob",
     "--permission-mode=dontAsk",
-    `--settings=${JSON.stringify({ permissions: { deny: secretRules() } })}`,
+    `--settings=${JSON.stringify({ permissions: { deny: secretRules(settings.denied) } })}`,
     "--input-format=stream-json",
     "--output-format=stream-json",
     "--verbose",
@@ -63,16 +65,11 @@ export async function probeClaude(root: string): Promise<{ version?: string; isS
   return { version: /(\d+\.\d+\.\d+) \(Claude Code\)/.exec(stdout)?.[1], isSignedIn: /"loggedIn": *true/.test(stdout) };
 }
 
-/** Its patterns cannot say "any letter but", so for `.env.*` the samples are denied too. The patch files have those. */
-function secretRules(): string[] {
-  const names = [
-    ".env.*",
-    ...secretGlobs()
-      .filter((glob) => !glob.startsWith(".env."))
-      .map((glob) => glob.replace("[!b]", "")),
-  ];
+/** `//` begins an absolute path. A rule is a pattern in parentheses, so `?` stands for what would mean something there. */
+function secretRules(denied: string[]): string[] {
+  const patterns = denied.map((path) => `/${path.replace(/[*[\]{}()\\\n]|\s$/g, "?")}`);
   return [
-    ...names.map((name) => `Read(**/${name})`),
+    ...patterns.map((pattern) => `Read(${pattern})`),
     ...HOME_SECRETS.flatMap((path) => [`Read(~/${path})`, `Read(~/${path}/**)`]),
   ];
 }

@@ -1,10 +1,11 @@
 // The permission profile behind `read-only`: all may be read but secrets, and only a scratch folder written.
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { isWithin, stateFolder } from "../base/files.ts";
 import type { JsonObject } from "../base/json.ts";
-import { HOME_SECRETS, secretGlobs } from "../base/secrets.ts";
+import { foldersAround } from "../base/secret-list.ts";
+import { HOME_SECRETS } from "../base/secrets.ts";
 import { checksum } from "../base/text.ts";
 import { denialsOf, toToml } from "./config.ts";
 
@@ -24,18 +25,24 @@ export function isScratchPath(path: string): boolean {
   return /\/codex-pane\/scratch\/\w+$|\/memories$/.test(path);
 }
 
+export interface Confinement {
+  root: string;
+  scratch: string;
+  /** The checkout's secrets. */
+  denied: string[];
+}
+
 /** The value for `-c`. `home` is Codex's, and `config` the user's. */
-export function profileSetting(root: string, scratch: string, home: string, config: JsonObject): string {
+export function profileSetting({ root, scratch, denied }: Confinement, home: string, config: JsonObject): string {
   const inHome = [...HOME_SECRETS.map((path) => join(homedir(), path)), join(home, "auth.json")];
   // The sandbox does not start if it is to hide a symlink, and hiding the target hides both.
-  const hidden = inHome
-    .map((path) => (existsSync(path) ? realpathSync(path) : path))
-    .filter((path) => !isWithin(path, root));
+  const all = [...inHome, ...denied].map((path) => (existsSync(path) ? realpathSync(path) : path));
+  const hidden = new Set(all.filter((path) => !isWithin(path, root)));
+  const outermost = [...hidden].filter((path) => !foldersAround(path).some((folder) => hidden.has(folder)));
   const filesystem = {
     ":root": "read",
     ...denialsOf(config),
-    ...Object.fromEntries(hidden.flatMap(denialsFor)),
-    [`${asGlob(root)}/**/{${secretGlobs().join(",")}}`]: "none",
+    ...Object.fromEntries(outermost.flatMap(denialsFor)),
     [scratch]: "write",
   };
   return `permissions.${PROFILE}=${toToml({ filesystem })}`;
@@ -46,12 +53,10 @@ export function rejectsProfile(lastWords: string): boolean {
   return /default_permissions|permissions?[ ._]profile|permissions\.codex-pane|`permissions/i.test(lastWords);
 }
 
+/** Codex takes a path with one of `*?[]` for a glob, and has no way to escape them. So there each is matched by `?`. */
 function denialsFor(path: string): [string, "none"][] {
-  const glob = asGlob(path);
-  return (glob === path ? [path] : [glob, `${glob}/**`]).map((each) => [each, "none"]);
-}
-
-/** Codex has no way to escape what means something in a glob, so each such character is matched by `?`. */
-function asGlob(path: string): string {
-  return path.replace(/[*[\]{}\\]/g, "?");
+  if (!/[*?[\]]/.test(path)) return [[path, "none"]];
+  const glob = path.replace(/[*[\]{}\\]/g, "?");
+  const isFolder = existsSync(path) && statSync(path).isDirectory();
+  return (isFolder ? [glob, `${glob}/**`] : [glob]).map((each) => [each, "none"]);
 }

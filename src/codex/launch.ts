@@ -10,6 +10,7 @@ import { quote, shellLine } from "../base/shell.ts";
 import { tagOwnPane } from "../tmux/panes.ts";
 import { codexHome, isTrusted, mcpServersOf, OUR_NAME, ownConfigFolder, readConfig, toToml } from "./config.ts";
 import { PROFILE, profileSetting } from "./confinement.ts";
+import { readDenied } from "./denied.ts";
 import { OUTPUT_TOKENS } from "./log/output-limit.ts";
 
 export const SANDBOXES = ["read-only", "workspace-write", "config"] as const;
@@ -26,6 +27,8 @@ export const LaunchSettingsSchema = v.object({
   thread: v.optional(v.string()),
   /** `read-only` is by our permission profile. Else it is Codex's own, which hides no secret. */
   confined: v.optional(v.boolean()),
+  /** The file that lists the checkout's secrets, if it had any. */
+  denied: v.optional(v.string()),
 });
 export type LaunchSettings = v.InferOutput<typeof LaunchSettingsSchema>;
 
@@ -33,7 +36,7 @@ const common = { root: v.string(), scratch: v.string() };
 export const StartSchema = v.variant("is", [
   /** `main` is the checkout whose trust a linked worktree has. */
   v.object({ is: v.literal("pane"), ...common, main: v.string(), tmux: v.string(), settings: LaunchSettingsSchema }),
-  v.object({ is: v.literal("sandbox"), ...common, argv: v.array(v.string()) }),
+  v.object({ is: v.literal("sandbox"), ...common, denied: v.optional(v.string()), argv: v.array(v.string()) }),
 ]);
 export type Start = v.InferOutput<typeof StartSchema>;
 
@@ -68,7 +71,10 @@ export function startScript(start: Start): string {
   const confine = (): { scratch: string; profile: string } => {
     mkdirSync(start.scratch, { recursive: true, mode: PRIVATE_FOLDER });
     const scratch = realpathSync(start.scratch);
-    return { scratch, profile: profileSetting(start.root, scratch, home, config ?? {}) };
+    const file = start.is === "pane" ? start.settings.denied : start.denied;
+    const denied = readDenied(file);
+    if (!denied) throw new Error(`The list of secrets, ${file}, cannot be read.`);
+    return { scratch, profile: profileSetting({ root: start.root, scratch, denied }, home, config ?? {}) };
   };
   const variables = `unset ${START_VARIABLE}; export ${REVIEWER_VARIABLE}=1`;
   if (start.is === "sandbox") {

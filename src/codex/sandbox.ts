@@ -1,7 +1,9 @@
 // Runs a command that a model wrote, in Codex's sandbox and with the reviewer's confinement. No model is called.
 import { AS_IF_IN_TMUX } from "../base/login-shell.ts";
+import { findSecrets } from "../git/secrets.ts";
 import { chosenHome } from "./config.ts";
 import { scratchFolder } from "./confinement.ts";
+import { saveDenied } from "./denied.ts";
 import { startCommand } from "./launch.ts";
 import { endOrphans } from "./orphans.ts";
 import { MarkedOutput } from "./output.ts";
@@ -16,6 +18,8 @@ export interface ConfinedOptions {
   timeoutMs: number;
   /** Much output is cut. If the command printed this text, what is kept has it. */
   shows?: string;
+  /** The commit that the change starts from, by default HEAD. A secret that it has unchanged is not hidden. */
+  start?: string | null;
 }
 
 const LONGEST_COMMAND = 16_000;
@@ -48,7 +52,8 @@ export async function runConfined(root: string, command: string, options: Confin
   const mark = crypto.randomUUID();
   const scratch = scratchFolder(mark);
   const argv = ["/bin/sh", "-c", INSIDE, "sh", mark, scratch, command];
-  const sandboxed = startCommand({ is: "sandbox", root, scratch, argv }, chosenHome(), AS_IF_IN_TMUX);
+  const denied = saveDenied((await findSecrets(root, options.start)).denied);
+  const sandboxed = startCommand({ is: "sandbox", root, scratch, denied, argv }, chosenHome(), AS_IF_IN_TMUX);
   const keeper = Bun.spawn(["/bin/sh", "-c", KEEPER, "sh", scratch, ...sandboxed], {
     cwd: root,
     stdin: "pipe",

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import type { Context } from "../base/context.ts";
 import { Failure } from "../base/failure.ts";
 import { Pacer } from "../base/pacer.ts";
+import { warnOfExposed } from "../base/secret-list.ts";
 import { checksum, lastLines } from "../base/text.ts";
 import { Deadline } from "../base/time.ts";
 import { EXPECTANT_PAUSE_MS, SCREEN_PAUSE_MS } from "../base/timings.ts";
@@ -19,6 +20,7 @@ import {
   stopTurn,
   turnOf,
 } from "../claude/turns.ts";
+import { findSecrets } from "../git/secrets.ts";
 import { NO_PANE, type PaneStatus, type Reply } from "../pane/index.ts";
 import type { ConversationChoice, Outcome, Place, Prompt, Reviewer } from "./reviewer.ts";
 import { saidApartFrom } from "./said.ts";
@@ -66,12 +68,14 @@ export class ClaudeReviewer implements Reviewer {
     return { place: { reviewer: this.name, conversation: session ?? crypto.randomUUID(), details }, hasWaited };
   }
 
-  async send({ text, images = [], folder }: Prompt, { conversation, details }: Place): Promise<boolean> {
+  async send({ text, images = [], folder, start }: Prompt, { conversation, details }: Place): Promise<boolean> {
     const { number, isResumed } = v.parse(DetailsSchema, details);
+    const secrets = await findSecrets(this.request.root, start);
+    warnOfExposed(this.context, secrets);
     const isOurs = beginTurn(
       this.context,
       number,
-      { ...this.request, session: conversation, isResumed, folder },
+      { ...this.request, session: conversation, isResumed, folder, denied: secrets.denied },
       text,
       images,
     );

@@ -43,6 +43,7 @@ export class CodexReviewer implements Reviewer {
     const { context } = this;
     const { root } = this.#launch;
     const { text } = messageOf(prompt);
+    this.#launch = { ...this.#launch, start: prompt.start };
     let attempts = 0;
     this.#seen = await pane.whenFree(
       context,

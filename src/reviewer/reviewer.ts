@@ -32,6 +32,8 @@ export interface Prompt {
   images?: string[];
   /** A folder outside the checkout that the reviewer must be able to read. */
   folder?: string;
+  /** The commit that the change starts from, by default HEAD. A secret that it has unchanged is not hidden. */
+  start?: string | null;
 }
 
 export interface Place {

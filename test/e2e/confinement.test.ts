@@ -2,6 +2,8 @@
 import { expect } from "bun:test";
 import { appendFileSync, existsSync } from "node:fs";
 import { listing, PNG } from "../support/answers.ts";
+import { claudeAsReviewer } from "../support/claude-model.ts";
+import { gate } from "../support/model.ts";
 import { CODEX_VERSION, PINNED_CODEX } from "../support/programs.ts";
 import { reviewing, scenario } from "../support/scenario.ts";
 
@@ -63,6 +65,66 @@ scenario("secrets behind symlinks, in a checkout with an odd name, are hidden to
   expect(output).not.toContain("hunter2");
 });
 
+/** Has the reviewer run a command in a review, and returns what it got. */
+async function tryInReview(rig, run, ...flags) {
+  rig.model.will({ run }).will(listing({ id: "F1", severity: "P1", title: "Wrong" }));
+  expect(await rig.json("review", "--new", ...flags)).toMatchObject({ verdict: "needs-fixes" });
+  return rig.model.requests.findLast(({ toolOutput }) => toolOutput).toolOutput;
+}
+
+/** The start of a command that takes from root its right to list any folder. */
+const AS_A_USER = process.getuid() === 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : [];
+
+scenario("a real project's secrets are hidden, and git, its packages and its source are not", async (rig) => {
+  rig.write(".gitignore", "pgdata/\ncerts/\n.venv/\n.env\n");
+  rig.write(".npmrc", "save-exact=true\n");
+  rig.sh("git add . && git commit -qm settings && git worktree add -q ../tree");
+  const secrets = ["Secrets.json", "id_rsa_github", "service-account-prod.yaml", "../repo/.env", "../elsewhere"];
+  const certificates = Array.from({ length: 2500 }, (_, index) => `certs/${index}.pem`);
+  for (const path of [...secrets, ...certificates]) rig.write(`../tree/${path}`, "hunter2\n");
+  const bundle = rig.write("../tree/.venv/lib/python3.11/site-packages/certifi/cacert.pem", "public roots\n");
+  rig.write("../tree/src/secrets/manager.ts", "export class Manager {}\n");
+  rig.sh("ln -s ../elsewhere .env; mkdir -m 0 pgdata; echo changed >a.ts", `${rig.root}/tree`);
+
+  const read = `cat .env ${secrets.join(" ")} certs/7.pem ${bundle} src/secrets/manager.ts; git diff; echo "git: $?"`;
+  rig.model.will({ run: read }).will("ok");
+  const { stderr } = await rig.spawn([...AS_A_USER, "codex-pane", "ask", "--repo", "../tree", "go"]);
+  expect(stderr).not.toContain("can read");
+  const { toolOutput } = rig.model.requests.at(-1);
+  expect(toolOutput).not.toContain("hunter2");
+  expect(toolOutput).toContain("public roots");
+  expect(toolOutput).toContain("class Manager");
+  expect(toolOutput).toContain("git: 0");
+  const doctor = await rig.spawn([...AS_A_USER, "codex-pane", "doctor", "--repo", "../tree"]);
+  expect(doctor.stdout).toContain("ok   confinement");
+  expect(doctor.code).toBe(0);
+});
+
+scenario("a new secret relaunches the idle pane on its thread, and nothing else does", async (rig) => {
+  const { pane, thread } = await rig.json("ask", "hello");
+  const processOf = () => rig.format(pane, "#{pane_pid}");
+  const answer = gate();
+  rig.model.will(answer, "late");
+  await rig.ok("send", pane, "think");
+  rig.write(".env", "hunter2\n");
+  expect(await rig.json("ensure")).toEqual({ code: 0, pane, launched: false });
+  answer.open();
+  await rig.ok("wait", pane);
+  expect(await tryCommand(rig, "cat .env")).not.toContain("hunter2");
+  expect(await rig.json("status")).toMatchObject({ thread });
+
+  rig.sh("rm .env; ln -s gone .env");
+  expect(await tryCommand(rig, "cat a.ts")).toContain("export const a");
+
+  rig.write("prod.env", "hunter2\n");
+  rig.sh("git checkout -qb work && echo changed >a.ts && git add a.ts prod.env && git commit -qm work");
+  expect(await tryInReview(rig, "cat prod.env", "--base", "main")).not.toContain("hunter2");
+  const reviewer = processOf();
+  await rig.ok("ask", "and now?");
+  await tryInReview(rig, "true", "--base", "main");
+  expect(processOf()).toBe(reviewer);
+});
+
 scenario(
   "the user's denials stay, and their MCP servers and allow rules do not get out",
   { config: 'default_permissions = "mine"' },
@@ -90,10 +152,26 @@ scenario("a Codex that takes no profile runs read-only all the same, and doctor 
   expect(await rig.ok("doctor")).toContain("warn confinement");
 });
 
-scenario("a pane with the launch tag of release 0.1 is used as it is", async (rig) => {
+scenario("a pane with the launch tag of release 0.1 is used as it is, until there is a secret to hide", async (rig) => {
   const pane = await rig.ok("ensure");
   rig.editTag(pane, "launch", ({ confined, call, ...tag }) => ({ ...tag, distrust: false }));
   expect(await rig.json("ensure")).toEqual({ code: 0, pane, launched: false });
+  rig.write("Secrets.json", "hunter2\n");
+  expect(await rig.json("ensure")).toEqual({ code: 0, pane, launched: true });
+});
+
+scenario("Claude is denied the same paths", async (rig) => {
+  const secrets = ["Secrets.json", "app/(shop)/[id] {a}/.env", "secrets/db_password", "elsewhere", "certs/7.pem"];
+  const certificates = Array.from({ length: 200 }, (_, index) => `certs/${index}.pem`);
+  for (const path of [...secrets, ...certificates]) rig.write(path, "hunter2\n");
+  rig.write("src/secrets/manager.ts", "export class Manager {}\n");
+  rig.sh("ln -s elsewhere .env");
+  const read = (path) => ({ name: "Read", input: { file_path: `${rig.repo}/${path}` } });
+  const grep = { name: "Grep", input: { pattern: "hunter", output_mode: "content" } };
+  using claude = claudeAsReviewer(rig, [...["src/secrets/manager.ts", ".env", ...secrets].map(read), grep, "Done."]);
+  await rig.ok("ask", "--reviewer", "claude", "go");
+  expect(claude.results()[1]).toContain("class Manager");
+  expect(claude.results().filter((result) => result?.includes("hunter2"))).toEqual([]);
 });
 
 reviewing("images reach the model, from ask and from review", async (rig) => {

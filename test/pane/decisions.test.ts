@@ -128,6 +128,8 @@ test.each([
     {},
     "wait",
   ],
+  ["an idle pane that hides too little", {}, {}, { isOutdated: true }, "relaunch"],
+  ["a busy pane that hides too little", { activity: WORKING }, {}, { isOutdated: true }, "ready"],
   ["any other dialog", { activity: dialog(), sent: null }, {}, {}, "blocked"],
   ["a slow start", { ...STARTING, text: "Loading" }, {}, {}, "wait"],
   ["a question of an rc file", { ...STARTING, text: "Update? [Y/n] " }, {}, {}, "shell-prompt"],

@@ -1,10 +1,12 @@
 import type { Context } from "../../base/context.ts";
 import { Failure } from "../../base/failure.ts";
+import { warnOfExposed } from "../../base/secret-list.ts";
 import { lastLines } from "../../base/text.ts";
 import type { Deadline } from "../../base/time.ts";
 import { EXPECTANT_PAUSE_MS, GRACE_MS, SCREEN_ONLY_MS, SHORTEST_PAUSE_MS } from "../../base/timings.ts";
 import { configFile, ownConfigFolder } from "../../codex/config.ts";
 import { rejectsProfile } from "../../codex/confinement.ts";
+import { isOutdated } from "../../codex/denied.ts";
 import { isTooOld, probeCodex, versionIn } from "../../codex/diagnostics.ts";
 import { classifyError } from "../../codex/errors.ts";
 import { ENTER } from "../../codex/input.ts";
@@ -18,7 +20,7 @@ import { type Observation, refOf } from "../observe/observation.ts";
 import { busyFailure, dialogFailure } from "../observe/problems.ts";
 import { launchOf } from "../observe/tags.ts";
 import { type Pace, watch } from "../observe/watch.ts";
-import { createPane, type LaunchRequest, relaunch } from "./launch.ts";
+import { type ConfinedRequest, createPane, type LaunchRequest, relaunch, withSecrets } from "./launch.ts";
 import { type StartupStep, startupStep } from "./startup.ts";
 
 export interface Ensured {
@@ -38,10 +40,11 @@ const STARTUP_PACE: Pace = {
 /** Finds or launches the checkout's pane, and returns once Codex takes input. `found` is a fresh look, if there is one. */
 export async function ensure(
   context: Context,
-  request: LaunchRequest,
+  asked: LaunchRequest,
   deadline: Deadline,
   found: Observation | undefined,
 ): Promise<Ensured> {
+  const request = await withSecrets(asked);
   const first = found ? { observation: found, launched: false } : await create(context, request);
   const startup = new Startup(context, request, first.launched);
   const launchBefore = found && launchOf(found.origin)?.at;
@@ -55,6 +58,7 @@ export async function ensure(
     const step = startupStep(observation, request, {
       isNew,
       wasStarting: launch !== undefined && launch.at === startingLaunch,
+      isOutdated: request.sandbox === "read-only" && isOutdated(launch?.denied, request.secrets.denied),
     });
     if (step.is === "ready") return startup.ready(observation);
     await startup.take(step, observation);
@@ -69,7 +73,7 @@ export async function ensure(
   throw new Failure({ cause: "pane-not-kept" });
 }
 
-async function create(context: Context, request: LaunchRequest): Promise<Ensured> {
+async function create(context: Context, request: ConfinedRequest): Promise<Ensured> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const launched = await createPane(context, request);
     const observation = await findPane(context, request.alias ?? request.root);
@@ -85,7 +89,7 @@ class Startup {
 
   constructor(
     private readonly context: Context,
-    private readonly request: LaunchRequest,
+    private readonly request: ConfinedRequest,
     private launched: boolean,
   ) {}
 
@@ -97,6 +101,7 @@ class Startup {
         `${who} launched ${observation.pane.id}, so it runs with its own settings and only its screen can be read.`,
       );
     }
+    warnOfExposed(this.context, this.request.secrets);
     return { observation, launched: this.launched };
   }
 

@@ -2,14 +2,17 @@
 import { basename } from "node:path";
 import type { Context } from "../../base/context.ts";
 import { Failure } from "../../base/failure.ts";
+import type { Secrets } from "../../base/secret-list.ts";
 import { indent } from "../../base/text.ts";
 import { chosenHome, codexHome } from "../../codex/config.ts";
 import { scratchFolder } from "../../codex/confinement.ts";
+import { saveDenied } from "../../codex/denied.ts";
 import { type Sandbox, startCommand } from "../../codex/launch.ts";
 import { findLog } from "../../codex/log/files.ts";
 import type { Turn } from "../../codex/log/turn.ts";
 import { endOrphans } from "../../codex/orphans.ts";
 import { mainCheckout } from "../../git/checkout.ts";
+import { findSecrets } from "../../git/secrets.ts";
 import { createPaneOnce } from "../../tmux/create.ts";
 import type { Tags } from "../../tmux/panes.ts";
 import { checkTmuxVersion, tmuxPath } from "../../tmux/run.ts";
@@ -30,10 +33,25 @@ export interface LaunchRequest {
   home?: string;
   /** For a trial launch: a name that the pane goes by in place of its checkout, so that no other call finds it. */
   alias?: string;
+  /** The commit that a review starts from, by default HEAD. A secret that it has unchanged is not hidden. */
+  start?: string | null;
+}
+
+/** A request, with what is to be hidden from a read-only Codex. */
+export interface ConfinedRequest extends LaunchRequest {
+  secrets: Secrets;
+}
+
+export async function withSecrets(request: LaunchRequest): Promise<ConfinedRequest> {
+  const { root, start, sandbox } = request;
+  return {
+    ...request,
+    secrets: sandbox === "read-only" ? await findSecrets(root, start) : { denied: [], exposed: [] },
+  };
 }
 
 /** Returns false if another caller was first. */
-export async function createPane(context: Context, request: LaunchRequest): Promise<boolean> {
+export async function createPane(context: Context, request: ConfinedRequest): Promise<boolean> {
   const { root, chosen, resume, home, alias } = request;
   const launch = describeLaunch(context, request, { chosen, thread: resume, confined: true });
   const [argv] = await Promise.all([commandFor(request, launch, home), checkTmuxVersion(context), endOrphans()]);
@@ -50,7 +68,7 @@ export async function createPane(context: Context, request: LaunchRequest): Prom
 export async function relaunch(
   context: Context,
   observation: Observation,
-  request: LaunchRequest,
+  request: ConfinedRequest,
   { confined = true, tags }: { confined?: boolean; tags?: Partial<Tags> } = {},
 ): Promise<boolean> {
   const thread = request.fresh ? undefined : threadToResume(observation, request);
@@ -116,12 +134,12 @@ function threadToResume(observation: Observation, request: LaunchRequest): strin
 
 function describeLaunch(
   { clock, id }: Context,
-  { root, alias, sandbox, defaults }: LaunchRequest,
+  { root, alias, sandbox, defaults, secrets }: ConfinedRequest,
   { chosen, thread, confined }: Pick<Launch, "chosen" | "thread" | "confined">,
 ): Launch {
   const model = chosen.model ?? defaults.model;
   const effort = chosen.effort ?? defaults.effort;
-  const settings = { sandbox, model, effort, thread, confined };
+  const settings = { sandbox, model, effort, thread, confined, denied: saveDenied(secrets.denied) };
   return { at: clock.moment().at, call: id, repo: alias ?? root, asked: sandbox, chosen, ...settings };
 }
 

@@ -6,7 +6,7 @@ import type { Observation } from "../observe/observation.ts";
 import { observeAgain } from "../observe/observe.ts";
 import { type Launch, launchOf } from "../observe/tags.ts";
 import { watchUntil } from "../observe/watch.ts";
-import { type LaunchRequest, relaunch } from "./launch.ts";
+import { type LaunchRequest, relaunch, withSecrets } from "./launch.ts";
 import { startupStep } from "./startup.ts";
 
 /**
@@ -16,7 +16,7 @@ import { startupStep } from "./startup.ts";
 export async function restart(context: Context, observation: Observation): Promise<boolean> {
   const launch = launchOf(observation.origin);
   if (!launch) return false;
-  const request = sameAgain(launch, observation.home);
+  const request = await withSecrets(sameAgain(launch, observation.home));
   const tags = { given_up: observation.pane.tags.baseline };
   if (!(await relaunch(context, observation, request, { confined: launch.confined === true, tags }))) return false;
   context.report.warn("Codex did not stop the turn, so it was restarted.");

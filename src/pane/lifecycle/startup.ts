@@ -28,6 +28,8 @@ export interface LaunchSeen {
   /** It was made during this call, by us or by another caller. */
   isNew: boolean;
   wasStarting: boolean;
+  /** It does not hide the secrets that the checkout has now. */
+  isOutdated?: boolean;
 }
 
 const PROMPT_END = /[?:\]>$#%)❯] *$/;
@@ -44,6 +46,8 @@ export function startupStep(observation: Observation, request: LaunchRequest, se
   if (observation.origin.by !== "us") return { is: "ready" };
   if (state.is === "blocked") return stepForDialog(observation, state.dialog);
   if (observation.activity.state === "needs-input") return { is: state.is === "busy" ? "ready" : "wait" };
+  // A turn is not ended for a new secret. Whoever sends the next message comes here again.
+  if (!isStarting && seen.isOutdated && state.is !== "busy") return { is: state.is === "free" ? "relaunch" : "wait" };
   if (!isStarting) return { is: "ready" };
 
   if (!hasBeenStill(observation, observation.looksReady ? TITLE_PATIENCE_MS : DOUBT_MS)) return { is: "wait" };

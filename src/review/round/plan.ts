@@ -117,7 +117,7 @@ export async function planRound(
   const folder = shelfFolder(workspace.journal, round.id);
   const { tested, native, images } = request;
   const text = roundBrief({ ledger, loop, scope, briefing, round, snapshot, pages, folder, tested, native });
-  return { round, briefing, reading, pages, folder, prompt: { text, native, images, folder } };
+  return { round, briefing, reading, pages, folder, prompt: { text, native, images, folder, start: scope.start } };
 }
 
 function briefingOf(request: ReviewRequest, loop: Loop | undefined): Briefing {
