@@ -4,9 +4,10 @@ import { CODEX_VERSION } from "../../test/support/programs.ts";
 import { Rig } from "../../test/support/rig.ts";
 import * as pane from "./bench/pane.ts";
 import * as review from "./bench/review.ts";
+import * as secrets from "./bench/secrets.ts";
 import { RUNS } from "./bench/timing.ts";
 
-const MEASURES = { ...review, ...pane };
+const MEASURES = { ...review, ...pane, ...secrets };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
 if (!names.every((name) => Object.hasOwn(MEASURES, name))) {

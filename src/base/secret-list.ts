@@ -11,31 +11,21 @@ export interface Secrets {
 }
 
 /** Each path slows every command of the reviewer's, so a list that is longer than this names folders where it can. */
-export const FEW_SECRETS = 100;
+export const FEW_SECRETS = 50;
 const MANY_IN_A_FOLDER = 20;
-/**
- * The whole list is one argument, of which Linux allows 128 KB, and each file takes one of 1,024 descriptors. So a path
- * weighs its bytes and what Codex writes around it.
- */
-const MOST_WEIGHT = 80_000;
-const WEIGHT_OF_AN_ENTRY = 100;
+/** The time that a sandbox takes to start grows with the square of this. The list must also fit one argument of 128 KB. */
+const MOST_PATHS = 250;
 
 /** `mayDeny` says whether a folder may be denied as a whole. */
 export function shortenList(files: string[], mayDeny: (folder: string) => boolean): Secrets {
   let paths = files;
   if (paths.length > FEW_SECRETS) paths = denyFolders(paths, MANY_IN_A_FOLDER, mayDeny);
-  if (weightOf(paths) > MOST_WEIGHT) paths = denyFolders(paths, 2, mayDeny);
+  if (paths.length > MOST_PATHS) paths = denyFolders(paths, 2, mayDeny);
 
   // A lone `.env` matters more than one key among thousands.
   const groups = [...Map.groupBy(paths.toSorted(), dirname).values()].sort((a, b) => a.length - b.length);
-  const secrets: Secrets = { denied: [], exposed: [] };
-  let weight = 0;
-  for (const path of groups.flat()) {
-    weight += weightOf([path]);
-    secrets[weight > MOST_WEIGHT ? "exposed" : "denied"].push(path);
-  }
-  secrets.denied.sort();
-  return secrets;
+  const ranked = groups.flat();
+  return { denied: ranked.slice(0, MOST_PATHS).sort(), exposed: ranked.slice(MOST_PATHS) };
 }
 
 export function warnOfExposed({ report }: Context, { exposed }: Secrets): void {
@@ -72,8 +62,4 @@ function denyFolders(paths: string[], least: number, mayDeny: (folder: string) =
     add(folder);
   }
   return [...list];
-}
-
-function weightOf(paths: string[]): number {
-  return paths.reduce((total, path) => total + Buffer.byteLength(path) + WEIGHT_OF_AN_ENTRY, 0);
 }

@@ -138,6 +138,6 @@ finding("what does not fit is named, and a lone secret is never among it", async
   world.put("a/make.sh", "z/.env");
   const { denied, exposed } = await findSecrets(world.repo);
   expect(denied).toContain(`${world.repo}/z/.env`);
-  expect(denied.length).toBeLessThan(800);
+  expect(denied).toHaveLength(250);
   expect(denied.length + exposed.length).toBe(2501);
 });
