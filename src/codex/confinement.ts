@@ -48,11 +48,6 @@ export function profileSetting({ root, scratch, denied }: Confinement, home: str
   return `permissions.${PROFILE}=${toToml({ filesystem })}`;
 }
 
-/** Whether a Codex that exited as it started did so for the profile. */
-export function rejectsProfile(lastWords: string): boolean {
-  return /default_permissions|permissions?[ ._]profile|permissions\.codex-pane|`permissions/i.test(lastWords);
-}
-
 /** Codex takes a path with one of `*?[]` for a glob, and has no way to escape them. So there each is matched by `?`. */
 function denialsFor(path: string): [string, "none"][] {
   if (!/[*?[\]]/.test(path)) return [[path, "none"]];

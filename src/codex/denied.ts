@@ -8,10 +8,14 @@ import { isDenied } from "../base/secret-list.ts";
 import { checksum } from "../base/text.ts";
 import { DENIED_LIST_MS } from "../base/timings.ts";
 
+export function deniedFolder(): string {
+  return join(stateFolder(), "denied");
+}
+
 /** Returns the file. An empty list needs none. */
 export function saveDenied(paths: string[]): string | undefined {
   if (paths.length === 0) return undefined;
-  const folder = join(stateFolder(), "denied");
+  const folder = deniedFolder();
   for (const file of listFolder(folder).map((name) => join(folder, name))) {
     const age = Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
     if (age > DENIED_LIST_MS) rmSync(file, { force: true });

@@ -12,6 +12,7 @@ import { codexHome, isTrusted, mcpServersOf, OUR_NAME, ownConfigFolder, readConf
 import { PROFILE, profileSetting } from "./confinement.ts";
 import { readDenied } from "./denied.ts";
 import { OUTPUT_TOKENS } from "./log/output-limit.ts";
+import { profileTrial } from "./profile-trial.ts";
 
 export const SANDBOXES = ["read-only", "workspace-write", "config"] as const;
 export type Sandbox = (typeof SANDBOXES)[number];
@@ -107,7 +108,8 @@ export function startScript(start: Start): string {
     ...(model ? [`--model=${model}`] : []),
     ...settings.flatMap((setting) => ["-c", setting]),
   ];
-  return `${tagOwnPane(start.tmux, "home", `${home}/`)}; ${variables}; exec ${shellLine(argv)}`;
+  const trial = profile ? profileTrial(profile, start.root) : ":";
+  return `${tagOwnPane(start.tmux, "home", `${home}/`)}; ${variables}; ${trial}; exec ${shellLine(argv)}`;
 }
 
 /** Codex migrates its database as it starts, and of several that do so at once all but one can fail. */

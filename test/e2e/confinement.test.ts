@@ -1,6 +1,6 @@
 // What the reviewer can read and write, in the real sandbox, and what it is shown.
 import { expect } from "bun:test";
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, rmSync } from "node:fs";
 import { listing, PNG } from "../support/answers.ts";
 import { claudeAsReviewer } from "../support/claude-model.ts";
 import { gate } from "../support/model.ts";
@@ -150,6 +150,19 @@ scenario("a Codex that takes no profile runs read-only all the same, and doctor 
   expect((await rig.cli("ask", "go")).stderr).toContain("can read secrets");
   expect(existsSync(`${rig.repo}/written`)).toBe(false);
   expect(await rig.ok("doctor")).toContain("warn confinement");
+});
+
+scenario("a sandbox that fails only with the profile is done without, until a launch finds it mended", async (rig) => {
+  const broken = rig.write("../broken", "");
+  rig.wrapCodex(
+    `case "$*" in sandbox*permissions.codex-pane*) [ ! -e ${broken} ] || { echo "bwrap: no room" >&2; exit 1; } ;; esac; exec "$REAL" "$@"`,
+  );
+  rig.write(".env", "hunter2\n");
+  const warning = /bwrap: no room.*can read secrets/;
+  expect((await rig.cli("ask", "first")).stderr).toMatch(warning);
+  expect((await rig.cli("ask", "warm")).stderr).toMatch(warning);
+  rmSync(broken);
+  expect(await tryCommand(rig, "cat .env", "--fresh")).not.toContain("hunter2");
 });
 
 scenario("a pane with the launch tag of release 0.1 is used as it is, until there is a secret to hide", async (rig) => {

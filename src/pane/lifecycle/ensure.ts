@@ -5,12 +5,12 @@ import { lastLines } from "../../base/text.ts";
 import type { Deadline } from "../../base/time.ts";
 import { EXPECTANT_PAUSE_MS, GRACE_MS, SCREEN_ONLY_MS, SHORTEST_PAUSE_MS } from "../../base/timings.ts";
 import { configFile, ownConfigFolder } from "../../codex/config.ts";
-import { rejectsProfile } from "../../codex/confinement.ts";
 import { isOutdated } from "../../codex/denied.ts";
 import { isTooOld, probeCodex, versionIn } from "../../codex/diagnostics.ts";
 import { classifyError } from "../../codex/errors.ts";
 import { ENTER } from "../../codex/input.ts";
 import { lostStartUpRace, rejectsConfig } from "../../codex/launch.ts";
+import { profileFault } from "../../codex/profile-trial.ts";
 import { OLDEST_VERSION } from "../../codex/versions.ts";
 import { mainCheckout } from "../../git/checkout.ts";
 import { captureText } from "../../tmux/panes.ts";
@@ -101,7 +101,12 @@ class Startup {
         `${who} launched ${observation.pane.id}, so it runs with its own settings and only its screen can be read.`,
       );
     }
-    warnOfExposed(this.context, this.request.secrets);
+    const fault = launchOf(observation.origin)?.fault;
+    if (fault) {
+      this.context.report.warn(
+        `The permission profile fails here (${fault}), so the reviewer is read-only but can read secrets: those of the checkout, such as .env, and of the home folder, such as ~/.ssh.`,
+      );
+    } else warnOfExposed(this.context, this.request.secrets);
     return { observation, launched: this.launched };
   }
 
@@ -134,8 +139,8 @@ class Startup {
     }
   }
 
-  async #relaunch(observation: Observation, confined: boolean): Promise<void> {
-    const isDone = await relaunch(this.context, observation, this.request, { confined });
+  async #relaunch(observation: Observation, confined: boolean, fault?: string): Promise<void> {
+    const isDone = await relaunch(this.context, observation, this.request, { confined, fault });
     this.launched ||= isDone;
     if (!isDone && ++this.#refusals > MOST_REFUSALS) {
       throw new Failure({ cause: "launch-failed", pane: refOf(observation), quote: "", why: "guard" });
@@ -147,11 +152,10 @@ class Startup {
     const { pane, origin, home } = observation;
     const quote = lastLines((await captureText(context, pane.id, 100)) ?? "").replace(/^\s*─+\n/gm, "");
     const confined = launchOf(origin)?.confined === true;
-    if (lostStartUpRace(quote) && ++this.#retries <= ATTEMPTS) return this.#relaunch(observation, confined);
-    if (confined && request.sandbox === "read-only" && rejectsProfile(quote)) {
-      context.report.warn("This Codex takes no permission profile, so the reviewer is read-only but can read secrets.");
-      return this.#relaunch(observation, false);
-    }
+    if (lostStartUpRace(quote) && ++this.#retries <= ATTEMPTS)
+      return this.#relaunch(observation, confined, launchOf(origin)?.fault);
+    const fault = confined && request.sandbox === "read-only" ? profileFault(quote) : undefined;
+    if (fault) return this.#relaunch(observation, false, fault);
 
     await retag(context, pane, { stage: "failed" });
     const ref = refOf(observation);

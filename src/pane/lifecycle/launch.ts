@@ -69,13 +69,13 @@ export async function relaunch(
   context: Context,
   observation: Observation,
   request: ConfinedRequest,
-  { confined = true, tags }: { confined?: boolean; tags?: Partial<Tags> } = {},
+  { confined = true, fault, tags }: Pick<Launch, "confined" | "fault"> & { tags?: Partial<Tags> } = {},
 ): Promise<boolean> {
   const thread = request.fresh ? undefined : threadToResume(observation, request);
   // What a failed launch was given may be why it failed.
   const earlier = observation.stage === "failed" ? {} : launchOf(observation.origin)?.chosen;
   const chosen = { model: request.chosen.model ?? earlier?.model, effort: request.chosen.effort ?? earlier?.effort };
-  const launch = describeLaunch(context, request, { chosen, thread, confined });
+  const launch = describeLaunch(context, request, { chosen, thread, confined, fault });
   const argv = await commandFor(request, launch, request.home ?? (thread && observation.home));
   const newTags = { ...tags, ...tagsFor(launch), home: "" };
   if (!(await respawn(context, observation.pane, request.root, argv, newTags))) return false;
@@ -135,12 +135,12 @@ function threadToResume(observation: Observation, request: LaunchRequest): strin
 function describeLaunch(
   { clock, id }: Context,
   { root, alias, sandbox, defaults, secrets }: ConfinedRequest,
-  { chosen, thread, confined }: Pick<Launch, "chosen" | "thread" | "confined">,
+  { chosen, thread, confined, fault }: Pick<Launch, "chosen" | "thread" | "confined" | "fault">,
 ): Launch {
   const model = chosen.model ?? defaults.model;
   const effort = chosen.effort ?? defaults.effort;
   const settings = { sandbox, model, effort, thread, confined, denied: saveDenied(secrets.denied) };
-  return { at: clock.moment().at, call: id, repo: alias ?? root, asked: sandbox, chosen, ...settings };
+  return { at: clock.moment().at, call: id, repo: alias ?? root, asked: sandbox, chosen, fault, ...settings };
 }
 
 async function commandFor({ root }: LaunchRequest, settings: Launch, home: string | undefined): Promise<string[]> {

@@ -18,7 +18,8 @@ export async function restart(context: Context, observation: Observation): Promi
   if (!launch) return false;
   const request = await withSecrets(sameAgain(launch, observation.home));
   const tags = { given_up: observation.pane.tags.baseline };
-  if (!(await relaunch(context, observation, request, { confined: launch.confined === true, tags }))) return false;
+  const confinement = { confined: launch.confined === true, fault: launch.fault };
+  if (!(await relaunch(context, observation, request, { ...confinement, tags }))) return false;
   context.report.warn("Codex did not stop the turn, so it was restarted.");
 
   // This only watches. A dialog, a failed start or another caller's launch is left to the next `ensure`.
