@@ -46,7 +46,7 @@ export type GeneralProblem =
   | { cause: "no-such-folder"; folder: string }
   | { cause: "inside-reviewer" }
   | { cause: "missing-program"; program: "git" | "tmux" | "claude"; quote?: string }
-  | { cause: "old-program"; program: "tmux" | "codex"; version: string; oldest: string }
+  | { cause: "old-program"; program: "tmux" | "codex" | "git"; version: string; oldest: string }
   | { cause: "git-failed"; command: string; folder: string; quote: string }
   | { cause: "tmux-failed"; quote: string }
   | { cause: "tmux-forbidden"; quote: string }

@@ -20,6 +20,9 @@ export interface GitFolders {
   shallow: boolean;
 }
 
+/** The first with `rev-parse --path-format`. */
+export const OLDEST_GIT = "2.31";
+
 const QUESTIONS = [
   "--show-object-format",
   "--is-shallow-repository",
@@ -38,6 +41,8 @@ export async function findCheckout(dir = "."): Promise<Checkout> {
   }
   const [, hash, shallow, root, own, common] = /^(\w+)\n(\w+)\n(.+)\n(\/.*)\n(\/.*)\n$/s.exec(stdout) ?? [];
   if (ok && hash && root && own && common) return { root, git: { own, common, hash, shallow: shallow === "true" } };
+  // A git that is too old fails in the same way as one that finds no repository.
+  await checkGitVersion();
   // Where the current folder has been deleted, `resolve` throws, and Bun's `realpath` would give the executable's.
   return { root: realpathSync(resolve(dir)) };
 }
@@ -57,6 +62,10 @@ export function branchBeingRebased({ own }: GitFolders): string | undefined {
   return undefined;
 }
 
-export async function gitVersion(): Promise<string> {
-  return (await git("/", ["--version"])).trim();
+export async function checkGitVersion(): Promise<string> {
+  const said = (await git("/", ["--version"])).trim();
+  const version = /\d+\.\d+\.\d+/.exec(said)?.[0];
+  if (version && Bun.semver.order(version, `${OLDEST_GIT}.0`) < 0)
+    throw new Failure({ cause: "old-program", program: "git", version, oldest: OLDEST_GIT });
+  return said;
 }

@@ -1,24 +1,20 @@
 // Checks the set-up by doing what a call would do, short of a model's turn.
-import { mkdtempSync, realpathSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { Context } from "../base/context.ts";
 import { messageOf, problemOf } from "../base/failure.ts";
-import { removeFolder } from "../base/files.ts";
 import type { Problem } from "../base/problems.ts";
 import { lastLines } from "../base/text.ts";
-import { PROBE_MS, STARTUP_MS } from "../base/timings.ts";
+import { STARTUP_MS } from "../base/timings.ts";
 import { probeClaude } from "../claude/print.ts";
 import { allowRulesIn, configFile, customProviderOf, ownConfigFolder, readConfig } from "../codex/config.ts";
 import { isTooOld, probeCodex, versionIn } from "../codex/diagnostics.ts";
-import { runConfined } from "../codex/sandbox.ts";
 import { OLDEST_VERSION, TESTED_VERSIONS } from "../codex/versions.ts";
-import { findCheckout, gitVersion } from "../git/checkout.ts";
-import { closePane, ensureWithLog, findPane, type LaunchRequest } from "../pane/index.ts";
+import { checkGitVersion, findCheckout } from "../git/checkout.ts";
+import { closePane, ensureWithLog, findPane, type LaunchRequest, launchOf } from "../pane/index.ts";
 import { listTaggedPanes } from "../tmux/panes.ts";
 import { checkTmuxVersion } from "../tmux/run.ts";
 import { type Check, fail, ok, warn } from "./check.ts";
 import { checkClaudeSite, checkCodexSite } from "./installed.ts";
+import { checkConfinement, checkProofs, storeSnapshot } from "./trials.ts";
 
 export interface DoctorRequest {
   repo?: string;
@@ -29,20 +25,34 @@ export interface DoctorRequest {
 const [NEWEST_VERSION = ""] = TESTED_VERSIONS;
 
 export async function doctor(context: Context, { repo, reviewer, launch }: DoctorRequest): Promise<Check[]> {
-  const git = await attempt("git", gitVersion);
-  const root = git.status === "ok" ? (await findCheckout(repo)).root : process.cwd();
+  const git = await attempt("git", checkGitVersion);
+  const checkout = git.status === "ok" ? await findCheckout(repo) : undefined;
+  const root = checkout?.root ?? process.cwd();
+  const snapshot = checkout ? [await attempt("snapshot", () => storeSnapshot(checkout))] : [];
   const codexSite = checkCodexSite();
   const claude = reviewer === "claude" || codexSite.length > 0 ? await checkClaude(root) : [];
-  if (reviewer === "claude") return [git, ...claude, await checkConfinement(), ...codexSite];
+  if (reviewer === "claude") {
+    // Claude reviews without Codex, whose sandbox only the proofs need.
+    const proofs = checkout ? [await checkProofs(root, { mustRun: false })] : [];
+    return [git, ...snapshot, ...claude, ...proofs, ...codexSite];
+  }
 
   const tmux = await attempt("tmux", () => checkTmuxVersion(context));
   const reachSocket = async (): Promise<string> => `reachable, Codex panes: ${(await listTaggedPanes(context)).length}`;
   const basics = [tmux, ...(tmux.status === "ok" ? [await attempt("tmux socket", reachSocket)] : []), git];
-  const started = basics.every(({ status }) => status === "ok")
+  const { started, fault } = basics.every(({ status }) => status === "ok")
     ? await checkLaunch(context, { ...launch, root })
-    : undefined;
-  const codex = started?.status === "fail" ? [started] : [...(started ? [started] : []), ...(await checkCodex(root))];
-  return [...basics, ...codex, ...checkClaudeSite(root), ...codexSite, ...claude];
+    : {};
+  const codex = checkout && started?.status !== "fail" ? await checkCodex(root, fault) : [];
+  return [
+    ...basics,
+    ...snapshot,
+    ...(started ? [started] : []),
+    ...codex,
+    ...checkClaudeSite(root),
+    ...codexSite,
+    ...claude,
+  ];
 }
 
 async function attempt(name: string, check: () => Promise<string>): Promise<Check> {
@@ -54,7 +64,7 @@ async function attempt(name: string, check: () => Promise<string>): Promise<Chec
 }
 
 /** By the path that `ask` takes, in a pane of its own, so that the checkout's is not disturbed. */
-async function checkLaunch(context: Context, launch: LaunchRequest): Promise<Check> {
+async function checkLaunch(context: Context, launch: LaunchRequest): Promise<{ started: Check; fault?: string }> {
   const alias = `${launch.root} (doctor)`;
   const close = async (): Promise<void> => {
     const found = await findPane(context, alias);
@@ -62,10 +72,11 @@ async function checkLaunch(context: Context, launch: LaunchRequest): Promise<Che
   };
   try {
     await close();
-    await ensureWithLog(context, { ...launch, alias }, STARTUP_MS, undefined);
-    return ok("launch", "Codex starts in a pane, and takes input");
+    const { observation } = await ensureWithLog(context, { ...launch, alias }, STARTUP_MS, undefined);
+    const { fault } = launchOf(observation.origin) ?? {};
+    return { started: ok("launch", "Codex starts in a pane, and takes input"), fault };
   } catch (error) {
-    return describeLaunchProblem(problemOf(error));
+    return { started: describeLaunchProblem(problemOf(error)) };
   } finally {
     await close().catch(() => {});
   }
@@ -99,10 +110,10 @@ function describeLaunchProblem(problem: Problem): Check {
       );
 }
 
-async function checkCodex(root: string): Promise<Check[]> {
+async function checkCodex(root: string, fault: string | undefined): Promise<Check[]> {
   const [probe, confinement] = await Promise.all([
     probeCodex(root, ["home", "path", "version", "sandbox"]),
-    checkConfinement(),
+    checkConfinement(root, fault),
   ]);
   const { home, path, sandbox } = probe;
   const version = versionIn(probe);
@@ -126,6 +137,7 @@ async function checkCodex(root: string): Promise<Check[]> {
           "on Linux, install bubblewrap and allow unprivileged user namespaces",
         ),
     sandbox?.ok && confinement,
+    sandbox?.ok && (await checkProofs(root, { mustRun: !fault && confinement.status === "ok" })),
     rules.length > 0 &&
       warn(
         "allow rules",
@@ -152,28 +164,6 @@ function checkConfig(home: string): Check {
       `it cannot be read, so its MCP servers stay on and its denials are lost\n${messageOf(error)}`,
       `mend ${configFile(home)}`,
     );
-  }
-}
-
-/** Tries the profile on a made-up checkout. */
-async function checkConfinement(): Promise<Check> {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "codex-pane-")));
-  try {
-    writeFileSync(join(root, ".env"), "LEAKED");
-    const result = await runConfined(root, 'cat .env; touch written && echo WRITTEN; touch "$TMPDIR/scratch"', {
-      timeoutMs: PROBE_MS,
-    });
-    const { output } = result;
-    const code = result.is === "exited" ? result.code : undefined;
-    if (code === 0 && !/LEAKED|WRITTEN/.test(output))
-      return ok("confinement", "secrets are hidden, only a scratch folder is writable, and proofs run");
-    const what =
-      code === undefined
-        ? "this Codex runs no command under a permission profile, so no proof will run"
-        : "the permission profile does not hold";
-    return warn("confinement", `${what}\n${lastLines(output, 3)}`, `npm install -g @openai/codex@${NEWEST_VERSION}`);
-  } finally {
-    removeFolder(root);
   }
 }
 

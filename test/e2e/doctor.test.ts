@@ -1,5 +1,6 @@
 import { expect } from "bun:test";
 import { rmSync } from "node:fs";
+import { GIT } from "../support/programs.ts";
 import { scenario } from "../support/scenario.ts";
 
 /** The exit code, and the checks that are not ok. Each of those must have a cure. */
@@ -8,6 +9,12 @@ async function diagnose(rig, options = {}) {
   const troubles = checks.filter(({ status, detail }) => status !== "ok" && !detail.includes("not among the tested"));
   expect(troubles.filter(({ cure }) => !cure)).toEqual([]);
   return { code, ...Object.fromEntries(troubles.map(({ name, status }) => [name, status])) };
+}
+
+/** `cases` are branches of a shell's `case` on git's arguments. */
+function wrapGit(rig, cases) {
+  rmSync(`${rig.root}/bin/git`);
+  rig.write("../bin/git", `#!/bin/sh\ncase "$*" in ${cases} ;; esac\nexec '${GIT}' "$@"\n`, 0o755);
 }
 
 scenario("a sound set-up passes, and its trial pane is gone", async (rig) => {
@@ -65,6 +72,27 @@ scenario("it spends no turn, leaves the checkout's pane alone, and checks what w
 
   rig.write(`${rig.home}/.claude/settings.json`, "{}");
   expect(await diagnose(rig)).toEqual({ code: 0, hook: "warn", "stop hook": "warn", permissions: "warn" });
+});
+
+scenario("it fails where a review could not store its snapshot, and leaves nothing behind", async (rig) => {
+  const before = rig.sh("find .git | sort");
+  expect(await rig.ok("doctor")).toMatch(/ok {3}snapshot[\s\S]*ok {3}proofs: one ran with (Node|Python)/);
+  expect(rig.sh("find .git | sort")).toBe(before);
+  wrapGit(rig, '*pack-objects*) echo "fatal: Invalid cross-device link" >&2; exit 128');
+  expect(await diagnose(rig)).toEqual({ code: 1, skill: "warn", snapshot: "fail" });
+});
+
+scenario("it fails where a proof's output is lost", async (rig) => {
+  rig.write("../home/tools/node", '#!/bin/sh\n[ "$1" = --version ] || exit 3\n', 0o755);
+  expect(await diagnose(rig)).toEqual({ code: 1, skill: "warn", proofs: "fail" });
+});
+
+scenario("a git that is too old is named by every command", async (rig) => {
+  // Git 2.30 prints an option of rev-parse that it does not know.
+  wrapGit(rig, "*--version) exec echo git version 2.30.2 ;; *--path-format*) echo --path-format=absolute");
+  for (const command of ["review", "gate", "ensure"])
+    expect((await rig.cli(command)).stderr).toContain("git 2.30.2 is too old: the oldest that works is 2.31");
+  expect(await diagnose(rig)).toMatchObject({ code: 1, git: "fail" });
 });
 
 scenario("it agrees with ask on an rc file that starts tmux", { rc: '[ -n "$TMUX" ] || exit' }, async (rig) => {

@@ -1,6 +1,7 @@
 // Gives each problem its code, its words and its cure. The turn's and the review's have a file each beside this one.
 import type { GeneralProblem, LaunchProblem, Problem } from "../../base/problems.ts";
 import { quote } from "../../base/shell.ts";
+import { OLDEST_GIT } from "../../git/checkout.ts";
 import { OLDEST_TMUX } from "../../tmux/run.ts";
 import { RETRYABLE, type Wording, type Wordings } from "./codes.ts";
 import { REVIEW_WORDINGS } from "./review-problems.ts";
@@ -8,7 +9,7 @@ import { TURN_WORDINGS } from "./turn-problems.ts";
 import { repoFlag, type Voice, withComment } from "./voice.ts";
 
 const INSTALL = {
-  git: "install git",
+  git: `install git ${OLDEST_GIT} or later`,
   tmux: `install tmux ${OLDEST_TMUX} or later (apt install tmux, or brew install tmux)`,
   codex: "npm install -g @openai/codex",
   claude: "npm install -g @anthropic-ai/claude-code, and put it on PATH in the shell's rc file",
@@ -56,7 +57,7 @@ const GENERAL_WORDINGS: Wordings<GeneralProblem> = {
     message:
       program === "tmux"
         ? `tmux ${version} is too old.`
-        : `Codex ${version} is too old: the oldest that works is ${oldest}.`,
+        : `${program === "git" ? "git" : "Codex"} ${version} is too old: the oldest that works is ${oldest}.`,
     next: INSTALL[program],
   }),
   "git-failed": (problem) => ({
