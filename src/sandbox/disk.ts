@@ -1,0 +1,40 @@
+// Reading a checkout from inside the sandbox, where a file may be denied, and while its author may be deleting one.
+import { closeSync, type Dirent, openSync, readdirSync, readSync } from "node:fs";
+import { errorCodeOf } from "../base/files.ts";
+import { decodeName, encodeName } from "../git/names.ts";
+
+const OUT_OF_REACH = ["EACCES", "EPERM", "ENOENT", "ENOTDIR", "EISDIR", "ELOOP"];
+
+/** The action's result, or undefined if its file is denied or gone. */
+export function ifInReach<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (OUT_OF_REACH.includes(errorCodeOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+/** The path as the file system takes it, also if it is not UTF-8. */
+export function onDisk(path: string): string | Buffer {
+  return path.isWellFormed() ? path : encodeName(path);
+}
+
+export function entriesOf(folder: string): Map<string, Dirent> | undefined {
+  const entries = ifInReach(() => readdirSync(onDisk(folder), { withFileTypes: true, encoding: "latin1" }));
+  return entries && new Map(entries.map((entry) => [decodeName(entry.name), entry]));
+}
+
+/** A file's first two bytes. A denied file has none: Codex 0.144 shows it as empty, and later ones refuse it. */
+export function startOf(file: string): string {
+  const start = ifInReach(() => {
+    const descriptor = openSync(onDisk(file), "r");
+    try {
+      const bytes = Buffer.alloc(2);
+      return bytes.toString("latin1", 0, readSync(descriptor, bytes));
+    } finally {
+      closeSync(descriptor);
+    }
+  });
+  return start ?? "";
+}

@@ -1,0 +1,155 @@
+// Decides what a copy of a checkout holds. What the project installed is linked, its caches are left out, and the rest
+// is copied.
+import { type Dirent, lstatSync } from "node:fs";
+import { dirname } from "node:path";
+import { looksSecret } from "../base/secrets.ts";
+import { findCheckout } from "../git/checkout.ts";
+import { listCheckout } from "../git/listing.ts";
+import { entriesOf, ifInReach, onDisk, startOf } from "./disk.ts";
+
+/** `path` is from the checkout's root. A folder comes before what is in it. */
+export type Step = { path: string } & (
+  | { is: "folder" }
+  /** A tracked or untracked file. */
+  | { is: "source" }
+  | { is: "ignored"; modifiedMs: number; size: number }
+  /** A symbolic link of the checkout's own. */
+  | { is: "symlink" }
+  /** It stays in the checkout, and the copy gets a link to it. */
+  | { is: "linked" }
+  /** A Python environment, which is linked too. */
+  | { is: "environment" }
+  | { is: "git"; gitFolder: string }
+);
+
+/** An ignored file or folder that is larger than this is taken for data, and linked. */
+const MOST_IGNORED = { bytes: 500_000_000, files: 20_000 };
+/** Tools make these in `node_modules`, and must be able to make them anew. */
+const PACKAGE_CACHE = /^\.(vite|tmp$|.*(cache|state|temp))/;
+
+export async function planCopy(root: string): Promise<Step[]> {
+  const planner = new Planner(root);
+  await planner.addCheckout("");
+  return planner.steps;
+}
+
+class Planner {
+  readonly steps: Step[] = [];
+  readonly #root: string;
+  /** The tracked files, and the folders that hold any. */
+  readonly #tracked = new Set<string>();
+  readonly #ignored = new Set<string>();
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  /** Adds the checkout itself, or a submodule or another repository within it. */
+  async addCheckout(path: string): Promise<void> {
+    const folder = this.#absolute(path);
+    const { root, git } = await findCheckout(folder);
+    if (git && root === folder) {
+      const { tracked, ignored } = await listCheckout(folder);
+      for (const file of tracked) this.#track(within(path, file));
+      for (const file of ignored) this.#ignored.add(within(path, file));
+      this.steps.push({ is: "git", path: within(path, ".git"), gitFolder: git.own });
+    }
+    await this.#addEntries(path, entriesOf(folder) ?? new Map());
+  }
+
+  #track(file: string): void {
+    for (let path = file; path !== "." && !this.#tracked.has(path); path = dirname(path)) this.#tracked.add(path);
+  }
+
+  async #addEntries(folder: string, entries: Map<string, Dirent>): Promise<void> {
+    for (const [name, entry] of entries) {
+      if (name === ".git") continue;
+      const path = within(folder, name);
+      const isIgnored = this.#ignored.has(path);
+      if (!entry.isDirectory()) this.steps.push(...this.#fileSteps(path, entry, isIgnored));
+      else if (isIgnored) this.#addIgnoredFolder(path);
+      else await this.#addFolder(path);
+    }
+  }
+
+  async #addFolder(path: string): Promise<void> {
+    const entries = entriesOf(this.#absolute(path));
+    if (!entries) return;
+    const byKind = this.#tracked.has(path) ? undefined : this.#stepsByKind(path, entries);
+    for (const step of byKind ?? [{ is: "folder", path }]) this.steps.push(step);
+    if (!byKind) await (entries.has(".git") ? this.addCheckout(path) : this.#addEntries(path, entries));
+  }
+
+  #addIgnoredFolder(path: string): void {
+    const before = this.steps.length;
+    let bytes = 0;
+    let files = 0;
+    for (const step of this.#ignoredSteps(path)) {
+      this.steps.push(step);
+      if (step.is !== "ignored") continue;
+      bytes += step.size;
+      if (++files > MOST_IGNORED.files || bytes > MOST_IGNORED.bytes) {
+        this.steps.splice(before, Infinity, { is: "linked", path });
+        return;
+      }
+    }
+  }
+
+  *#ignoredSteps(folder: string): Generator<Step> {
+    const entries = entriesOf(this.#absolute(folder));
+    if (!entries) return;
+    // An ignored repository is a dependency, or somebody's worktree.
+    if (entries.has(".git")) return yield { is: "linked", path: folder };
+    const byKind = this.#stepsByKind(folder, entries);
+    if (byKind) return yield* byKind;
+    yield { is: "folder", path: folder };
+    for (const [name, entry] of entries) {
+      const path = within(folder, name);
+      yield* entry.isDirectory() ? this.#ignoredSteps(path) : this.#fileSteps(path, entry, true);
+    }
+  }
+
+  /** The steps for a folder that a tool keeps, or undefined for any other. */
+  #stepsByKind(path: string, entries: Map<string, Dirent>): Iterable<Step> | undefined {
+    if (/(^|\/)node_modules$/.test(path)) return this.#packageSteps(path);
+    if (entries.has("pyvenv.cfg") || entries.has("conda-meta")) return [{ is: "environment", path }];
+    if (/(^|\/)__pycache__$/.test(path) || entries.has("CACHEDIR.TAG")) return [];
+    return undefined;
+  }
+
+  /** `node_modules` is a real folder, so that tools can write in it and a workspace's links lead into the copy. */
+  *#packageSteps(folder: string): Generator<Step> {
+    yield { is: "folder", path: folder };
+    for (const [name, entry] of entriesOf(this.#absolute(folder)) ?? []) {
+      const path = within(folder, name);
+      if (entry.isSymbolicLink()) yield { is: "symlink", path };
+      else if (!entry.isDirectory()) yield* this.#fileSteps(path, entry, true);
+      else if (name === ".bin" || name.startsWith("@")) yield* this.#packageSteps(path);
+      else if (!PACKAGE_CACHE.test(name)) yield { is: "linked", path };
+    }
+  }
+
+  #fileSteps(path: string, entry: Dirent, isIgnored: boolean): Step[] {
+    if (!(entry.isFile() || entry.isSymbolicLink()) || this.#isWithheld(path)) return [];
+    if (entry.isSymbolicLink()) return [{ is: "symlink", path }];
+    if (!isIgnored) return [{ is: "source", path }];
+    const stats = ifInReach(() => lstatSync(onDisk(this.#absolute(path))));
+    if (!stats) return [];
+    if (stats.size > MOST_IGNORED.bytes) return [{ is: "linked", path }];
+    return [{ is: "ignored", path, modifiedMs: stats.mtimeMs, size: stats.size }];
+  }
+
+  /** A tracked secret, such as a test's key, is copied if the sandbox lets it be read. No other secret is. */
+  #isWithheld(path: string): boolean {
+    const start = (): string => startOf(this.#absolute(path));
+    return looksSecret(path, () => start() === "#!") && !(this.#tracked.has(path) && start() !== "");
+  }
+
+  #absolute(path: string): string {
+    return path === "" ? this.#root : `${this.#root}/${path}`;
+  }
+}
+
+function within(folder: string, name: string): string {
+  return folder === "" ? name : `${folder}/${name}`;
+}

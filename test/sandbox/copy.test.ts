@@ -1,0 +1,163 @@
+// What a copy of a checkout holds.
+import { expect } from "bun:test";
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { makeCopy } from "../../src/sandbox/copy.ts";
+import { scenario } from "../support/rounds.ts";
+
+function writeAll(rig, paths) {
+  for (const path of paths.split(" ")) rig.write(path, `${path}\n`);
+}
+
+async function copyOf(rig, original = rig.repo) {
+  const copy = await makeCopy(original, `${rig.root}/copy`);
+  const kindOf = (path) => {
+    const stats = lstatSync(`${copy.root}/${path}`, { throwIfNoEntry: false });
+    return stats ? (stats.isSymbolicLink() ? "link" : stats.isDirectory() ? "folder" : "file") : "absent";
+  };
+  const expectKinds = (kinds) =>
+    expect(Object.fromEntries(Object.keys(kinds).map((path) => [path, kindOf(path)]))).toEqual(kinds);
+  return { ...copy, expectKinds, sh: (script) => rig.sh(script, copy.root) };
+}
+
+scenario("tracked, untracked and ignored files are copied, and a write leaves the checkout alone", async (rig) => {
+  writeAll(rig, "gone.ts new/é.ts dist/a.js generated.ts");
+  rig.write("run", "#!/bin/sh\necho ran\n", 0o755);
+  rig.write(".gitignore", "dist\ngenerated.ts\n");
+  rig.sh("git add gone.ts && rm gone.ts && mkdir empty && mkfifo pipe");
+  const copy = await copyOf(rig);
+  copy.expectKinds({
+    "a.ts": "file",
+    "new/é.ts": "file",
+    "dist/a.js": "file",
+    "generated.ts": "file",
+    empty: "folder",
+    "gone.ts": "absent",
+    pipe: "absent",
+  });
+  expect(copy.sh("./run")).toBe("ran");
+  copy.sh("echo more >>a.ts; echo more >>dist/a.js");
+  expect(rig.sh("cat a.ts dist/a.js")).not.toContain("more");
+});
+
+scenario("a name that is not UTF-8 is copied", async (rig) => {
+  // A Mac's file system takes no such name.
+  if (process.platform === "darwin") return;
+  writeFileSync(Buffer.concat([Buffer.from(`${rig.repo}/caf`), Buffer.of(0xe9)]), "latin");
+  expect((await copyOf(rig)).sh("cat caf*")).toBe("latin");
+});
+
+scenario("packages are linked one by one, and their caches are left out", async (rig) => {
+  const inside = "plain/i.js @scope/one/i.js .pnpm/deep/i.js .bin/shim .modules.yaml .cache/x .vite/x .vite-temp/x";
+  writeAll(rig, `${inside} .pnpm-task-run-state/x`.replace(/(^| )/g, "$1node_modules/"));
+  writeAll(rig, "packages/p/node_modules/own/i.js fixture/node_modules/kept/i.js");
+  rig.write(".gitignore", "/node_modules\n");
+  rig.sh("git add fixture; ln -s .pnpm/deep node_modules/deep; ln -s ../plain/i.js node_modules/.bin/plain");
+  const copy = await copyOf(rig);
+  copy.expectKinds({
+    node_modules: "folder",
+    "node_modules/plain": "link",
+    "node_modules/@scope": "folder",
+    "node_modules/@scope/one": "link",
+    "node_modules/.pnpm": "link",
+    "node_modules/.bin/shim": "file",
+    "node_modules/.modules.yaml": "file",
+    "node_modules/.cache": "absent",
+    "node_modules/.vite": "absent",
+    "node_modules/.vite-temp": "absent",
+    "node_modules/.pnpm-task-run-state": "absent",
+    "packages/p/node_modules/own": "link",
+    "fixture/node_modules/kept": "folder",
+  });
+  expect(readlinkSync(`${copy.root}/node_modules/deep`)).toBe(".pnpm/deep");
+  expect(copy.sh("cat node_modules/.bin/plain")).toBe("node_modules/plain/i.js");
+});
+
+scenario("a link into the checkout leads into the copy, and one out of it leads where it did", async (rig) => {
+  writeAll(rig, "packages/p/i.js node_modules/@ws/.keep ../elsewhere/x");
+  rig.sh(`ln -s ../../packages/p node_modules/@ws/relative; ln -s "$PWD/packages/p" node_modules/absolute
+    ln -s ../repo/packages/p roundabout; ln -s ../../elsewhere packages/out; ln -s nowhere dangling`);
+  const { root } = await copyOf(rig);
+  for (const link of ["node_modules/@ws/relative", "node_modules/absolute", "roundabout"])
+    expect(realpathSync(`${root}/${link}`)).toBe(`${root}/packages/p`);
+  expect(readlinkSync(`${root}/packages/out`)).toBe(`${rig.root}/elsewhere`);
+  expect(readlinkSync(`${root}/dangling`)).toBe("nowhere");
+});
+
+scenario("Python's environments are linked, and caches and build folders are left out", async (rig) => {
+  writeAll(rig, ".venv/pyvenv.cfg .venv/CACHEDIR.TAG .tox/py/pyvenv.cfg p/__pycache__/a.pyc target/CACHEDIR.TAG");
+  writeAll(rig, "fixture/CACHEDIR.TAG");
+  rig.write(".gitignore", ".tox\ntarget\n");
+  rig.sh("git add fixture");
+  const copy = await copyOf(rig);
+  copy.expectKinds({
+    ".venv": "link",
+    ".tox/py": "link",
+    "p/__pycache__": "absent",
+    target: "absent",
+    fixture: "folder",
+  });
+  expect(copy.environments.toSorted()).toEqual([`${rig.repo}/.tox/py`, `${rig.repo}/.venv`]);
+});
+
+scenario("huge ignored files and folders are linked", async (rig) => {
+  writeAll(rig, "data/small weights");
+  rig.write(".gitignore", "data\nweights\n");
+  rig.sh("for file in weights data/a data/b; do dd if=/dev/null of=$file bs=1000000 seek=300 2>&1; done");
+  rig.sh("dd if=/dev/null of=weights bs=1000000 seek=600 2>&1");
+  (await copyOf(rig)).expectKinds({ data: "link", weights: "link" });
+});
+
+scenario("all sources get one fresh time, and whatever was built is older", async (rig) => {
+  writeAll(rig, "new.c old.o future.o");
+  rig.write(".gitignore", "*.o\n");
+  rig.sh("touch -t 200101010000 a.ts; touch -t 201001010000 old.o; touch -t 203701010000 future.o");
+  const { root } = await copyOf(rig);
+  const timeOf = (path) => statSync(`${root}/${path}`).mtimeMs;
+  expect(timeOf("a.ts")).toBe(timeOf("new.c"));
+  expect(timeOf("old.o")).toBe(statSync("old.o").mtimeMs);
+  expect(timeOf("old.o")).toBeLessThan(timeOf("a.ts"));
+  expect(timeOf("future.o")).toBeLessThan(timeOf("a.ts"));
+});
+
+scenario("secrets are absent, but for a tracked one that can be read", async (rig) => {
+  writeAll(rig, ".env .env.example config/Secrets.json dist/server.key test/fixture.pem ../outside");
+  rig.write(".gitignore", "dist\n");
+  // This is how Codex 0.144 shows a denied file.
+  rig.write(".npmrc", "");
+  rig.sh("git add test .npmrc; ln -s ../outside .env.local");
+  (await copyOf(rig)).expectKinds({
+    ".env": "absent",
+    ".env.local": "absent",
+    "config/Secrets.json": "absent",
+    "dist/server.key": "absent",
+    ".npmrc": "absent",
+    ".env.example": "file",
+    "test/fixture.pem": "file",
+  });
+});
+
+scenario("git reads a copy of a linked worktree, and of its submodule", async (rig) => {
+  const library = rig.makeRepo("library");
+  rig.sh("git worktree add -q ../linked");
+  const linked = `${rig.root}/linked`;
+  rig.sh(`git -c protocol.file.allow=always submodule add -q ${library} library && git commit -qm second`, linked);
+  writeAll(rig, "../linked/a.ts ../linked/library/node_modules/x/i.js");
+  const copy = await copyOf(rig, linked);
+  expect(copy.sh("git diff --name-only --ignore-submodules")).toBe("a.ts");
+  expect(copy.sh("git log --format=%s")).toBe("second\nfirst");
+  expect(copy.sh("git -C library log --format=%s")).toBe("first");
+  copy.expectKinds({ "library/a.ts": "file", "library/node_modules/x": "link" });
+});
+
+scenario("an ignored repository is linked", async (rig) => {
+  rig.write(".gitignore", "worktrees\n");
+  rig.sh("git worktree add -q worktrees/other");
+  (await copyOf(rig)).expectKinds({ "worktrees/other": "link" });
+});
+
+scenario("a folder outside git is copied too", async (rig) => {
+  writeAll(rig, "../plain/plan.md ../plain/.env");
+  const copy = await copyOf(rig, `${rig.root}/plain`);
+  copy.expectKinds({ "plan.md": "file", ".env": "absent" });
+  expect(existsSync(`${copy.root}/.git`)).toBe(false);
+});
