@@ -65,6 +65,12 @@ export const LEAST_PROOF_MS = 3000;
 export const FOREIGN_FOLDER_MS = 7 * 24 * 3_600_000;
 /** How long the list of what a launch denied is kept. A pane that outlives its list is relaunched. */
 export const DENIED_LIST_MS = 30 * 86_400_000;
+/** A proof's folder that is this old is that of a call that was killed. */
+export const LEFT_OVER_MS = 600_000;
+/** The same for a copy of the reviewer's, whose commands have no time limit. */
+export const LONGEST_RUN_MS = 3_600_000;
+/** A checkout's build cache goes when no proof has used it for a week. */
+export const UNUSED_CACHE_MS = 7 * 24 * 3_600_000;
 
 // Pauses between looks.
 

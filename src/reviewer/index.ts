@@ -1,6 +1,7 @@
 export type { Tokens } from "../codex/log/events.ts";
 export type { NativeReview } from "../codex/log/native-review.ts";
 export type { ConfinedOptions, ConfinedResult } from "../codex/sandbox.ts";
+export { wayIn } from "../sandbox/way-in.ts";
 export type {
   Answer,
   ConversationChoice,

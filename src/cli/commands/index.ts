@@ -37,8 +37,9 @@ export const GROUPS: Record<string, Record<string, Loader>> = {
   },
 };
 
-/** With the one that only our own launch calls. */
+/** With those that only our own launch, the reviewer and proofs call. */
 export const COMMANDS: Map<string, Loader> = new Map([
   ...Object.values(GROUPS).flatMap((group) => Object.entries(group)),
   ["start-codex", () => import("./start-codex.ts")],
+  ["in-copy", () => import("./in-copy.ts")],
 ]);

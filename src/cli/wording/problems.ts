@@ -67,6 +67,11 @@ const GENERAL_WORDINGS: Wordings<GeneralProblem> = {
       cureFor(problem.quote) ??
       withComment(`git -C ${quote(problem.folder)} status`, "mend what git says, then repeat the call"),
   }),
+  "no-copy": ({ scratch }) => ({
+    code: "environment",
+    message: `The checkout could not be copied into ${scratch}, so the command did not run.`,
+    next: withComment(`df ${quote(scratch)}`, "that folder must be writable, and have room for the checkout"),
+  }),
   "tmux-failed": (problem, { call }) => ({
     code: "environment",
     message: "tmux refused a command.",

@@ -1,0 +1,3 @@
+/** The file is imported as text. */
+declare const text: string;
+export = text;

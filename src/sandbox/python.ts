@@ -1,0 +1,29 @@
+// An editable install names the checkout by its whole path, so Python would import the checkout and not the copy.
+import { readFileSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { isWithin, listFolder } from "../base/files.ts";
+import { ifInReach } from "./disk.ts";
+
+/** The checkout's folders that these environments import from. */
+export function editableFolders(checkout: string, environments: string[]): string[] {
+  const named = environments
+    .flatMap((environment) => pathsIn(join(environment, "lib")))
+    .flatMap((library) => pathsIn(join(library, "site-packages")))
+    .flatMap(foldersNamedBy);
+  const isSource = (folder: string): boolean =>
+    isAbsolute(folder) && isWithin(checkout, folder) && !environments.some((each) => isWithin(each, folder));
+  return [...new Set(named.filter(isSource))];
+}
+
+function pathsIn(folder: string): string[] {
+  return listFolder(folder).map((name) => join(folder, name));
+}
+
+/** A `.pth` file has a folder on each line. The finder that setuptools writes maps each package to its own path. */
+function foldersNamedBy(file: string): string[] {
+  const read = (): string => ifInReach(() => readFileSync(file, "utf8")) ?? "";
+  if (file.endsWith(".pth")) return read().split(/\r?\n/);
+  if (!/\/__editable__[^/]*finder\.py$/.test(file)) return [];
+  const mapping = /^MAPPING\b.*/m.exec(read())?.[0] ?? "";
+  return [...mapping.matchAll(/: (['"])(\/.*?)\1/g)].map(([, , path = ""]) => dirname(path));
+}

@@ -1,0 +1,89 @@
+// The variables of a command that runs in a copy. The reviewer's commands and the proofs start from different
+// surroundings, and must come out alike.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { REVIEWER_VARIABLE } from "../base/login-shell.ts";
+import { type Copy, inCopy } from "./copy.ts";
+import { editableFolders } from "./python.ts";
+
+export type Variables = Record<string, string | undefined>;
+
+export interface Folders {
+  /** It belongs to this one run. */
+  temporary: string;
+  /** It lasts from run to run. */
+  cache: string;
+}
+
+/** Names the copy, for the commands that run in it. */
+export const COPY_VARIABLE = "CODEX_PANE_COPY";
+
+const SECRET_NAME =
+  /SECRET|TOKEN(?!IZER)|PASSW|PASSPHRASE|CREDENTIAL|KEYS?(_|$)|(^|_)(PASS|PAT|AUTH|COOKIE|DSN|WEBHOOK|JWT|SESSION)(_|$)|_PWD$/i;
+const SECRET_VALUE = /(^|[\s=]|\/\/)[^\s/:@]*:[^\s/@]+@|-----BEGIN /;
+/**
+ * These tell who called, and test runners word their output by them. Git's would lead to the checkout, and a build
+ * folder that two copies shared would give one the other's program.
+ */
+const OF_THE_CALLER =
+  /^(CLAUDE|CODEX_(?!SANDBOX)|TMUX|AI_AGENT$|(FORCE_COLOR|CLICOLOR_FORCE|COLORTERM|OLDPWD)$|GIT_(DIR|WORK_TREE|INDEX_FILE)$|CARGO_(BUILD_)?(TARGET|BUILD)_DIR$|npm_config_cache$)/i;
+
+/** What Codex sets for the reviewer's commands, and so a proof needs too. */
+const PLAIN_OUTPUT = {
+  NO_COLOR: "1",
+  TERM: "dumb",
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  LC_ALL: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
+};
+
+/** There is no network, and what is installed is read-only. */
+const NO_INSTALLS = {
+  pnpm_config_verify_deps_before_run: "false",
+  npm_config_offline: "true",
+  npm_config_update_notifier: "false",
+  CARGO_NET_OFFLINE: "true",
+  UV_NO_SYNC: "1",
+};
+
+export function variablesFor(copy: Copy, { temporary, cache }: Folders, inherited: Variables): Variables {
+  const kept = Object.entries(inherited)
+    .filter(([name, value = ""]) => !SECRET_NAME.test(name) && !SECRET_VALUE.test(value) && !OF_THE_CALLER.test(name))
+    .map(([name, value = ""]) => [name, pointedAt(copy, value)]);
+  return {
+    ...Object.fromEntries(kept),
+    ...PLAIN_OUTPUT,
+    ...NO_INSTALLS,
+    ...installedInCache(inherited),
+    ...pythonPath(copy, inherited),
+    [REVIEWER_VARIABLE]: "1",
+    [COPY_VARIABLE]: copy.root,
+    PWD: copy.root,
+    // In the sandbox, a first-level bash takes its stdin for a network's, and would get the secrets back from `.bashrc`.
+    SHLVL: "2",
+    TMPDIR: temporary,
+    TMPPREFIX: join(temporary, "zsh"),
+    XDG_CACHE_HOME: join(temporary, "cache"),
+    npm_config_cache: join(temporary, "npm"),
+    // These two go by content, so no run can leave in them what would mislead the next.
+    GOCACHE: join(cache, "go"),
+    CCACHE_DIR: join(cache, "ccache"),
+  };
+}
+
+/** A path or a list of paths, with those within the checkout leading into the copy. */
+function pointedAt(copy: Copy, value: string): string {
+  return value.replace(/[^:]+/g, (path) => inCopy(copy, path));
+}
+
+/** Corepack keeps pnpm and Yarn themselves in the user's cache folder, which the copy has its own of. */
+function installedInCache({ COREPACK_HOME, XDG_CACHE_HOME, HOME = "" }: Variables): Variables {
+  const corepack = COREPACK_HOME ?? join(XDG_CACHE_HOME ?? join(HOME, ".cache"), "node/corepack");
+  return existsSync(corepack) ? { COREPACK_HOME: corepack } : {};
+}
+
+function pythonPath(copy: Copy, { PYTHONPATH, VIRTUAL_ENV, CONDA_PREFIX }: Variables): Variables {
+  const environments = [...copy.environments, VIRTUAL_ENV, CONDA_PREFIX].flatMap((folder) => folder || []);
+  const folders = [PYTHONPATH, ...editableFolders(copy.original, environments)].filter(Boolean);
+  return folders.length > 0 ? { PYTHONPATH: pointedAt(copy, folders.join(":")) } : {};
+}

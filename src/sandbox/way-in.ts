@@ -1,0 +1,101 @@
+// The one way to run a project's code, for the reviewer and for proofs: in a fresh copy of the checkout. All of this
+// runs inside Codex's sandbox.
+import { mkdirSync, mkdtempSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { isatty } from "node:tty";
+import { Failure, messageOf } from "../base/failure.ts";
+import { listFolder, PRIVATE_FOLDER } from "../base/files.ts";
+import { shellLine } from "../base/shell.ts";
+import { LONGEST_RUN_MS } from "../base/timings.ts";
+import { findCheckout } from "../git/checkout.ts";
+import { makeCopy } from "./copy.ts";
+import { ifInReach } from "./disk.ts";
+import NODE_PRELOAD from "./node-preload.cjs" with { type: "text" };
+import { deleteInBackground, isOlderThan } from "./scratch.ts";
+import { COPY_VARIABLE, type Variables, variablesFor } from "./variables.ts";
+
+/** The scratch folder. An rc file may set `TMPDIR` anew, so it has a variable of its own. */
+export const SCRATCH_VARIABLE = "CODEX_PANE_SCRATCH";
+/** The folder for caches that last, where the scratch folder does not. */
+export const CACHE_VARIABLE = "CODEX_PANE_CACHE";
+
+const IN_USE = "copy-";
+const SPENT = "spent-";
+/** With more spent copies than this, a run waits until they are deleted. */
+const MOST_SPENT = 3;
+/** No core file, no file of over 4 GB, and no processes without end. */
+const LIMITS = "{ ulimit -c 0; ulimit -f 8000000; ulimit -u 2000 || ulimit -p 2000; } 2>/dev/null";
+
+/** The words that run a command in a copy. The command follows as one quoted word, or comes on stdin. */
+export function wayIn(): string {
+  return shellLine([process.execPath, "in-copy", "--"]);
+}
+
+/** The same as a program's arguments. `announcement` is printed once the copy is made. */
+export function wayInFor(command: string, announcement: string): string[] {
+  return [process.execPath, "in-copy", "--announce", announcement, "--", command];
+}
+
+/** The variables that a sandbox's commands need, given the one folder in which they may write. */
+export function scratchVariables(scratch: string): Record<string, string> {
+  // Zsh writes its here-documents under TMPPREFIX, whatever TMPDIR is.
+  return { TMPDIR: scratch, TMPPREFIX: join(scratch, "zsh"), [SCRATCH_VARIABLE]: scratch };
+}
+
+/** Runs the command at the root of a fresh copy of the current checkout, and returns its exit code. */
+export async function runInCopy(command: string, onStart: () => void): Promise<number> {
+  // A proof may itself begin with the way in.
+  if (process.env[COPY_VARIABLE]) return runShell(command, process.cwd(), process.env);
+
+  const scratch = process.env[SCRATCH_VARIABLE] || tmpdir();
+  const { folder, root, variables } = await prepare(scratch).catch((error: unknown) => {
+    throw error instanceof Failure ? error : new Failure({ cause: "no-copy", scratch, quote: messageOf(error) });
+  });
+  // On Linux nothing outlives a sandbox's command, so each run deletes the copies of earlier ones meanwhile.
+  const copies = join(folder, "..");
+  const spent = spentCopies(copies);
+  const deleted = deleteInBackground(spent);
+  onStart();
+  const code = await runShell(command, root, variables);
+  ifInReach(() => renameSync(folder, join(copies, basename(folder).replace(IN_USE, SPENT))));
+  if (spent.length > MOST_SPENT) await deleted;
+  return code;
+}
+
+async function prepare(scratch: string): Promise<{ folder: string; root: string; variables: Variables }> {
+  const original = (await findCheckout()).root;
+  // The top of a writable folder holds Codex's read-only stubs.
+  const copies = join(realpathSync(scratch), "codex-pane-copies");
+  mkdirSync(copies, { recursive: true, mode: PRIVATE_FOLDER });
+  // The scratch folder may lie within the checkout, and with this tag no copy holds the others.
+  writeFileSync(join(copies, "CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n");
+  const folder = mkdtempSync(join(copies, IN_USE));
+  const temporary = join(folder, ".tmp");
+  mkdirSync(temporary);
+  const copy = await makeCopy(original, join(folder, basename(original)));
+  const cache = process.env[CACHE_VARIABLE] || join(copies, "cache");
+  const variables = variablesFor(copy, { temporary, cache }, process.env);
+  if (process.platform === "linux") {
+    const preload = join(folder, ".node-preload.cjs");
+    writeFileSync(preload, NODE_PRELOAD);
+    variables.NODE_OPTIONS = `--require ${JSON.stringify(preload)} ${variables.NODE_OPTIONS ?? ""}`.trim();
+  }
+  return { folder, root: copy.root, variables };
+}
+
+/** The copies of runs that have ended, or were killed. */
+function spentCopies(copies: string): string[] {
+  const isSpent = (name: string): boolean =>
+    name.startsWith(SPENT) || (name.startsWith(IN_USE) && isOlderThan(join(copies, name), LONGEST_RUN_MS));
+  return listFolder(copies)
+    .filter(isSpent)
+    .map((name) => join(copies, name));
+}
+
+function runShell(command: string, cwd: string, env: Variables): Promise<number> {
+  const shell = Bun.which("bash") ?? "/bin/sh";
+  const argv = ["/bin/sh", "-c", `${LIMITS}; exec "$@" 2>&1`, "sh", shell, "-c", "--", command, basename(shell)];
+  // At a terminal, a test runner would wait for changes.
+  return Bun.spawn(argv, { cwd, env, stdio: [isatty(0) ? "ignore" : "inherit", "inherit", "inherit"] }).exited;
+}
