@@ -27,13 +27,13 @@ export function isScratchPath(path: string): boolean {
 
 export interface Confinement {
   root: string;
-  scratch: string;
+  writable: string[];
   /** The checkout's secrets. */
   denied: string[];
 }
 
 /** The value for `-c`. `home` is Codex's, and `config` the user's. */
-export function profileSetting({ root, scratch, denied }: Confinement, home: string, config: JsonObject): string {
+export function profileSetting({ root, writable, denied }: Confinement, home: string, config: JsonObject): string {
   const inHome = [...HOME_SECRETS.map((path) => join(homedir(), path)), join(home, "auth.json")];
   // The sandbox does not start if it is to hide a symlink, and hiding the target hides both.
   const all = [...inHome, ...denied].map((path) => (existsSync(path) ? realpathSync(path) : path));
@@ -43,7 +43,7 @@ export function profileSetting({ root, scratch, denied }: Confinement, home: str
     ":root": "read",
     ...denialsOf(config),
     ...Object.fromEntries(outermost.flatMap(denialsFor)),
-    [scratch]: "write",
+    ...Object.fromEntries(writable.map((folder) => [folder, "write"])),
   };
   return `permissions.${PROFILE}=${toToml({ filesystem })}`;
 }

@@ -1,12 +1,12 @@
 // How Codex is started. Its arguments depend on the user's config, and where that is only their rc files know. So the
 // login shell calls us back, as `start-codex`, for the last lines to run.
-import { mkdirSync, realpathSync } from "node:fs";
 import { basename } from "node:path";
 import * as v from "valibot";
-import { PRIVATE_FOLDER } from "../base/files.ts";
 import { asArray, asNumber, asObject, type JsonObject } from "../base/json.ts";
 import { REVIEWER_VARIABLE, throughLoginShell } from "../base/login-shell.ts";
 import { quote, shellLine } from "../base/shell.ts";
+import { ensureFolder } from "../sandbox/scratch.ts";
+import { CACHE_VARIABLE, scratchVariables } from "../sandbox/way-in.ts";
 import { tagOwnPane } from "../tmux/panes.ts";
 import { codexHome, isTrusted, mcpServersOf, OUR_NAME, ownConfigFolder, readConfig, toToml } from "./config.ts";
 import { PROFILE, profileSetting } from "./confinement.ts";
@@ -37,7 +37,13 @@ const common = { root: v.string(), scratch: v.string() };
 export const StartSchema = v.variant("is", [
   /** `main` is the checkout whose trust a linked worktree has. */
   v.object({ is: v.literal("pane"), ...common, main: v.string(), tmux: v.string(), settings: LaunchSettingsSchema }),
-  v.object({ is: v.literal("sandbox"), ...common, denied: v.optional(v.string()), argv: v.array(v.string()) }),
+  v.object({
+    is: v.literal("sandbox"),
+    ...common,
+    cache: v.string(),
+    denied: v.optional(v.string()),
+    argv: v.array(v.string()),
+  }),
 ]);
 export type Start = v.InferOutput<typeof StartSchema>;
 
@@ -70,16 +76,19 @@ export function startScript(start: Start): string {
   const home = codexHome();
   const config = readConfigIfSound(home);
   const confine = (): { scratch: string; profile: string } => {
-    mkdirSync(start.scratch, { recursive: true, mode: PRIVATE_FOLDER });
-    const scratch = realpathSync(start.scratch);
+    const scratch = ensureFolder(start.scratch);
+    const writable = start.is === "sandbox" ? [scratch, start.cache] : [scratch];
     const file = start.is === "pane" ? start.settings.denied : start.denied;
     const denied = readDenied(file);
     if (!denied) throw new Error(`The list of secrets, ${file}, cannot be read.`);
-    return { scratch, profile: profileSetting({ root: start.root, scratch, denied }, home, config ?? {}) };
+    return { scratch, profile: profileSetting({ root: start.root, writable, denied }, home, config ?? {}) };
   };
   const variables = `unset ${START_VARIABLE}; export ${REVIEWER_VARIABLE}=1`;
   if (start.is === "sandbox") {
-    const argv = ["codex", "sandbox", "-c", confine().profile, "-P", PROFILE, "-C", start.root, "--", ...start.argv];
+    const { scratch, profile } = confine();
+    const folders = { ...scratchVariables(scratch), [CACHE_VARIABLE]: start.cache };
+    const settings = [profile, ...forCommands(folders)].flatMap((setting) => ["-c", setting]);
+    const argv = ["codex", "sandbox", ...settings, "-P", PROFILE, "-C", start.root, "--", ...start.argv];
     return `${variables}; exec ${shellLine(argv)}`;
   }
 
@@ -92,9 +101,8 @@ export function startScript(start: Start): string {
     `tool_output_token_limit=${Math.max(OUTPUT_TOKENS, asNumber(config?.tool_output_token_limit) ?? 0)}`,
     // The built-in reviewer has a setting of its own.
     ...(model ? [`review_model=${toToml(model)}`] : []),
-    ...(profile
-      ? [profile, `default_permissions=${toToml(PROFILE)}`, `shell_environment_policy.set.TMPDIR=${toToml(scratch)}`]
-      : []),
+    ...(profile ? [profile, `default_permissions=${toToml(PROFILE)}`] : []),
+    ...(scratch ? forCommands(scratchVariables(scratch)) : []),
     ...switchedOff(sandbox, config ?? {}),
     ...(sandbox === "config" ? [] : distrust([start.root, start.main], home, config)),
   ];
@@ -110,6 +118,11 @@ export function startScript(start: Start): string {
   ];
   const trial = profile ? profileTrial(profile, start.root) : ":";
   return `${tagOwnPane(start.tmux, "home", `${home}/`)}; ${variables}; ${trial}; exec ${shellLine(argv)}`;
+}
+
+/** The settings that give these variables to the commands that Codex runs. */
+function forCommands(variables: Record<string, string>): string[] {
+  return Object.entries(variables).map(([name, value]) => `shell_environment_policy.set.${name}=${toToml(value)}`);
 }
 
 /** Codex migrates its database as it starts, and of several that do so at once all but one can fail. */

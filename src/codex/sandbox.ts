@@ -1,8 +1,12 @@
-// Runs a command that a model wrote, in Codex's sandbox and with the reviewer's confinement. No model is called.
+// Runs a command that a model wrote as the reviewer would: in Codex's sandbox, in a copy. No model is called.
+import { join } from "node:path";
 import { AS_IF_IN_TMUX } from "../base/login-shell.ts";
+import { LEFT_OVER_MS } from "../base/timings.ts";
 import { findSecrets } from "../git/secrets.ts";
+import { DELETE_FOLDERS, sweep, useCache } from "../sandbox/scratch.ts";
+import { wayInFor } from "../sandbox/way-in.ts";
 import { chosenHome } from "./config.ts";
-import { scratchFolder } from "./confinement.ts";
+import { scratchRoot } from "./confinement.ts";
 import { saveDenied } from "./denied.ts";
 import { startCommand } from "./launch.ts";
 import { endOrphans } from "./orphans.ts";
@@ -24,36 +28,39 @@ export interface ConfinedOptions {
 
 const LONGEST_COMMAND = 16_000;
 
+const PROOF_FOLDER = "proof_";
+
 /**
- * Inside the sandbox. The command gets none of the caller's variables, which may hold keys. The marks tell its output
- * from that of the rc files, and its exit code from the sandbox's own. Our stdout is a socket, to which Node cannot
- * write in the sandbox, so `cat` gives the command a real pipe. Arguments: mark, scratch folder, command.
+ * Inside the sandbox. The mark tells the command's exit code from the sandbox's own. Our stdout is a socket, to which
+ * Node cannot write in the sandbox, so `cat` gives the command a real pipe. Arguments: mark, the way in.
  */
-const INSIDE = `{ echo "$1 start"
-ulimit -f 200000; ulimit -c 0; { ulimit -u 2000 || ulimit -p 2000; } 2>/dev/null
-env -i PATH="$PATH" HOME="$HOME" LANG="\${LANG:-C.UTF-8}" TMPDIR="$2" CODEX_PANE_REVIEWER=1 /bin/sh -c "$3" </dev/null
-printf '\\n%s exit %s\\n' "$1" $?; } 2>&1 | cat`;
+const INSIDE = `mark=$1; shift
+{ "$@" </dev/null; printf '\\n%s exit %s\\n' "$mark" $?; } 2>&1 | cat`;
 
 /**
  * Outside. When its stdin closes, which happens when we are done, out of time or killed, it ends the sandbox and all of
- * its own process group. Arguments: scratch folder, command.
+ * its own process group. It moves the scratch folder out of a survivor's reach before it deletes that. Arguments:
+ * scratch folder, command.
  */
 const KEEPER = `scratch=$1; shift
 "$@" </dev/null 2>&1 &
 exec >/dev/null 2>&1
 read -r _
 kill -9 $! "-$!"; wait
-chmod -R u+rwx "$scratch"; rm -rf "$scratch"
+mv "$scratch" "$scratch.ended"; set -- "$scratch.ended"
+${DELETE_FOLDERS}
 kill -9 0`;
 
 export async function runConfined(root: string, command: string, options: ConfinedOptions): Promise<ConfinedResult> {
   if (command.length > LONGEST_COMMAND || command.includes("\0"))
     return { is: "not-run", output: "It is no usable shell command." };
   const mark = crypto.randomUUID();
-  const scratch = scratchFolder(mark);
-  const argv = ["/bin/sh", "-c", INSIDE, "sh", mark, scratch, command];
+  const scratch = join(scratchRoot(), `${PROOF_FOLDER}${mark.slice(0, 8)}`);
+  sweep(scratchRoot(), PROOF_FOLDER, LEFT_OVER_MS);
+  const cache = useCache(root);
+  const argv = ["/bin/sh", "-c", INSIDE, "sh", mark, ...wayInFor(command, `${mark} start`)];
   const denied = saveDenied((await findSecrets(root, options.start)).denied);
-  const sandboxed = startCommand({ is: "sandbox", root, scratch, denied, argv }, chosenHome(), AS_IF_IN_TMUX);
+  const sandboxed = startCommand({ is: "sandbox", root, scratch, cache, denied, argv }, chosenHome(), AS_IF_IN_TMUX);
   const keeper = Bun.spawn(["/bin/sh", "-c", KEEPER, "sh", scratch, ...sandboxed], {
     cwd: root,
     stdin: "pipe",
@@ -91,6 +98,6 @@ async function readResult(
   const { code, hasStarted, text } = output;
   if (code !== undefined) return { is: "exited", code, output: text };
   if (isLate) return { is: "timed-out", output: hasStarted ? text : "" };
-  const what = hasStarted ? "was ended before the command was" : "did not start";
-  return { is: "not-run", output: `Codex's sandbox ${what}.\n${text}` };
+  const what = hasStarted ? "The sandbox ended before the command did." : "The sandbox or the copy did not start.";
+  return { is: "not-run", output: `${what}\n${text}` };
 }

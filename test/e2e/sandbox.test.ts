@@ -1,10 +1,69 @@
-// What a command gets in the real sandbox, as a proof and as the reviewer's own.
+// What a command gets in the real sandbox, as a proof and as the reviewer's own. Every row of the matrix runs this file.
 import { expect } from "bun:test";
-import { finding, listing } from "../support/answers.ts";
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { quote } from "../../src/base/shell.ts";
+import { listing } from "../support/answers.ts";
+import { asReviewer, copiesIn, fingerprint, WAY_IN, withProofs } from "../support/in-copy.ts";
 import { reviewing } from "../support/scenario.ts";
 
-reviewing("what Node prints in a proof reaches us", async (rig) => {
-  const repro = { command: `${Bun.which("node")} -e 'console.log(6 * 7); process.exit(1)'`, shows: "42" };
-  rig.model.willRead(listing(finding("F1", { repro })));
-  expect((await rig.json("review")).findings[0].proof.status).toBe("reproduced");
+const NODE = `export PATH="$PATH:${dirname(Bun.which("node"))}"`;
+const EXPORTS = "export RUSTUP_HOME=/opt/rustup NPM_TOKEN=hunter2 DATABASE_URL=postgres://me:hunter2@localhost/db";
+
+const PROBE = `set -o pipefail; false | true; echo "pipefail $?"
+echo "rustup $RUSTUP_HOME, secrets [$NPM_TOKEN$DATABASE_URL]"
+cat >written.txt <<'TEXT'
+it's "quoted", $not expanded
+TEXT
+cat written.txt; ls -A | tr '\\n' ' '; echo
+git status --short --untracked-files=no; git log --format=%s
+node -e 'console.log("from Node")'
+node -e 'require("child_process").exec("node -p 6*7", (_, out) => console.log("from its child", out.trim()))'
+node -p 'require("child_process").execSync("cat", { input: "through execSync" }).toString()'
+exit 3`;
+const PROBED = `pipefail 1
+rustup /opt/rustup, secrets []
+it's "quoted", $not expanded
+.git a.ts written.txt 
+ M a.ts
+first
+from Node
+from its child 42
+through execSync`;
+
+reviewing("a command does the same for the reviewer and as a proof", { rc: `${NODE}\n${EXPORTS}` }, async (rig) => {
+  rig.write(".env", "hunter2");
+  const before = fingerprint(rig);
+  rig.model.willRead(listing());
+  await rig.ok("review");
+  expect(copiesIn(rig)).toEqual([]);
+
+  const output = await asReviewer(rig, `${WAY_IN} ${quote(PROBE)}`);
+  expect(output).toContain(PROBED);
+  expect(output).toMatch(/code:? 3/);
+  expect(await asReviewer(rig, `${WAY_IN} <<'END'\n${PROBE}\nEND`)).toContain(PROBED);
+
+  rig.model.willRead(listing(...withProofs([PROBE, PROBED], [`${WAY_IN} ${quote(PROBE)}`, PROBED])));
+  const { findings } = await rig.json("review", "--new");
+  expect(findings.map(({ proof }) => proof)).toMatchObject([{ status: "reproduced" }, { status: "reproduced" }]);
+  expect(fingerprint(rig)).toBe(before);
+});
+
+const ZSH = Bun.which("zsh");
+
+reviewing("a here-document works in the reviewer's own zsh", { skip: !ZSH }, async (rig) => {
+  // Codex takes the account's shell, whatever SHELL says.
+  expect(await asReviewer(rig, `${ZSH} -c 'cat <<END\nzsh $((6 * 7))\nEND'`)).toContain("zsh 42");
+});
+
+reviewing("proofs do not see each other's writes, and a later one sweeps what a killed one left", async (rig) => {
+  const leftOver = dirname(rig.write("../home/.local/state/codex-pane/scratch/proof_0/file", ""));
+  rig.sh(`touch -t 202001010000 ${leftOver}`);
+  const places = '. "$TMPDIR" "$XDG_CACHE_HOME" "$npm_config_cache"';
+  const command = `for place in ${places}; do mkdir -p "$place"; mkdir "$place/mine" || exit; done; echo alone; false`;
+  rig.model.willRead(listing(...withProofs(...Array(6).fill([command, "alone"]))));
+  const { findings } = await rig.json("review");
+  expect(findings.map(({ proof }) => proof.status)).toEqual(Array(6).fill("reproduced"));
+  expect(existsSync(leftOver)).toBe(false);
+  await rig.until(() => copiesIn(rig).length === 0);
 });

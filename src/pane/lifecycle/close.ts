@@ -1,7 +1,7 @@
 import type { Context } from "../../base/context.ts";
 import { Failure } from "../../base/failure.ts";
-import { removeFolder } from "../../base/files.ts";
 import { scratchFolder } from "../../codex/confinement.ts";
+import { cacheFolder, discard } from "../../sandbox/scratch.ts";
 import { killPane, killUnchangedPane } from "../../tmux/write.ts";
 import type { Observation } from "../observe/observation.ts";
 import { holdsTurn, occupancy } from "../observe/occupancy.ts";
@@ -24,5 +24,6 @@ export async function closePane(context: Context, first: Observation, { ifIdle }
 }
 
 export function removeScratch(root: string): void {
-  removeFolder(scratchFolder(root));
+  discard(scratchFolder(root));
+  discard(cacheFolder(root));
 }
