@@ -94,6 +94,7 @@ class ReviewCall {
       snapshot,
       subject,
       ledger,
+      this.helpers.reviewer(undefined).name,
     );
     tidyShelf(workspace.journal);
     await keepRound(folder, snapshot, reading, pages);
@@ -113,13 +114,19 @@ class ReviewCall {
     const { workspace, choice, snapshot, subject } = attempt;
     const { journal } = workspace;
     const stepsSeen = journal.steps;
-    const planned = await planRound(workspace, request, choice, snapshot, subject, journal.ledger).catch(
-      (error: unknown) => {
-        // Another caller's verdict may have dropped the snapshot that this was being compared with.
-        journal.read();
-        if (journal.steps === stepsSeen) throw error;
-      },
-    );
+    const planned = await planRound(
+      workspace,
+      request,
+      choice,
+      snapshot,
+      subject,
+      journal.ledger,
+      helpers.reviewer(undefined).name,
+    ).catch((error: unknown) => {
+      // Another caller's verdict may have dropped the snapshot that this was being compared with.
+      journal.read();
+      if (journal.steps === stepsSeen) throw error;
+    });
     if (!planned) return undefined;
     const earlier = choice.loop?.place;
     const reviewer = helpers.reviewer(request.reviewer ?? earlier?.reviewer);

@@ -242,3 +242,11 @@ reviewing("a round whose new proof outlasts the call goes on with no second turn
   expect(proofOf(await rig.json("review", "--timeout", "5")).status).toBe("reproduced");
   expect(rig.model.messages).toHaveLength(1);
 });
+
+reviewing("the brief says how proofs run, and names the way in only to a reviewer with a shell", async (rig) => {
+  const forCodex = await rig.ok("review", "--dry-run");
+  const forClaude = await rig.ok("review", "--dry-run", "--reviewer", "claude");
+  expect(forCodex).toContain("in-copy -- 'COMMAND'");
+  expect(forClaude).not.toContain("in-copy");
+  for (const brief of [forCodex, forClaude]) expect(brief).toContain("in bash, for at most 120 s");
+});

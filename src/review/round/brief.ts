@@ -10,6 +10,7 @@ import PLAN from "../briefs/plan.md" with { type: "text" };
 import READING from "../briefs/reading.md" with { type: "text" };
 import REPAIR from "../briefs/repair.md" with { type: "text" };
 import ROUND from "../briefs/round.md" with { type: "text" };
+import { describeSandbox } from "../briefs/sandbox.ts";
 import SILENCE from "../briefs/silence.md" with { type: "text" };
 import UNSEEN from "../briefs/unseen.md" with { type: "text" };
 import { bySeverity, locationOf } from "../finding.ts";
@@ -33,6 +34,7 @@ export interface BriefInput {
   folder: string;
   tested?: string;
   native: boolean;
+  hasShell: boolean;
 }
 
 /** Of files that are only named, and of findings that the reviewer need not speak of. */
@@ -63,6 +65,7 @@ export function roundBrief(input: BriefInput): string {
     ),
     accepted: describeFindings(ledger.findings.filter(({ status }) => status === "accepted").slice(-MOST_LISTED)),
     abandoned: describeFindings(ledger.findings.filter(({ id }) => mayClose.has(id) && !mustAddress.has(id))),
+    sandbox: describeSandbox(input),
     format: native ? NATIVE.trim() : blockFormat(ledger),
   });
   return withRecord(brief, round.id, 0);

@@ -78,6 +78,7 @@ export async function planRound(
   snapshot: Snapshot,
   subject: Subject,
   ledger: Ledger,
+  defaultReviewer: string,
 ): Promise<PlannedRound> {
   const own = loop ? findingsOf(ledger, loop).filter((entry) => isListed(entry) || entry.status === "abandoned") : [];
   const away = await findingsAway(workspace, own, loop, subject);
@@ -116,7 +117,8 @@ export async function planRound(
   const pages = pagesOf(reading, followsVerdict && !request.isNew);
   const folder = shelfFolder(workspace.journal, round.id);
   const { tested, native, images } = request;
-  const text = roundBrief({ ledger, loop, scope, briefing, round, snapshot, pages, folder, tested, native });
+  const hasShell = (request.reviewer ?? loop?.place?.reviewer ?? defaultReviewer) !== "claude";
+  const text = roundBrief({ ledger, loop, scope, briefing, round, snapshot, pages, folder, tested, native, hasShell });
   return { round, briefing, reading, pages, folder, prompt: { text, native, images, folder, start: scope.start } };
 }
 
