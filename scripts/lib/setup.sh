@@ -12,11 +12,12 @@ need() {
     command -v "$program" >/dev/null || missing="$missing $program"
   done
   [ -n "$missing" ] || return 0
-  packages=$(echo "$missing " | sed 's/ ps / procps /')
+  packages=$(echo "$missing " | sed 's/ ps / procps /; s/ cc / gcc /; s/ node / nodejs /')
   if command -v brew >/dev/null; then
     brew install $missing >&2
     return
   elif command -v apt-get >/dev/null; then
+    packages=$(echo "$packages" | sed 's/ go / golang-go /')
     install="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq$packages"
   elif command -v dnf >/dev/null; then
     install="dnf install -y$packages"
@@ -33,6 +34,14 @@ need() {
   else
     printf "Missing:%s. Run this, and then the script again:\n  sudo sh -c '%s'\n" "$missing" "$install" >&2
     return 1
+  fi
+}
+
+# What the tests' small projects are built and tested with.
+need_for_projects() {
+  need node npm make cc
+  if command -v apt-get >/dev/null; then
+    /usr/bin/python3 -c 'import pytest' 2>/dev/null || need python3-pytest
   fi
 }
 

@@ -1,0 +1,62 @@
+// Small real projects whose usual test command is a proof. In each, `add(2, 3)` is to give 5.
+import { expect } from "bun:test";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { quote } from "../../src/base/shell.ts";
+import { finding, listing } from "./answers.ts";
+import { fingerprint } from "./in-copy.ts";
+import { ROOT } from "./programs.ts";
+import { scenario } from "./scenario.ts";
+
+const VITEST = "3.2.4";
+/** The sum that the project has at first, after a half fix, and after the true one. */
+const SUMS = { faulty: "a - b", half: "a * b", mended: "b + a" };
+
+/** A `node_modules` with vitest, fetched from npm into .cache/. */
+export function vitestModules() {
+  const folder = join(ROOT, ".cache", `vitest-${VITEST}`);
+  if (!existsSync(join(folder, "node_modules/.bin/vitest"))) {
+    mkdirSync(folder, { recursive: true });
+    // Vite 6 still runs on the Node of Debian 12.
+    writeFileSync(join(folder, "package.json"), JSON.stringify({ dependencies: { vitest: VITEST, vite: "6" } }));
+    const { success, stderr } = Bun.spawnSync([process.execPath, "install", "--ignore-scripts"], { cwd: folder });
+    if (!success) throw new Error(`vitest could not be installed: ${stderr}`);
+  }
+  return join(folder, "node_modules");
+}
+
+/**
+ * `files` are committed. `file` holds `source(sum)`, and `command` shows `shows` while the sum is faulty. `setUp` is the
+ * author's shell script, run on sound code so that its products are stale. The rc file finds `programs` and has `exports`.
+ */
+export function project(
+  name,
+  { programs, exports = "", files, file, source, setUp, command, shows, sums = SUMS, skip },
+) {
+  const folders = programs.map((program) => quote(dirname(Bun.which(program) ?? "/missing/x")));
+  const rc = `export PATH="$PATH":${folders.join(":")}${exports && `; export ${exports}`}`;
+  scenario(`${name}: the usual test command reproduces, refuses a half fix, and passes`, { rc, skip }, async (rig) => {
+    for (const [path, content] of Object.entries({ ...files, [file]: source("a + b") }))
+      rig.write(path, typeof content === "string" ? content : JSON.stringify(content));
+    const author = await rig.spawn(["/bin/sh", "-ec", `${rc}\n${setUp()}\ngit add .; git commit -qm project`], {
+      stdin: "",
+    });
+    expect(author).toMatchObject({ code: 0 });
+
+    rig.write(file, source(sums.faulty));
+    const before = fingerprint(rig);
+    rig.model.willRead(listing(finding("F1", { file, repro: { command, shows } })));
+    expect((await rig.json("review")).findings[0].proof).toMatchObject({ status: "reproduced" });
+    expect(fingerprint(rig)).toBe(before);
+
+    rig.write(file, source(sums.half));
+    const refused = await rig.json("review", "--fixed", "F1");
+    expect(refused).toMatchObject({ verdict: "needs-fixes", findings: [{ proof: { status: "still-fails" } }] });
+    expect(rig.model.messages).toHaveLength(1);
+
+    rig.write(file, source(sums.mended));
+    rig.model.willRead(listing());
+    const last = await rig.json("review", "--fixed", "F1");
+    expect(last).toMatchObject({ verdict: "clean", findings: [{ proof: { status: "passes" } }] });
+  });
+}
