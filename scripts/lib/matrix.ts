@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { TESTED_VERSIONS } from "../../src/codex/versions.ts";
@@ -8,12 +8,21 @@ import { runSuite } from "./suite.ts";
 const SHELLS = ["bash", "zsh", "fish"];
 const TMUXES = ["3.2a", "3.3a", "3.6a", "3.7c"];
 const MAIN_PATH = "test/e2e/round.test.ts";
+const SANDBOX = "test/e2e/sandbox.test.ts";
+/** Rows for what only some machines have. `extras` names the variables that the tests read, and finds each value. */
+const MACHINES = [
+  { extras: { BWRAP: findBwrap }, tests: [MAIN_PATH, SANDBOX] },
+  { extras: { TMPDIR: folderInMemory }, tests: [MAIN_PATH, SANDBOX] },
+  { extras: { GO: () => Bun.which("go") }, tests: ["test/toolchains"] },
+  { extras: { CARGO: () => Bun.which("cargo") }, tests: ["test/toolchains"] },
+];
 const HELP = `Usage: scripts/matrix [--quick] [--codex VERSION] [--tmux VERSION] [--shell NAME] [TEST_FILE...]
 
 With no flag, runs the main path on every combination of Codex ${TESTED_VERSIONS.join(", ")}; ${SHELLS.join(", ")}; and
-tmux ${TMUXES.join(", ")}. Then it runs all end-to-end tests on each Codex and each tmux.
+tmux ${TMUXES.join(", ")}. Then it runs all end-to-end tests on each Codex and each tmux. Other rows have the
+system's bwrap, TMPDIR on another file system, and projects in Go and Rust.
 
-  --quick   The main path only, and with no other flag, once for each shell
+  --quick   The main path only, and with no other flag, once for each shell, and those other rows
   --codex   All end-to-end tests on any version that npm has, "latest" too. A range, such as
             0.133.0..0.177.3, runs the main path on the last patch of each minor release
   --tmux    All end-to-end tests on a tmux: the system's, or one that scripts/lib/tmux.sh can get
@@ -29,9 +38,10 @@ if (flags.help) {
 
 const systemTmux = Bun.spawnSync(["tmux", "-V"]).stdout.toString().trim().replace("tmux ", "");
 const rows = [];
-for (const { codex = PINNED_CODEX, shell = "bash", tmux = systemTmux, tests } of plan()) {
-  const name = `Codex ${codex}, ${shell}, tmux ${tmux}, ${tests.join(" ")}`;
+for (const { codex = PINNED_CODEX, shell = "bash", tmux = systemTmux, extras = {}, tests } of plan()) {
+  const name = [`Codex ${codex}`, shell, `tmux ${tmux}`, ...Object.keys(extras), tests.join(" ")].join(", ");
   const programs = { CODEX: findCodex(codex), SHELL: Bun.which(shell), TMUX: findTmux(tmux) };
+  for (const [key, find] of Object.entries(extras)) programs[key] = find();
   const missing = Object.keys(programs).filter((key) => !programs[key]);
   if (missing.length > 0) {
     rows.push(`skipped  ${name}: no such ${missing.join(", ").toLowerCase()} here`);
@@ -52,19 +62,21 @@ function plan() {
   if (flags.codex?.includes(".."))
     return releasesIn(...flags.codex.split("..")).map((codex) => ({ ...flags, codex, tests }));
   if (flags.codex || flags.tmux || flags.shell) return [{ ...flags, tests: flags.quick ? tests : all }];
+  const machines = files.length > 0 ? [] : MACHINES;
   if (flags.quick)
     return SHELLS.map((shell, i) => ({
       codex: TESTED_VERSIONS[i % TESTED_VERSIONS.length],
       shell,
       tmux: TMUXES[i],
       tests,
-    }));
+    })).concat(machines);
   return [
     ...TESTED_VERSIONS.flatMap((codex) =>
       SHELLS.flatMap((shell) => TMUXES.map((tmux) => ({ codex, shell, tmux, tests }))),
     ),
     ...TESTED_VERSIONS.slice(1).map((codex) => ({ codex, tests: all })),
     ...TMUXES.map((tmux) => ({ tmux, tests: all })),
+    ...machines,
   ];
 }
 
@@ -97,4 +109,19 @@ function findTmux(version) {
   const path = join(prefix, "bin/tmux");
   if (!existsSync(path)) Bun.spawnSync(["sh", join(ROOT, "scripts/lib/tmux.sh"), version, prefix]);
   return existsSync(path) ? path : undefined;
+}
+
+function findBwrap() {
+  if (process.platform !== "linux") return undefined;
+  const prefix = join(ROOT, ".cache", "bwrap");
+  const path = Bun.which("bwrap") ?? join(prefix, "usr/bin/bwrap");
+  if (!existsSync(path)) Bun.spawnSync(["sh", join(ROOT, "scripts/lib/bwrap.sh"), prefix]);
+  return existsSync(path) ? path : undefined;
+}
+
+function folderInMemory() {
+  if (!existsSync("/dev/shm")) return undefined;
+  const folder = mkdtempSync("/dev/shm/codex-pane-test-");
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
 }

@@ -1,4 +1,4 @@
-// What a command gets in the real sandbox, as a proof and as the reviewer's own. Every row of the matrix runs this file.
+// What a command gets in the real sandbox, as a proof and as the reviewer's own. The matrix varies the machine.
 import { expect } from "bun:test";
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";

@@ -7,6 +7,9 @@ export const EXECUTABLE = process.env.CODEX_PANE_TEST_EXECUTABLE ?? join(ROOT, "
 export const TMUX = process.env.CODEX_PANE_TEST_TMUX ?? Bun.which("tmux");
 export const GIT = process.env.CODEX_PANE_TEST_GIT ?? Bun.which("git");
 export const SHELL = process.env.CODEX_PANE_TEST_SHELL ?? Bun.which("bash");
+/** A `bwrap` to put on PATH, which Codex then prefers to its own. */
+export const BWRAP = process.env.CODEX_PANE_TEST_BWRAP;
+export const TMPDIR = process.env.CODEX_PANE_TEST_TMPDIR;
 export const PINNED_CODEX = require("../../package.json").devDependencies["@openai/codex"];
 export const CODEX_VERSION = process.env.CODEX_PANE_TEST_CODEX ?? PINNED_CODEX;
 

@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { signIn } from "./account.ts";
 import { ScriptedModel } from "./model.ts";
-import { codexBinary, EXECUTABLE, GIT, SHELL, TMUX } from "./programs.ts";
+import { BWRAP, codexBinary, EXECUTABLE, GIT, SHELL, TMPDIR, TMUX } from "./programs.ts";
 import { World } from "./world.ts";
 
 const NO_SERVER = /^(no server running|server exited|no current target|error connecting .*No such file)/;
@@ -27,6 +27,7 @@ export class Rig extends World {
       LANG: "C.UTF-8",
       TERM: "xterm-256color",
       TMUX_TMPDIR: this.root,
+      ...(TMPDIR && { TMPDIR }),
       GIT_CONFIG_NOSYSTEM: "1",
       // A closed port, so that nothing Codex fetches by itself leaves the machine.
       HTTPS_PROXY: "http://127.0.0.1:9",
@@ -35,6 +36,7 @@ export class Rig extends World {
     };
     this.#link(TMUX, "bin/tmux");
     this.#link(GIT, "bin/git");
+    if (BWRAP) this.#link(BWRAP, "bin/bwrap");
     this.#link(EXECUTABLE, "bin/codex-pane");
     this.#link(codex, "home/tools/codex");
     this.writeRc(rc);

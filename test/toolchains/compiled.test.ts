@@ -1,0 +1,41 @@
+// Proofs in Go and Rust projects. Only the matrix runs them, since their toolchains are large.
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { quote } from "../../src/base/shell.ts";
+import { project } from "../support/projects.ts";
+
+const RUSTUP_HOME = process.env.RUSTUP_HOME ?? `${homedir()}/.rustup`;
+
+if (process.env.CODEX_PANE_TEST_GO) {
+  project("go", {
+    programs: ["go"],
+    files: {
+      "go.mod": "module calc\n\ngo 1.19\n",
+      "add_test.go": `package calc
+import "testing"
+func TestAdd(t *testing.T) { if got := Add(2, 3); got != 5 { t.Fatalf("got %d", got) } }
+`,
+    },
+    file: "add.go",
+    source: (sum) => `package calc\nfunc Add(a, b int) int { return ${sum} }\n`,
+    setUp: () => "go version",
+    command: "go test ./...",
+    shows: "got -1",
+  });
+}
+
+if (process.env.CODEX_PANE_TEST_CARGO) {
+  project("cargo", {
+    programs: ["cargo", "cc"],
+    exports: `CARGO_TARGET_DIR="$HOME/target" ${existsSync(RUSTUP_HOME) ? `RUSTUP_HOME=${quote(RUSTUP_HOME)}` : ""}`,
+    files: {
+      "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+      "tests/add.rs": '#[test]\nfn adds() { assert!(calc::add(2, 3) == 5, "got {}", calc::add(2, 3)); }\n',
+    },
+    file: "src/lib.rs",
+    source: (sum) => `pub fn add(a: i32, b: i32) -> i32 { ${sum} }\n`,
+    setUp: () => "cargo test",
+    command: "cargo test",
+    shows: "got -1",
+  });
+}
