@@ -14,7 +14,7 @@ export interface Message {
 
 /** Codex itself takes 1,048,576. */
 const LONGEST_MESSAGE = 1_000_000;
-const ZERO_WIDTH_SPACE = "\u200b";
+export const ZERO_WIDTH_SPACE = "\u200b";
 const COMMANDS = new Map<string, Message["kind"]>([
   ["/compact", "compact"],
   ["/model", "command"],

@@ -13,6 +13,7 @@ import { PROFILE, profileSetting } from "./confinement.ts";
 import { readDenied } from "./denied.ts";
 import { OUTPUT_TOKENS } from "./log/output-limit.ts";
 import { profileTrial } from "./profile-trial.ts";
+import { withoutSpareTools } from "./tools.ts";
 
 export const SANDBOXES = ["read-only", "workspace-write", "config"] as const;
 export type Sandbox = (typeof SANDBOXES)[number];
@@ -145,7 +146,7 @@ function switchedOff(sandbox: Sandbox, config: JsonObject): string[] {
   const skills = [...asArray(asObject(config.skills).config), { name: OUR_NAME, enabled: false }];
   return [
     ...(sandbox === "config" ? [] : ["features.apps=false"]),
-    ...(sandbox === "read-only" ? ["features.plugins=false"] : []),
+    ...(sandbox === "read-only" ? ["features.plugins=false", ...withoutSpareTools()] : []),
     ...(servers.length > 0
       ? [`mcp_servers=${toToml(Object.fromEntries(servers.map((name) => [name, { enabled: false }])))}`]
       : []),

@@ -5,12 +5,14 @@ import { hasCause, problemOf } from "../base/failure.ts";
 import { sizeOf } from "../base/files.ts";
 import { digest } from "../base/text.ts";
 import { Deadline } from "../base/time.ts";
+import { codexHome } from "../codex/config.ts";
 import { type Message, toMessage } from "../codex/input.ts";
 import { findLog, threadOf } from "../codex/log/files.ts";
 import { turnsBackwards } from "../codex/log/history.ts";
 import { logsBegunWith, receptionOf } from "../codex/log/received.ts";
 import { LogTail } from "../codex/log/tail.ts";
 import { answerOf, type Turn, tokensOf } from "../codex/log/turn.ts";
+import { skillNames, withoutSkillMentions } from "../codex/skills.ts";
 import * as pane from "../pane/index.ts";
 import type { Answer, ConversationChoice, History, Outcome, Place, Prompt, Reviewer } from "./reviewer.ts";
 import { saidApartFrom } from "./said.ts";
@@ -29,6 +31,8 @@ export class CodexReviewer implements Reviewer {
   #deadline: Deadline;
   /** The latest look at the pane: the one that `prepare` found it free with, or one about the turn that `send` began. */
   #seen: pane.Observation | undefined;
+  /** The names that `prepare` found, so that `send` makes the same message. */
+  #skills = new Set<string>();
 
   constructor(
     private readonly context: Context,
@@ -42,8 +46,9 @@ export class CodexReviewer implements Reviewer {
   async prepare(prompt: Prompt, conversation: ConversationChoice): Promise<{ place: Place; hasWaited: boolean }> {
     const { context } = this;
     const { root } = this.#launch;
-    const { text } = messageOf(prompt);
     this.#launch = { ...this.#launch, start: prompt.start };
+    // Text that cannot be sent is refused before anything is launched.
+    toMessage(prompt.text);
     let attempts = 0;
     this.#seen = await pane.whenFree(
       context,
@@ -59,6 +64,8 @@ export class CodexReviewer implements Reviewer {
       },
     );
     this.#launch = { ...this.#launch, fresh: false, resume: undefined };
+    this.#skills = skillNames(root, this.#seen.home ?? codexHome());
+    const { text } = messageOf(prompt, this.#skills);
     return { place: placeOf(this.#seen, digest(text)), hasWaited: attempts > 1 };
   }
 
@@ -66,7 +73,7 @@ export class CodexReviewer implements Reviewer {
     const free = this.#seen;
     this.#seen = undefined;
     try {
-      this.#seen = free && (await pane.send(this.context, free, messageOf(prompt)));
+      this.#seen = free && (await pane.send(this.context, free, messageOf(prompt, this.#skills)));
     } catch (error) {
       if (!hasCause(error, "busy")) throw error;
     }
@@ -149,8 +156,8 @@ export class CodexReviewer implements Reviewer {
   }
 }
 
-function messageOf({ text, native, images }: Prompt): Message {
-  return { text: toMessage(text).text, kind: native ? "review" : "text", images };
+function messageOf({ text, native, images }: Prompt, skills: Set<string>): Message {
+  return { text: withoutSkillMentions(toMessage(text).text, skills), kind: native ? "review" : "text", images };
 }
 
 function placeOf(observation: pane.Observation, hash: string): Place {

@@ -17,6 +17,8 @@
 export class ScriptedModel {
   /** Every request but the one that names the thread: { message, userMessages, toolOutput, body }. */
   requests = [];
+  /** A signed-in Codex names its tools in these alone. */
+  warmUps = [];
   otherwise = (request) => [`echo: ${request.message}`];
   /** Other paths that it serves, by how they end. Each gives a Response. */
   routes = {};
@@ -95,7 +97,10 @@ export class ScriptedModel {
 
   #stepsFor(body) {
     // A signed-in Codex warms its connection up with a request that asks for nothing.
-    if (body.generate === false) return [];
+    if (body.generate === false) {
+      this.warmUps.push(body);
+      return [];
+    }
     if (body.text?.format?.schema?.properties?.title) return ['{"title":"Scripted"}'];
     const request = readRequest(body);
     this.requests.push(request);
