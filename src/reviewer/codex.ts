@@ -139,7 +139,7 @@ export class CodexReviewer implements Reviewer {
     const earlier =
       found || launch.fresh || launch.resume || launch.sandbox === "config"
         ? undefined
-        : resumable(conversation.earlier);
+        : resumable(conversation.earlier, launch.root);
     if (!earlier) return ensure({});
     return ensure(earlier).catch(async (error: unknown) => {
       if (!hasCause(error, "launch-failed")) throw error;
@@ -166,8 +166,9 @@ function placeOf(observation: pane.Observation, hash: string): Place {
   return { reviewer: "codex", conversation: observation.thread ?? "", pane: pane.refOf(observation), details };
 }
 
-function resumable(earlier: Place | undefined): Pick<pane.LaunchRequest, "resume" | "home"> | undefined {
-  if (earlier?.reviewer !== "codex" || earlier.conversation === "") return undefined;
+/** For a conversation that began in another folder, Codex would ask which of the two to work in. */
+function resumable(earlier: Place | undefined, root: string): Pick<pane.LaunchRequest, "resume" | "home"> | undefined {
+  if (earlier?.reviewer !== "codex" || earlier.conversation === "" || earlier.pane?.repo !== root) return undefined;
   const { home } = v.parse(DetailsSchema, earlier.details);
   const file = findLog(home, earlier.conversation);
   return file ? { resume: threadOf(file), home } : undefined;

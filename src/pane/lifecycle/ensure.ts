@@ -22,6 +22,7 @@ import { launchOf } from "../observe/tags.ts";
 import { type Pace, watch } from "../observe/watch.ts";
 import { type ConfinedRequest, createPane, type LaunchRequest, relaunch, withSecrets } from "./launch.ts";
 import { type StartupStep, startupStep } from "./startup.ts";
+import { closeStrandedPanes } from "./sweep.ts";
 
 export interface Ensured {
   observation: Observation;
@@ -76,6 +77,7 @@ export async function ensure(
 async function create(context: Context, request: ConfinedRequest): Promise<Ensured> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const launched = await createPane(context, request);
+    if (launched) await closeStrandedPanes(context);
     const observation = await findPane(context, request.alias ?? request.root);
     if (observation) return { observation, launched };
   }
