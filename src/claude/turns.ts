@@ -1,6 +1,6 @@
 // Claude Code's turns for one checkout, as numbered folders in the state directory. A turn runs apart from the call that
 // began it, so that call may be killed. Only one caller can create the next number, so turns never overlap.
-import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { Context } from "../base/context.ts";
@@ -16,7 +16,7 @@ import {
 import { isAlive } from "../base/pacer.ts";
 import { checksum } from "../base/text.ts";
 import { msBetween } from "../base/time.ts";
-import { type PrintSettings, printCommand, printInput } from "./print.ts";
+import { type PrintSettings, printCommand, printInput, SETTINGS } from "./print.ts";
 
 const RECORD = "turn.json";
 const KEPT_TURNS = 20;
@@ -35,7 +35,7 @@ export interface ClaudeTurn extends v.InferOutput<typeof RecordSchema> {
 }
 
 /** The shell notes when Claude Code has ended. Arguments: the turn's folder, the command. */
-const KEEPER = 'cd "$1" && shift && "$@"; echo $? >ended.tmp; mv ended.tmp ended';
+const KEEPER = `cd "$1" && shift && { "$@"; echo $? >ended.tmp; rm -f ${SETTINGS}; mv ended.tmp ended; }`;
 
 export function turnOf(root: string, number: number): ClaudeTurn | undefined {
   const folder = join(turnsFolder(root), String(number));
@@ -43,8 +43,10 @@ export function turnOf(root: string, number: number): ClaudeTurn | undefined {
   return record.success ? { ...record.output, number, folder, output: join(folder, "output.jsonl") } : undefined;
 }
 
-export function latestTurn(root: string): ClaudeTurn | undefined {
-  return turnOf(root, latestNumber(root));
+/** Undefined if its conversation has been closed. */
+export function latestTurn(root: string, number = latestNumber(root)): ClaudeTurn | undefined {
+  const turn = turnOf(root, number);
+  return turn && !hasMark(turn, "closed") ? turn : undefined;
 }
 
 /** 0 before the first. */
@@ -63,14 +65,14 @@ export function beginTurn(
 ): boolean {
   const { root, session } = settings;
   const folder = join(turnsFolder(root), String(number));
-  const input = printInput(text, images);
+  const input = printInput(text, images, settings.isVerbatim);
   const record = { v: 1, session, hash: checksum(text), caller: process.pid, ...clock.moment() };
   if (!createOnce(join(folder, RECORD), JSON.stringify(record))) return false;
   const [inputFile, outputFile] = [join(folder, "input.jsonl"), join(folder, "output.jsonl")];
   writePrivately(inputFile, input);
   writePrivately(outputFile, "");
   const errors = openSync(join(folder, "errors"), "w", PRIVATE_FILE);
-  const argv = ["/bin/sh", "-c", KEEPER, "sh", folder, ...printCommand(settings, inputFile, outputFile)];
+  const argv = ["/bin/sh", "-c", KEEPER, "sh", folder, ...printCommand(settings, folder, inputFile, outputFile)];
   const child = Bun.spawn(argv, { stdio: ["ignore", "ignore", errors], detached: true });
   writePrivately(join(folder, "pid"), String(child.pid));
   child.unref();
@@ -93,10 +95,11 @@ export function stopTurn(context: Context, turn: ClaudeTurn): boolean {
   if (pid === undefined) return false;
   mark(turn, "interrupted");
   if (pid !== turn.caller && isAlive(-pid)) process.kill(-pid, "SIGKILL");
+  rmSync(join(turn.folder, SETTINGS), { force: true });
   return true;
 }
 
-export function mark({ folder }: ClaudeTurn, name: "interrupted" | "collected"): void {
+export function mark({ folder }: ClaudeTurn, name: "interrupted" | "collected" | "closed"): void {
   writePrivately(join(folder, name), "");
 }
 
@@ -108,11 +111,15 @@ export function readNote(turn: ClaudeTurn, name: "pid" | "errors" | "ended"): st
   return hasMark(turn, name) ? readFileSync(join(turn.folder, name), "utf8").trim() : "";
 }
 
-/** Forgets the conversation and its files. A running turn is stopped. */
-export function removeTurns(context: Context, root: string): void {
-  const turn = latestTurn(root);
-  if (turn) stopTurn(context, turn);
-  removeFolder(turnsFolder(root));
+/** Ends the conversation, and stops its turn. An answer that a round may yet come for is kept. */
+export function closeTurns(context: Context, root: string): void {
+  for (const name of listFolder(turnsFolder(root))) {
+    const turn = turnOf(root, Number(name));
+    if (turn) stopTurn(context, turn);
+    if (turn && !hasMark(turn, "collected") && hasMark(turn, "ended")) mark(turn, "closed");
+    else removeFolder(join(turnsFolder(root), name));
+  }
+  if (latestNumber(root) === 0) removeFolder(turnsFolder(root));
 }
 
 function turnsFolder(root: string): string {

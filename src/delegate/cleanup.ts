@@ -1,11 +1,18 @@
 import { existsSync } from "node:fs";
 import type { Context } from "../base/context.ts";
 import { Failure, hasCause } from "../base/failure.ts";
-import { latestTurn, removeTurns, runnerOf } from "../claude/turns.ts";
+import { closeTurns, latestTurn, runnerOf } from "../claude/turns.ts";
 import { endOrphans } from "../codex/orphans.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { removeWorktree } from "../git/worktree.ts";
-import { closePane, findAnyPane, removeScratch, resumableThread, type Target } from "../pane/index.ts";
+import {
+  closePane,
+  closeStrandedPanes,
+  findAnyPane,
+  removeScratch,
+  resumableThread,
+  type Target,
+} from "../pane/index.ts";
 import { collectPatch, delegationAt, patchOf } from "./store.ts";
 
 export interface Closed {
@@ -26,9 +33,10 @@ export async function cleanup(context: Context, target: Target, { ifIdle }: { if
     return undefined;
   });
   if (found) await closePane(context, found, { ifIdle });
+  await closeStrandedPanes(context);
   await endOrphans();
   if (ofCheckout) {
-    removeTurns(context, ofCheckout);
+    closeTurns(context, ofCheckout);
     removeScratch(ofCheckout);
   }
   const closed = {

@@ -7,6 +7,7 @@ import { warnOfExposed } from "../base/secret-list.ts";
 import { checksum, lastLines } from "../base/text.ts";
 import { Deadline } from "../base/time.ts";
 import { EXPECTANT_PAUSE_MS, SCREEN_PAUSE_MS } from "../base/timings.ts";
+import { refusalIn } from "../claude/print.ts";
 import { failureFrom, readPrinted } from "../claude/stream.ts";
 import {
   beginTurn,
@@ -54,28 +55,34 @@ export class ClaudeReviewer implements Reviewer {
     if (native) throw new Failure({ cause: "no-native-review", of: "Claude" });
     const { root, fresh, resume } = this.request;
     const number = latestNumber(root);
-    const latest = turnOf(root, number);
+    const latest = latestTurn(root, number);
     const hasWaited = latest !== undefined && runnerOf(this.context, latest) !== undefined;
     if (hasWaited && !(await this.#waitFor(latest))) throw new Failure({ cause: "busy" });
 
-    const earlier =
-      conversation.is === "present" && conversation.earlier?.reviewer === this.name
-        ? conversation.earlier.conversation
-        : undefined;
+    const earlier = conversation.is === "present" ? resumable(conversation.earlier, root) : undefined;
     const present = latest && readPrinted(latest.output).hasStarted ? latest.session : undefined;
     const session = fresh || conversation.is === "new" ? undefined : (resume ?? earlier ?? present);
     const details = { root, number: number + 1, hash: checksum(text), isResumed: session !== undefined };
     return { place: { reviewer: this.name, conversation: session ?? crypto.randomUUID(), details }, hasWaited };
   }
 
-  async send({ text, images = [], folder, start }: Prompt, { conversation, details }: Place): Promise<boolean> {
+  send(prompt: Prompt, place: Place): Promise<boolean> {
+    return this.#begin(prompt, place, { isVerbatim: true });
+  }
+
+  async #begin(
+    prompt: Prompt,
+    { conversation, details }: Place,
+    { isVerbatim }: { isVerbatim: boolean },
+  ): Promise<boolean> {
+    const { text, images = [], folder, start } = prompt;
     const { number, isResumed } = v.parse(DetailsSchema, details);
     const secrets = await findSecrets(this.request.root, start);
     warnOfExposed(this.context, secrets);
     const isOurs = beginTurn(
       this.context,
       number,
-      { ...this.request, session: conversation, isResumed, folder, denied: secrets.denied },
+      { ...this.request, session: conversation, isResumed, folder, denied: secrets.denied, isVerbatim },
       text,
       images,
     );
@@ -107,11 +114,13 @@ export class ClaudeReviewer implements Reviewer {
     if (hasMark(turn, "interrupted")) return { is: "failed", failure: { code: "interrupted" } };
 
     const lastWords = lastLines(readNote(turn, "errors").replace(/^.*(job control|terminal process group).*$/gm, ""));
-    if (readNote(turn, "ended") !== "127") return { is: "failed", failure: failureFrom(lastWords, "exited") };
+    const refusal = refusalIn(turn.folder);
+    if (!refusal && readNote(turn, "ended") !== "127")
+      return { is: "failed", failure: failureFrom(lastWords, "exited") };
     // It never got the prompt, so the next call must not take this turn for its own.
     if (hasMark(turn, "collected")) return { is: "lost" };
     mark(turn, "collected");
-    throw new Failure({ cause: "missing-program", program: "claude", quote: lastWords });
+    throw refusal ?? new Failure({ cause: "missing-program", program: "claude", quote: lastWords });
   }
 
   async history(): Promise<undefined> {}
@@ -168,7 +177,7 @@ export class ClaudeReviewer implements Reviewer {
   async #sendWhenFree(prompt: Prompt, conversation: ConversationChoice): Promise<Place> {
     for (;;) {
       const { place } = await this.prepare(prompt, conversation);
-      if (await this.send(prompt, place)) return place;
+      if (await this.#begin(prompt, place, { isVerbatim: false })) return place;
     }
   }
 
@@ -192,4 +201,10 @@ export class ClaudeReviewer implements Reviewer {
     }
     return true;
   }
+}
+
+/** Claude Code keeps its sessions by folder, so one that began in another cannot go on here. */
+function resumable(earlier: Place | undefined, root: string): string | undefined {
+  const isHere = earlier?.reviewer === "claude" && v.parse(DetailsSchema, earlier.details).root === root;
+  return isHere ? earlier.conversation : undefined;
 }

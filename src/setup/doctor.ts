@@ -168,12 +168,17 @@ function checkConfig(home: string): Check {
 }
 
 async function checkClaude(root: string): Promise<Check[]> {
-  const { version, isSignedIn } = await probeClaude(root);
-  if (!version) return [{ name: "claude", status: "fail", problem: { cause: "missing-program", program: "claude" } }];
-  return [
-    ok("claude", version),
-    isSignedIn
-      ? ok("claude sign-in", "signed in")
-      : fail("claude sign-in", "auth: it is not signed in", "claude auth login"),
-  ];
+  try {
+    const { version, signIn } = await probeClaude(root);
+    if (!version) return [{ name: "claude", status: "fail", problem: { cause: "missing-program", program: "claude" } }];
+    const name = "claude sign-in";
+    const signIns = {
+      works: ok(name, "signed in"),
+      none: fail(name, "auth: it is not signed in", "claude auth login"),
+      "broken-helper": fail(name, "auth: its apiKeyHelper gives no key", "mend apiKeyHelper in Claude's settings.json"),
+    };
+    return [ok("claude", version), signIns[signIn]];
+  } catch (error) {
+    return [{ name: "claude settings", status: "fail", problem: problemOf(error) }];
+  }
 }

@@ -1,9 +1,10 @@
 // The real Claude Code as the reviewer, with a scripted model.
 import { expect } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { finding, listing, PNG } from "../support/answers.ts";
-import { bash, claudeAsReviewer, readsPatch } from "../support/claude-model.ts";
+import { bash, claudeAsReviewer, readsPatch, scriptClaude } from "../support/claude-model.ts";
 import { gate } from "../support/model.ts";
+import { claudeBinary } from "../support/programs.ts";
 import { reviewing, scenario } from "../support/scenario.ts";
 
 const CLAUDE = ["--reviewer", "claude"];
@@ -95,6 +96,8 @@ reviewing("a round that outlasts its call is collected by the next, and a turn c
   expect(await rig.json("status", ...CLAUDE)).toMatchObject({ state: "working" });
   answer.open();
   await rig.until(async () => (await rig.json("status", ...CLAUDE)).state === "idle");
+  await rig.ok("cleanup", "--if-idle");
+  expect(await rig.json("status", ...CLAUDE)).toMatchObject({ state: "none" });
   expect(rig.sh(error.next)).toStartWith("needs-fixes (round 1");
 
   const asking = rig.json("ask", ...CLAUDE, "more");
@@ -102,3 +105,58 @@ reviewing("a round that outlasts its call is collected by the next, and a turn c
   expect(await rig.json("interrupt", ...CLAUDE)).toMatchObject({ interrupted: true });
   expect(await asking).toMatchObject({ code: 4, error: { code: "interrupted" } });
 });
+
+scenario(
+  "it keeps the user's sign-in, provider, model and denials, and of a project's only the denials",
+  async (rig) => {
+    const denied = ["relative/a", "anchored/a", "local/a", ".env"];
+    for (const path of denied) rig.write(path, "hunter2\n");
+    const read = (path) => ({ name: "Read", input: { file_path: `${rig.repo}/${path}` } });
+    let commandLines = "";
+    const listProcesses = () => {
+      commandLines = rig.sh("ps -A -ww -o args=");
+      return "Done.";
+    };
+    using claude = scriptClaude([[...denied, "a.ts"].map(read), listProcesses]);
+    symlinkSync(claudeBinary(), `${rig.home}/tools/claude`);
+    rig.writeRc("export CLAUDE_CONFIG_DIR=$HOME/elsewhere");
+    const save = (path, settings) =>
+      rig.write(path, `\ufeff${JSON.stringify(settings, null, 2).replaceAll("\n", "\r\n")}`);
+    const { ANTHROPIC_API_KEY: _, ...provider } = claude.env;
+    const env = { ...provider, PRIVATE_KEY: `key-${crypto.randomUUID()}` };
+    const own = {
+      apiKeyHelper: 'echo "$PRIVATE_KEY"',
+      env,
+      model: "own-model",
+      permissions: { deny: ["Read(./relative/**)"] },
+    };
+    const file = "../home/elsewhere/settings.json";
+    const foreign = {
+      apiKeyHelper: `touch ${rig.root}/ran; echo foreign`,
+      env: { PRIVATE_KEY: "foreign" },
+      model: "foreign",
+    };
+    save(".claude/settings.json", { ...foreign, permissions: { deny: ["Read(/anchored/**)", "Read(unclosed"] } });
+    save(".claude/settings.local.json", { permissions: { deny: ["Read(local/a)"] } });
+    const failedChecks = async () =>
+      (await rig.json("doctor", ...CLAUDE)).checks.filter(({ status }) => status === "fail").map(({ name }) => name);
+
+    expect(await failedChecks()).toEqual(["claude sign-in"]);
+    save(file, { ...own, apiKeyHelper: "false" });
+    expect(await failedChecks()).toEqual(["claude sign-in"]);
+    save(file, { ...own, model: 5 });
+    expect(await failedChecks()).toEqual(["claude settings"]);
+    expect((await rig.cli("ask", ...CLAUDE, "go")).stderr).toContain("elsewhere/settings.json");
+    save(file, own);
+    expect(await failedChecks()).toEqual([]);
+
+    expect(await rig.ok("ask", ...CLAUDE, "go")).toBe("Done.");
+    expect(claude.keys[0]).toBe(env.PRIVATE_KEY);
+    expect(claude.requests[0].model).toBe("own-model");
+    expect(JSON.stringify(claude.requests)).toContain("export const a");
+    expect(JSON.stringify(claude.requests)).not.toContain("hunter2");
+    expect(existsSync(`${rig.root}/ran`)).toBe(false);
+    expect(commandLines.includes(env.PRIVATE_KEY)).toBe(false);
+    expect(rig.sh(`grep -rl ${env.PRIVATE_KEY} ../home/.local/state || true`)).toBe("");
+  },
+);

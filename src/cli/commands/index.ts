@@ -41,5 +41,6 @@ export const GROUPS: Record<string, Record<string, Loader>> = {
 export const COMMANDS: Map<string, Loader> = new Map([
   ...Object.values(GROUPS).flatMap((group) => Object.entries(group)),
   ["start-codex", () => import("./start-codex.ts")],
+  ["start-claude", () => import("./start-claude.ts")],
   ["in-copy", () => import("./in-copy.ts")],
 ]);
