@@ -18,11 +18,7 @@ export const AS_IF_IN_TMUX = { TMUX: "/dev/null/none,0,0" };
  * The command that runs a script of `sh` after the user's rc files, with `program` on PATH. The script travels in a
  * variable, since some rc files run the `-c` string again without its arguments.
  */
-export function throughLoginShell(
-  program: "codex" | "claude",
-  script: string,
-  variables: Record<string, string> = {},
-): string[] {
+export function throughLoginShell(program: string, script: string, variables: Record<string, string> = {}): string[] {
   const shell = process.env.SHELL || userInfo().shell || "/bin/sh";
   const isFish = basename(shell) === "fish";
   const known = isFish || /^(bash|zsh|m?ksh|d?ash|sh)\b/.test(basename(shell)) ? shell : "/bin/sh";

@@ -45,7 +45,8 @@ export type GeneralProblem =
   | { cause: "unusable-message"; why: "empty" | "too-long" }
   | { cause: "no-such-folder"; folder: string }
   | { cause: "inside-reviewer" }
-  | { cause: "missing-program"; program: "git" | "tmux" | "claude"; quote?: string }
+  /** `program` is git, tmux or a reviewer's name. */
+  | { cause: "missing-program"; program: string; quote?: string }
   | { cause: "old-program"; program: "tmux" | "codex" | "git"; version: string; oldest: string }
   | { cause: "git-failed"; command: string; folder: string; quote: string }
   | { cause: "no-copy"; scratch: string; quote: string }
@@ -82,7 +83,7 @@ export type TurnProblem =
     }
   | { cause: "no-dialog"; pane: PaneRef; option?: number; quote?: string }
   | { cause: "dialog-not-answered"; pane: PaneRef; why: "changed" | "no-reaction" }
-  | { cause: "busy"; pane?: PaneRef }
+  | { cause: "busy"; reviewer?: string; pane?: PaneRef }
   | { cause: "exited"; pane: PaneRef; during: "send" | "delivery" | "answer"; quote?: string }
   | {
       cause: "not-delivered";
@@ -104,7 +105,7 @@ export type ReviewProblem =
   | { cause: "missing-history"; commit: string; shallow: boolean }
   | { cause: "no-base" }
   | { cause: "too-large"; over: "files" | "bytes"; largest: { path: string; amount: number }[]; exclude: string[] }
-  | { cause: "no-native-review"; of: "a plan" | "Claude" }
+  | { cause: "no-native-review"; of: string }
   | { cause: "unknown-finding"; flag: string; id: string; known: string[] }
   | { cause: "claims-span-loops"; ids: string[] }
   | { cause: "damaged-store"; file: string; folder: string; isNewer: boolean }

@@ -10,7 +10,6 @@ import { HOME_SECRETS } from "../base/secrets.ts";
 import { quote, shellLine } from "../base/shell.ts";
 import { PROBE_MS } from "../base/timings.ts";
 
-export const CLAUDE_EFFORTS = ["low", "medium", "high", "xhigh", "max"];
 /** Two files in a turn's folder. The settings may hold keys, so they are on no command line, and go when the turn ends. */
 export const SETTINGS = "settings.json";
 export const REFUSAL = "refusal.json";

@@ -6,6 +6,8 @@ import { EFFORTS, SANDBOXES } from "../codex/launch.ts";
 import { isThreadId } from "../codex/log/files.ts";
 import type { Checkout } from "../git/checkout.ts";
 import type { LaunchRequest, Target } from "../pane/index.ts";
+import type { ReviewerProgram } from "../reviewer/program.ts";
+import { REVIEWERS, reviewerNamed } from "../reviewer/registry.ts";
 import { usageError, type Values } from "./command.ts";
 
 export const REPO = {
@@ -34,7 +36,7 @@ export const EXCLUDE = {
 } as const;
 
 export const REVIEWER = {
-  reviewer: { type: "enum", valueHint: "NAME", options: ["codex", "claude"] as string[], description: "Who reviews" },
+  reviewer: { type: "enum", valueHint: "NAME", options: [...REVIEWERS.keys()] as string[], description: "Who reviews" },
 } as const;
 
 export const MODEL = {
@@ -102,6 +104,18 @@ export function launchFrom(flags: Partial<Values<typeof LAUNCH>>): Omit<LaunchRe
     fresh,
     resume,
   };
+}
+
+/** The reviewer of that name. Flags that it does not take are refused at once, before its code is loaded. */
+export function reviewerFor(
+  name: string | undefined,
+  { sandbox, chosen }: Omit<LaunchRequest, "root">,
+): Promise<ReviewerProgram> {
+  const { title, efforts, onlyReads, load } = reviewerNamed(name);
+  if (onlyReads && sandbox !== "read-only" && !process.env.CODEX_PANE_SANDBOX)
+    throw usageError(`--sandbox is for Codex; ${title} only reads`);
+  if (efforts && chosen.effort) oneOf(`--effort for ${title}`, chosen.effort, efforts);
+  return load();
 }
 
 /** The words joined by spaces, or the content of `--file`. */

@@ -1,14 +1,12 @@
 // What `review` and `findings` share: who does a round's work, and how loops are printed.
 import type { Problem } from "../base/problems.ts";
-import { CLAUDE_EFFORTS } from "../claude/print.ts";
 import { runConfined } from "../codex/sandbox.ts";
 import type { LaunchRequest } from "../pane/index.ts";
 import { blocks, type Findings, type Helpers, NO_LOOP, SEVERITIES, type Severity } from "../review/index.ts";
-import { ClaudeReviewer } from "../reviewer/claude.ts";
-import { CodexReviewer } from "../reviewer/codex.ts";
 import type { Reviewer } from "../reviewer/index.ts";
-import { type Call, type Result, usageError } from "./command.ts";
-import { oneOf } from "./flags.ts";
+import { DEFAULT_REVIEWER } from "../reviewer/registry.ts";
+import type { Call, Result } from "./command.ts";
+import { oneOf, reviewerFor } from "./flags.ts";
 import { describeAbandoned, describeLoop, type LoopExtras } from "./wording/review.ts";
 import { onPane } from "./wording/turn-problems.ts";
 import type { Voice } from "./wording/voice.ts";
@@ -25,15 +23,16 @@ export function severityFrom(flag: string, value: string | undefined): Severity 
   return value ? oneOf(flag, value.toUpperCase(), SEVERITIES) : undefined;
 }
 
-export function claudeReviewer(
-  { context }: Call<unknown>,
-  { root, chosen, fresh, resume, sandbox }: LaunchRequest,
-  timeoutMs: number,
-): ClaudeReviewer {
-  if (sandbox !== "read-only" && !process.env.CODEX_PANE_SANDBOX)
-    throw usageError("--sandbox is for Codex; Claude only reads");
-  const effort = chosen.effort && oneOf("--effort for Claude", chosen.effort, CLAUDE_EFFORTS);
-  return new ClaudeReviewer(context, { root, model: chosen.model, effort, fresh, resume }, timeoutMs);
+/** A reviewer whose code is loaded only once a round has named it. */
+function loadedReviewer({ context }: Call<unknown>, name: string, launch: LaunchRequest, timeoutMs: number): Reviewer {
+  const loaded = reviewerFor(name, launch).then((program) => program.forRounds(context, launch, timeoutMs));
+  return {
+    name,
+    prepare: async (prompt, conversation) => (await loaded).prepare(prompt, conversation),
+    send: async (prompt, place) => (await loaded).send(prompt, place),
+    collect: async (place, options) => (await loaded).collect(place, options),
+    history: async (options) => (await loaded).history(options),
+  };
 }
 
 export function helpersFor(
@@ -44,10 +43,9 @@ export function helpersFor(
 ): Helpers {
   const made = new Map<string, Reviewer>();
   const make = (name: string): Reviewer =>
-    call.standIns?.reviewer(name, launch, timeoutMs) ??
-    (name === "claude" ? claudeReviewer(call, launch, timeoutMs) : new CodexReviewer(call.context, launch, timeoutMs));
+    call.standIns?.reviewer(name, launch, timeoutMs) ?? loadedReviewer(call, name, launch, timeoutMs);
   return {
-    reviewer: (name = preferred ?? "codex") => made.getOrInsertComputed(name, make),
+    reviewer: (name = preferred ?? DEFAULT_REVIEWER) => made.getOrInsertComputed(name, make),
     runConfined:
       call.standIns?.sandbox(launch.root) ?? ((command, options) => runConfined(launch.root, command, options)),
   };

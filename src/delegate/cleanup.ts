@@ -1,18 +1,12 @@
 import { existsSync } from "node:fs";
 import type { Context } from "../base/context.ts";
-import { Failure, hasCause } from "../base/failure.ts";
-import { closeTurns, latestTurn, runnerOf } from "../claude/turns.ts";
+import { hasCause } from "../base/failure.ts";
 import { endOrphans } from "../codex/orphans.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { removeWorktree } from "../git/worktree.ts";
-import {
-  closePane,
-  closeStrandedPanes,
-  findAnyPane,
-  removeScratch,
-  resumableThread,
-  type Target,
-} from "../pane/index.ts";
+import { closeStrandedPanes, removeScratch, type Target } from "../pane/index.ts";
+import type { OpenConversation } from "../reviewer/program.ts";
+import { REVIEWERS } from "../reviewer/registry.ts";
 import { collectPatch, delegationAt, patchOf } from "./store.ts";
 
 export interface Closed {
@@ -25,26 +19,18 @@ export interface Closed {
 /** Ends a checkout's reviewers. A delegation's worktree goes too, once its patch is safe. */
 export async function cleanup(context: Context, target: Target, { ifIdle }: { ifIdle: boolean }): Promise<Closed> {
   const ofCheckout = target.pane === undefined ? (await findCheckout(target.repo)).root : undefined;
-  const claude = ofCheckout ? latestTurn(ofCheckout) : undefined;
-  if (claude && ifIdle && runnerOf(context, claude)) throw new Failure({ cause: "busy" });
-  const found = await findAnyPane(context, target).catch((error: unknown) => {
-    // Claude needs no tmux.
-    if (!claude || !hasCause(error, "missing-program")) throw error;
-    return undefined;
-  });
-  if (found) await closePane(context, found, { ifIdle });
+  const open = await findAllOpen(context, target);
+  if (ifIdle) for (const conversation of open) conversation.requireIdle?.();
+  for (const conversation of open) await conversation.close({ ifIdle });
   await closeStrandedPanes(context);
   await endOrphans();
-  if (ofCheckout) {
-    closeTurns(context, ofCheckout);
-    removeScratch(ofCheckout);
-  }
+  if (ofCheckout) removeScratch(ofCheckout);
   const closed = {
-    pane: found?.pane.id ?? target.pane ?? null,
-    thread: (found && resumableThread(found)) ?? claude?.session ?? null,
+    pane: open.find(({ pane }) => pane)?.pane ?? target.pane ?? null,
+    thread: open.map((conversation) => conversation.thread()).find(Boolean) ?? null,
   };
 
-  const root = found?.repo ?? ofCheckout;
+  const root = open[0]?.repo ?? ofCheckout;
   const delegation = root && existsSync(root) ? delegationAt(root) : undefined;
   if (!delegation) return closed;
   const { source, worktree, maker } = delegation;
@@ -54,4 +40,16 @@ export async function cleanup(context: Context, target: Target, { ifIdle }: { if
     context.report.info(`Removed the worktree. Its patch is kept: ${patch}`);
   } else context.report.warn(`So the worktree is kept, until you remove it with git: ${worktree}`);
   return { ...closed, patch };
+}
+
+/** A program that one reviewer lacks, such as tmux, is no reason to leave another's conversation open. */
+async function findAllOpen(context: Context, target: Target): Promise<OpenConversation[]> {
+  const looks = await Promise.allSettled(
+    REVIEWERS.values().map(async ({ load }) => (await load()).findOpen(context, target)),
+  );
+  const open = looks.flatMap((look) => (look.status === "fulfilled" && look.value) || []);
+  for (const look of looks) {
+    if (look.status === "rejected" && !(open.length > 0 && hasCause(look.reason, "missing-program"))) throw look.reason;
+  }
+  return open;
 }

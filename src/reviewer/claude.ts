@@ -18,11 +18,10 @@ import {
   mark,
   readNote,
   runnerOf,
-  stopTurn,
   turnOf,
 } from "../claude/turns.ts";
 import { findSecrets } from "../git/secrets.ts";
-import { NO_PANE, type PaneStatus, type Reply } from "../pane/index.ts";
+import type { Reply } from "../pane/index.ts";
 import type { ConversationChoice, Outcome, Place, Prompt, Reviewer } from "./reviewer.ts";
 import { saidApartFrom } from "./said.ts";
 
@@ -57,7 +56,7 @@ export class ClaudeReviewer implements Reviewer {
     const number = latestNumber(root);
     const latest = latestTurn(root, number);
     const hasWaited = latest !== undefined && runnerOf(this.context, latest) !== undefined;
-    if (hasWaited && !(await this.#waitFor(latest))) throw new Failure({ cause: "busy" });
+    if (hasWaited && !(await this.#waitFor(latest))) throw new Failure({ cause: "busy", reviewer: this.name });
 
     const earlier = conversation.is === "present" ? resumable(conversation.earlier, root) : undefined;
     const present = latest && readPrinted(latest.output).hasStarted ? latest.session : undefined;
@@ -150,28 +149,6 @@ export class ClaudeReviewer implements Reviewer {
     const { text, model = null, tokens = null } = outcome.answer;
     const durationMs = (turn && readPrinted(turn.output).result?.durationMs) ?? null;
     return { pane: null, reply: text, thread: place.conversation, model, durationMs, tokens };
-  }
-
-  status(): PaneStatus {
-    const { root } = this.request;
-    const turn = latestTurn(root);
-    if (!turn) return { ...NO_PANE, repo: root };
-    const state = runnerOf(this.context, turn) ? "working" : "idle";
-    return {
-      ...NO_PANE,
-      state,
-      repo: root,
-      model: readPrinted(turn.output).model ?? null,
-      sandbox: "read-only",
-      thread: turn.session,
-    };
-  }
-
-  /** Returns whether there was a turn to stop. */
-  interrupt(): boolean {
-    const { root } = this.request;
-    const turn = latestTurn(root);
-    return turn !== undefined && stopTurn(this.context, turn);
   }
 
   async #sendWhenFree(prompt: Prompt, conversation: ConversationChoice): Promise<Place> {

@@ -1,13 +1,13 @@
 // Whether what `install` added is still there.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { type Check, fail, ok, warn } from "../base/check.ts";
 import { problemOf } from "../base/failure.ts";
 import { asArray } from "../base/json.ts";
 import { VERSION } from "../base/version.ts";
 import { findHook, hasServer } from "../claude/entries.ts";
 import { JsonSettings } from "../claude/settings.ts";
 import { codexHome, mcpServersOf, OUR_NAME, readConfig } from "../codex/config.ts";
-import { type Check, fail, ok, warn } from "./check.ts";
 import { fileOf, HOOK_OF, PARTS, type Part, rulesOf } from "./for-claude.ts";
 import {
   type ClaudeSite,

@@ -1,15 +1,14 @@
 // Sends the prompt on stdin as a round would, and prints the outcome. It is a program so that it runs in a rig's
 // environment. Its argument names the reviewer.
-import { ClaudeReviewer } from "../../src/reviewer/claude.ts";
-import { CodexReviewer } from "../../src/reviewer/codex.ts";
+import { reviewerNamed } from "../../src/reviewer/registry.ts";
 import { runTmux } from "../../src/tmux/run.ts";
 import { quietContext } from "./context.ts";
 
 // A reviewer's login shell calls the executable back.
 process.execPath = Bun.which("codex-pane");
 const launch = { root: process.cwd(), sandbox: "read-only", chosen: {}, defaults: { effort: "high" }, fresh: false };
-const Reviewer = process.argv[2] === "claude" ? ClaudeReviewer : CodexReviewer;
-const reviewer = new Reviewer(quietContext({ tmux: runTmux }), launch, 120_000);
+const program = await reviewerNamed(process.argv[2]).load();
+const reviewer = program.forRounds(quietContext({ tmux: runTmux }), launch, 120_000);
 const prompt = await Bun.stdin.json();
 const { place } = await reviewer.prepare(prompt, { is: "present" });
 await reviewer.send(prompt, place);

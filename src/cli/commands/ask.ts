@@ -1,9 +1,18 @@
 import { toMessage } from "../../codex/input.ts";
-import { findCheckout } from "../../git/checkout.ts";
-import { ask, locate, type Reply, refuseReviewer, replyOf } from "../../pane/index.ts";
 import { inScenario, SCENARIOS } from "../../review/scenarios.ts";
-import { command, type Result, usageError } from "../command.ts";
-import { FILE, IMAGE, imagesFrom, LAUNCH, launchFrom, REVIEWER, textFrom, timeoutMsFrom, WAITING } from "../flags.ts";
+import { command, usageError } from "../command.ts";
+import {
+  FILE,
+  IMAGE,
+  imagesFrom,
+  LAUNCH,
+  launchFrom,
+  REVIEWER,
+  reviewerFor,
+  textFrom,
+  timeoutMsFrom,
+  WAITING,
+} from "../flags.ts";
 
 export default command({
   description: "Ask the reviewer a question, and print the answer",
@@ -31,23 +40,15 @@ export default command({
       ...toMessage(inScenario(flags.scenario, await textFrom(words, flags.file))),
       images: await imagesFrom(flags),
     };
-    const settings = launchFrom(flags);
-    const done = (reply: Reply, source: string): Result => ({
-      text: reply.reply ?? "",
-      json: { ...reply, outcome: "DONE", source, dialog: null },
+    const launch = launchFrom(flags);
+    const reviewer = await reviewerFor(flags.reviewer ?? call.defaultReviewer, launch);
+    const { source, ...reply } = await reviewer.ask(context, {
+      repo: flags.repo,
+      launch,
+      message,
+      timeoutMs,
+      isRepeat,
     });
-
-    if ((flags.reviewer ?? call.defaultReviewer) === "claude") {
-      refuseReviewer();
-      const [{ claudeReviewer }, { root }] = await Promise.all([import("../loops.ts"), findCheckout(flags.repo)]);
-      return done(await claudeReviewer(call, { ...settings, root }, timeoutMs).ask(message), "log");
-    }
-    const { checkout, found } = await locate(context, flags.repo);
-    const finished = await ask(
-      context,
-      { launch: { ...settings, root: checkout.root }, message, timeoutMs, isRepeat },
-      found,
-    );
-    return done(replyOf(finished), finished.source);
+    return { text: reply.reply ?? "", json: { ...reply, outcome: "DONE", source, dialog: null } };
   },
 });

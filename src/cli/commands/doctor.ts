@@ -1,5 +1,6 @@
+import type { Check } from "../../base/check.ts";
 import { indent } from "../../base/text.ts";
-import type { Check } from "../../setup/check.ts";
+import { DEFAULT_REVIEWER } from "../../reviewer/registry.ts";
 import { doctor } from "../../setup/doctor.ts";
 import { command } from "../command.ts";
 import { launchFrom, REPO, REVIEWER } from "../flags.ts";
@@ -15,7 +16,7 @@ export default command({
   description: "Try a launch and check what is installed, with a cure for each failure",
   flags: { ...REVIEWER, ...REPO },
   examples: ["doctor", "doctor --reviewer claude --json"],
-  async run({ flags: { repo, reviewer = "codex" }, context, voice }) {
+  async run({ flags: { repo, reviewer = DEFAULT_REVIEWER }, context, voice }) {
     const checks = (await doctor(context, { repo, reviewer, launch: launchFrom({}) })).map((check) =>
       wordCheck(check, voice),
     );

@@ -1,7 +1,6 @@
-import { findCheckout } from "../../git/checkout.ts";
-import { findCodexPane, locate, NO_PANE, type PaneStatus, statusOf, statusOfAll } from "../../pane/index.ts";
-import { ClaudeReviewer } from "../../reviewer/claude.ts";
-import { command, PANE_OPERAND, type Result, usageError } from "../command.ts";
+import { statusOfAll } from "../../pane/index.ts";
+import { reviewerNamed } from "../../reviewer/registry.ts";
+import { command, PANE_OPERAND, usageError } from "../command.ts";
 import { REPO, REVIEWER, targetFrom } from "../flags.ts";
 import { describeStatus } from "../wording/pane.ts";
 
@@ -17,18 +16,8 @@ export default command({
       const panes = await statusOfAll(context);
       return { text: panes.map(describeStatus).join("\n") || "none", json: { panes } };
     }
-    if ((flags.reviewer ?? defaultReviewer) === "claude") {
-      const { root } = await findCheckout(flags.repo);
-      return resultOf(new ClaudeReviewer(context, { root, fresh: false }, 0).status());
-    }
-    const { checkout, found } =
-      target.pane === undefined
-        ? await locate(context, flags.repo)
-        : { checkout: undefined, found: await findCodexPane(context, target) };
-    return resultOf(found ? await statusOf(context, found) : { ...NO_PANE, repo: checkout?.root ?? null });
+    const reviewer = await reviewerNamed(flags.reviewer ?? defaultReviewer).load();
+    const status = await reviewer.status(context, target);
+    return { text: describeStatus(status), json: status };
   },
 });
-
-function resultOf(status: PaneStatus): Result {
-  return { text: describeStatus(status), json: status };
-}

@@ -2,17 +2,17 @@
 import type { GeneralProblem, LaunchProblem, Problem } from "../../base/problems.ts";
 import { quote } from "../../base/shell.ts";
 import { OLDEST_GIT } from "../../git/checkout.ts";
+import { REVIEWERS } from "../../reviewer/registry.ts";
 import { OLDEST_TMUX } from "../../tmux/run.ts";
 import { RETRYABLE, type Wording, type Wordings } from "./codes.ts";
 import { REVIEW_WORDINGS } from "./review-problems.ts";
 import { TURN_WORDINGS } from "./turn-problems.ts";
 import { repoFlag, type Voice, withComment } from "./voice.ts";
 
-const INSTALL = {
+const INSTALL: Record<string, string> = {
   git: `install git ${OLDEST_GIT} or later`,
   tmux: `install tmux ${OLDEST_TMUX} or later (apt install tmux, or brew install tmux)`,
-  codex: "npm install -g @openai/codex",
-  claude: "npm install -g @anthropic-ai/claude-code, and put it on PATH in the shell's rc file",
+  ...Object.fromEntries([...REVIEWERS].map(([name, { install }]) => [name, install])),
 };
 
 /** By the system's or git's words. */
@@ -48,7 +48,7 @@ const GENERAL_WORDINGS: Wordings<GeneralProblem> = {
   "inside-reviewer": () =>
     usage("this call comes from inside the reviewer's own pane, and a reviewer cannot start a review"),
   "missing-program": ({ program }) => ({
-    code: program === "claude" ? "launch-failed" : "environment",
+    code: REVIEWERS.has(program) ? "launch-failed" : "environment",
     message: `${program} is not on PATH.`,
     next: INSTALL[program],
   }),

@@ -1,4 +1,5 @@
 import type { PaneRef, TurnFailure, TurnProblem } from "../../base/problems.ts";
+import { REVIEWERS, titleOf } from "../../reviewer/registry.ts";
 import type { Wording, Wordings } from "./codes.ts";
 import { repoFlag, type Voice, withComment } from "./voice.ts";
 
@@ -57,9 +58,9 @@ export const TURN_WORDINGS: Wordings<TurnProblem> = {
     message: why === "changed" ? "The dialog changed before it was answered." : "The dialog did not react to the key.",
     next: onPane(voice, "status", pane),
   }),
-  busy: ({ pane }, voice) => ({
+  busy: ({ reviewer, pane }, voice) => ({
     code: "busy",
-    message: `${pane ? "Codex" : "Claude"} is in the middle of a turn, so nothing was sent, relaunched or closed.`,
+    message: `${titleOf(reviewer)} is in the middle of a turn, so nothing was sent, relaunched or closed.`,
     next: pane && voice.hasShell ? onPane(voice, "wait", pane) : voice.again(),
   }),
   exited: ({ pane, during }, voice) => ({
@@ -105,7 +106,7 @@ export const TURN_WORDINGS: Wordings<TurnProblem> = {
     code: failure.code,
     quote: failure.quote,
     retryable: failure.retryable,
-    ...wordFailure(reviewer === "claude" ? "Claude" : "Codex", failure, pane, voice),
+    ...wordFailure(reviewer, failure, pane, voice),
   }),
   "not-stopped": ({ pane }, voice) => ({
     code: "timeout",
@@ -124,11 +125,12 @@ export function describeTime(seconds: number): string {
 }
 
 function wordFailure(
-  who: string,
+  reviewer: string,
   failure: TurnFailure,
   pane: PaneRef | undefined,
   voice: Voice,
 ): Pick<Wording, "message" | "next"> {
+  const who = titleOf(reviewer);
   const detail = failure.detail && INTERRUPTIONS[failure.detail];
   switch (failure.code) {
     case "usage-limit": {
@@ -143,7 +145,7 @@ function wordFailure(
     case "auth":
       return {
         message: `${who} is not signed in, or its key was refused.`,
-        next: `have the user run: ${who === "Claude" ? "claude auth" : "codex"} login`,
+        next: `have the user run: ${REVIEWERS.get(reviewer)?.signIn}`,
       };
     case "context-full": {
       const fresh =

@@ -2,6 +2,7 @@
 import { existsSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { type Check, fail, ok, warn } from "../base/check.ts";
 import { draftBeside, PRIVATE_FILE, removeFolder, stateFolder } from "../base/files.ts";
 import { quote } from "../base/shell.ts";
 import { lastLines } from "../base/text.ts";
@@ -13,7 +14,6 @@ import { packObjects } from "../git/objects.ts";
 import { git, withObjects } from "../git/run.ts";
 import { ScratchRepository } from "../git/scratch.ts";
 import { findSecrets } from "../git/secrets.ts";
-import { type Check, fail, ok, warn } from "./check.ts";
 
 const UPGRADE = `npm install -g @openai/codex@${TESTED_VERSIONS[0]}`;
 
