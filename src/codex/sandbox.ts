@@ -39,16 +39,19 @@ const INSIDE = `mark=$1; shift
 
 /**
  * Outside. When its stdin closes, which happens when we are done, out of time or killed, it ends the sandbox and all of
- * its own process group. It moves the scratch folder out of a survivor's reach before it deletes that. Arguments:
- * scratch folder, command.
+ * its own process group. It moves the scratch folder out of a survivor's reach before it deletes that, and does so
+ * twice, since Codex's launcher makes the folder anew for a lock as it ends. Arguments: scratch folder, command.
  */
 const KEEPER = `scratch=$1; shift
 "$@" </dev/null 2>&1 &
 exec >/dev/null 2>&1
 read -r _
 kill -9 $! "-$!"; wait
-mv "$scratch" "$scratch.ended"; set -- "$scratch.ended"
+set -- "$scratch.ended"
+for pause in 0 2; do
+sleep $pause; mv "$scratch" "$1"
 ${DELETE_FOLDERS}
+done
 kill -9 0`;
 
 export async function runConfined(root: string, command: string, options: ConfinedOptions): Promise<ConfinedResult> {
