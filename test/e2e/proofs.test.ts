@@ -43,9 +43,20 @@ reviewing("whatever a proof does ends within the limits, and leaves nothing behi
   await rig.until(() => !rig.sh("ps -A -o args=").includes(mark));
 });
 
-reviewing("a proof that prints a lot does not fail for that", async (rig) => {
-  rig.model.willRead(listing(proved("F1", "yes changed | head -c 900000")));
-  expect(proofsOf(await rig.json("review"))).toEqual(["not-reproduced"]);
+reviewing("a proof that prints 2 MB keeps its exit code", async (rig) => {
+  const flood = "yes changed | head -c 2000000";
+  const result = await raise(rig, proved("F1", flood), proved("F2", `${flood}; exit 7`));
+  expect(proofsOf(result)).toEqual(["not-reproduced", "reproduced"]);
+});
+
+reviewing("a proof that hangs ends with the call's time limit", async (rig) => {
+  const mark = `sleep 7${process.pid}`;
+  await raise(rig, proved("F1", `grep changed a.ts && exit 1; ${mark}`));
+  rig.write("a.ts", "export const a = 'mended';\n");
+  const { code, error } = await rig.json("review", "--fixed", "F1", "--timeout", "5");
+  expect(code).toBe(3);
+  expect(error.message).toContain("proof of F1");
+  await rig.until(() => !rig.sh("ps -A -o args=").includes(mark));
 });
 
 reviewing("a proof ends when its caller is killed", async (rig) => {
