@@ -1,14 +1,14 @@
 import type { Context } from "../base/context.ts";
 import type { Problem } from "../base/problems.ts";
 import type { Checkout } from "../git/checkout.ts";
-import { takeOverFromConversation } from "./ledger/released.ts";
+import { openWorkspace, type Workspace } from "./change/workspace.ts";
+import { takeOverFromConversation } from "./compat/format-1.ts";
+import type { Ledger, Loop } from "./core/records.ts";
+import { openLoops } from "./core/standing.ts";
 import { takeOverFromBranches } from "./ledger/takeover.ts";
-import { openLoops } from "./ledger/verdict.ts";
 import { advanceRound, type Helpers, type Progress } from "./round/advance.ts";
 import { endLostPlans } from "./round/choose.ts";
 import { isStale, type LoopState, problemOfRound, type ShownFinding, showFinding, stateOf } from "./state.ts";
-import type { Ledger, Loop } from "./store/records.ts";
-import { openWorkspace, type Workspace } from "./workspace.ts";
 
 export interface Findings {
   /** Every open loop of the branch, else the latest. The latest is last. */

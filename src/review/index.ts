@@ -1,13 +1,12 @@
-export { locationOf, SEVERITIES, type Severity } from "./finding.ts";
+export type { Hunk } from "./change/hunks.ts";
+export { noteFirstSight, type Workspace } from "./change/workspace.ts";
+export { locationOf, SEVERITIES, type Severity } from "./core/finding.ts";
+export { blocks, isClean, isListed } from "./core/standing.ts";
 export { type Findings, findings } from "./findings.ts";
 export { type Gate, isPassed, judgeGate, showGate, workspaceToJudge } from "./gate/gate.ts";
-export { blocks, isClean, isListed } from "./ledger/verdict.ts";
 export type { Claim, ReviewRequest } from "./request.ts";
 export { review } from "./review.ts";
 export type { Helpers } from "./round/advance.ts";
 export { changesSince } from "./round/reading.ts";
-export { inScenario, SCENARIOS } from "./scenarios.ts";
-export type { Hunk } from "./scope/hunks.ts";
 export { type LoopState, NO_LOOP, type ShownFinding } from "./state.ts";
 export { type LoopStory, type Story, storyOf } from "./story.ts";
-export { noteFirstSight, type Workspace } from "./workspace.ts";

@@ -1,5 +1,5 @@
-import type { Severity } from "./finding.ts";
-import type { ScopeFlags } from "./scope/scope.ts";
+import type { ScopeFlags } from "./change/scope.ts";
+import type { Severity } from "./core/finding.ts";
 
 export interface Claim {
   id: string;

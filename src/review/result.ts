@@ -1,15 +1,15 @@
 // What a call of `review` returns.
 import { Failure } from "../base/failure.ts";
 import type { Problem } from "../base/problems.ts";
+import { hasNoKnownStart } from "./change/scope.ts";
+import type { Snapshot } from "./change/snapshot.ts";
+import type { Tree } from "./change/tree.ts";
+import { openWorkspace, type Workspace } from "./change/workspace.ts";
+import type { Loop, Subject } from "./core/records.ts";
+import { blocks, findingsOf, isOpen } from "./core/standing.ts";
 import { abandonedIn } from "./findings.ts";
-import { blocks, findingsOf, isOpen } from "./ledger/verdict.ts";
 import type { Choice } from "./round/choose.ts";
-import { hasNoKnownStart } from "./scope/scope.ts";
-import type { Snapshot } from "./scope/snapshot.ts";
-import type { Tree } from "./scope/tree.ts";
 import { isSameContent, isStale, type LoopState, NO_LOOP, type ShownFinding, stateOf } from "./state.ts";
-import type { Loop, Subject } from "./store/records.ts";
-import { openWorkspace, type Workspace } from "./workspace.ts";
 
 export interface Reviewed {
   state: LoopState;

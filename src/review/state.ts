@@ -2,15 +2,15 @@
 import { Failure } from "../base/failure.ts";
 import type { Problem } from "../base/problems.ts";
 import type { Tokens } from "../reviewer/index.ts";
-import { type Citation, checkCitations } from "./citations.ts";
-import { bySeverity, type Severity } from "./finding.ts";
-import { findingsOf, verdictOf } from "./ledger/verdict.ts";
-import { reasonOf } from "./proof.ts";
-import { followScope, type PresentScope } from "./scope/follow.ts";
-import { describeScope } from "./scope/scope.ts";
-import { takeSnapshot } from "./scope/snapshot.ts";
-import type { Change, Entry, Loop, Proof, RoundFailure, Skipped, Subject, Verdict } from "./store/records.ts";
-import { openWorkspace, type Workspace } from "./workspace.ts";
+import { followScope, type PresentScope } from "./change/follow.ts";
+import { describeScope } from "./change/scope.ts";
+import { takeSnapshot } from "./change/snapshot.ts";
+import { openWorkspace, type Workspace } from "./change/workspace.ts";
+import { type Citation, checkCitations } from "./commands/citations.ts";
+import { bySeverity, type Severity } from "./core/finding.ts";
+import { reasonOf } from "./core/proof.ts";
+import type { Change, Entry, Loop, Proof, RoundFailure, Skipped, Subject, Verdict } from "./core/records.ts";
+import { findingsOf, verdictOf } from "./core/standing.ts";
 
 export interface ShownFinding extends Omit<Entry, "isClaimNew" | "isAboutChange" | "repro" | "proof"> {
   /** Null if it cites no file, or is closed. */

@@ -1,10 +1,10 @@
 // All that the branch's reviews came to, for a report.
 import type { Tokens } from "../reviewer/index.ts";
+import type { Workspace } from "./change/workspace.ts";
+import { isOpen } from "./core/standing.ts";
 import { type Gate, judgeGate } from "./gate/gate.ts";
-import { isOpen } from "./ledger/verdict.ts";
 import { type LoopState, stateOf, sumTokens } from "./state.ts";
 import { Journal } from "./store/journal.ts";
-import type { Workspace } from "./workspace.ts";
 
 export interface Story {
   branch: string | null;

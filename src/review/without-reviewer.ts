@@ -1,13 +1,14 @@
 // The calls of `review` that the ledger and the proofs answer, with no model turn.
-import { blocks, findingsOf, loopById } from "./ledger/verdict.ts";
-import { isBinding } from "./proof.ts";
+
+import { isBinding } from "./core/proof.ts";
+import type { Loop, Subject } from "./core/records.ts";
+import { blocks, findingsOf, loopById } from "./core/standing.ts";
+import { ProofRunner } from "./exchange/proofs.ts";
 import type { ReviewRequest } from "./request.ts";
 import { type Attempt, type Reviewed, resultOf } from "./result.ts";
 import type { Helpers } from "./round/advance.ts";
 import { rejudge } from "./round/conclude.ts";
-import { ProofRunner } from "./round/proofs.ts";
 import { haveFilesChanged, isSameContent } from "./state.ts";
-import type { Loop, Subject } from "./store/records.ts";
 
 /** The loop that has ended with these very claims on this content, as when a caller never got its verdict. */
 export function repeatedLoop(

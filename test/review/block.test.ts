@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { readAnswer } from "../../src/review/answer/block.ts";
 import EXAMPLE from "../../src/review/briefs/block.md" with { type: "text" };
+import { readAnswer } from "../../src/review/exchange/answer.ts";
 import { fenced, finding, listing } from "../support/answers.ts";
 import { forAll, textOf } from "../support/property.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { seenHunks } from "../../src/review/round/coverage.ts";
-import { toPatch } from "../../src/review/round/pages.ts";
+import { toPatch } from "../../src/review/exchange/pages.ts";
+import { seenHunks } from "../../src/review/exchange/seen-hunks.ts";
 
 const hunk = (id, path, body, header = "@@ -1,2 +1,4 @@") => ({ id, path, header, body });
 const ADDS = hunk("adds", "src/a.ts", " before();\n+  first();\n+  second();\n after();");

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { identifyFindings } from "../../src/review/answer/identify.ts";
+import { identifyFindings } from "../../src/review/core/identify.ts";
 import { finding } from "../support/answers.ts";
 
 const STANDING = [

@@ -1,5 +1,5 @@
 import { toMessage } from "../../codex/input.ts";
-import { inScenario, SCENARIOS } from "../../review/scenarios.ts";
+import { inScenario, SCENARIOS } from "../scenarios/index.ts";
 import { command, usageError } from "../command.ts";
 import {
   FILE,

@@ -1,9 +1,9 @@
 // Which of a snapshot's changes a clean verdict has covered, alone or as a chain of several.
 import type { Version } from "../../git/versions.ts";
-import { type FilePatch, patchesOfKept } from "../scope/hunks.ts";
-import type { Snapshot } from "../scope/snapshot.ts";
-import type { Covers } from "../store/covers.ts";
-import type { Change } from "../store/records.ts";
+import { type FilePatch, patchesOfKept } from "../change/hunks.ts";
+import type { Snapshot } from "../change/snapshot.ts";
+import type { Change } from "../core/records.ts";
+import type { Covers } from "../store/approvals.ts";
 
 /** A file in one state. */
 interface State {

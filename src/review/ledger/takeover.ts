@@ -4,15 +4,15 @@ import { Failure } from "../../base/failure.ts";
 import { formerNames, LOCAL } from "../../git/branches.ts";
 import { isAncestor } from "../../git/history.ts";
 import { pathIn } from "../../git/names.ts";
-import { keptReading } from "../round/pages.ts";
-import { nearestBase } from "../scope/base.ts";
-import { MOST_BYTES } from "../scope/limit.ts";
-import type { Event } from "../store/events.ts";
+import { nearestBase } from "../change/base.ts";
+import { MOST_BYTES } from "../change/limit.ts";
+import { branchKey, localBranches, repositoryOf, type Workspace } from "../change/workspace.ts";
+import type { Event } from "../core/events.ts";
+import type { Entry, Ledger, Loop } from "../core/records.ts";
+import { findingsOf, isOpen, loopById, openLoops } from "../core/standing.ts";
+import { keptReading } from "../exchange/pages.ts";
 import { Journal } from "../store/journal.ts";
-import type { Entry, Ledger, Loop } from "../store/records.ts";
-import { neededBy, shelfFolder } from "../store/shelf.ts";
-import { branchKey, localBranches, repositoryOf, type Workspace } from "../workspace.ts";
-import { findingsOf, isOpen, loopById, openLoops } from "./verdict.ts";
+import { neededBy, shelfFolder } from "../store/snapshots.ts";
 
 /** `claimed` are the ids that the caller speaks of, which is a sign too that the work is here. */
 export async function takeOverFromBranches(workspace: Workspace, claimed: string[]): Promise<void> {

@@ -3,17 +3,17 @@ import { count, listSome } from "../../base/text.ts";
 import { REMOTE } from "../../git/branches.ts";
 import { countCommits } from "../../git/history.ts";
 import type { ConversationChoice, Reviewer } from "../../reviewer/index.ts";
+import { nearestBase } from "../change/base.ts";
+import { keepStart } from "../change/keep.ts";
+import type { Snapshot } from "../change/snapshot.ts";
+import { branchKey, livingKeys, localBranches, type Workspace } from "../change/workspace.ts";
+import type { Event } from "../core/events.ts";
+import type { Request } from "../core/records.ts";
+import { isOpen, openLoops, type RoundId } from "../core/standing.ts";
+import { keepRound } from "../exchange/pages.ts";
 import { releaseFormerBranch } from "../ledger/takeover.ts";
-import { isOpen, openLoops, type RoundId } from "../ledger/verdict.ts";
-import { nearestBase } from "../scope/base.ts";
-import { keepStart } from "../scope/keep.ts";
-import type { Snapshot } from "../scope/snapshot.ts";
-import type { Event } from "../store/events.ts";
-import type { Request } from "../store/records.ts";
-import { clearShelvesExcept } from "../store/shelf.ts";
-import { branchKey, livingKeys, localBranches, type Workspace } from "../workspace.ts";
+import { clearShelvesExcept } from "../store/snapshots.ts";
 import { type Choice, isSameSubject } from "./choose.ts";
-import { keepRound } from "./pages.ts";
 import type { PlannedRound } from "./plan.ts";
 
 /** Undefined, with nothing sent, if another caller got in between. The round must then be planned anew. */

@@ -1,17 +1,17 @@
 // Which loop a call of `review` belongs to, and what its scope is now.
 import { existsSync } from "node:fs";
 import { Failure } from "../../base/failure.ts";
+import { listCandidates } from "../change/candidates.ts";
+import { findRewrite, followScope, type PresentScope } from "../change/follow.ts";
+import { defaultScope, namedScope } from "../change/scope.ts";
+import { takeSnapshot } from "../change/snapshot.ts";
+import type { Tree } from "../change/tree.ts";
+import type { Workspace } from "../change/workspace.ts";
+import type { Ledger, Loop, Scope } from "../core/records.ts";
+import { loopById, openLoops } from "../core/standing.ts";
 import { coverageOf } from "../gate/chain.ts";
-import { loopById, openLoops } from "../ledger/verdict.ts";
 import type { ReviewRequest } from "../request.ts";
-import { listCandidates } from "../scope/candidates.ts";
-import { findRewrite, followScope, type PresentScope } from "../scope/follow.ts";
-import { defaultScope, namedScope } from "../scope/scope.ts";
-import { takeSnapshot } from "../scope/snapshot.ts";
-import type { Tree } from "../scope/tree.ts";
-import { Covers } from "../store/covers.ts";
-import type { Ledger, Loop, Scope } from "../store/records.ts";
-import type { Workspace } from "../workspace.ts";
+import { Covers } from "../store/approvals.ts";
 
 export interface Choice {
   /** The loop that it continues. */

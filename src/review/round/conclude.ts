@@ -1,18 +1,18 @@
 // Giving a verdict, and recording what a clean one covers.
 import { Failure } from "../../base/failure.ts";
-import type { Severity } from "../finding.ts";
+import { defaultScope } from "../change/scope.ts";
+import { takeSnapshot } from "../change/snapshot.ts";
+import type { Workspace } from "../change/workspace.ts";
+import type { Event } from "../core/events.ts";
+import type { Severity } from "../core/finding.ts";
+import type { Loop } from "../core/records.ts";
+import { findingsOf, findPending, isClean, type RoundId, verdictFor } from "../core/standing.ts";
+import { closedInSpiteOfProofs, ProofRunner, withBindingProofs, withNewProofs } from "../exchange/proofs.ts";
 import { coverageOf } from "../gate/chain.ts";
-import { findingsOf, findPending, isClean, type RoundId, verdictFor } from "../ledger/verdict.ts";
-import { defaultScope } from "../scope/scope.ts";
-import { takeSnapshot } from "../scope/snapshot.ts";
 import { haveFilesChanged } from "../state.ts";
-import { Covers } from "../store/covers.ts";
-import type { Event } from "../store/events.ts";
-import type { Loop } from "../store/records.ts";
-import { tidyShelf } from "../store/shelf.ts";
-import type { Workspace } from "../workspace.ts";
+import { Covers } from "../store/approvals.ts";
+import { tidyShelf } from "../store/snapshots.ts";
 import type { Helpers } from "./advance.ts";
-import { closedInSpiteOfProofs, ProofRunner, withBindingProofs, withNewProofs } from "./proofs.ts";
 import { type Reading, seenAfter, unseenHunks } from "./reading.ts";
 import { closingsOf, findingsAfter, nextStep, pathsOf } from "./steps.ts";
 

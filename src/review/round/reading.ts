@@ -1,12 +1,12 @@
 // What a round's reviewer has to read, given what was seen in earlier rounds.
 import * as v from "valibot";
 import type { Received } from "../../reviewer/index.ts";
-import { recentLoops } from "../ledger/fold.ts";
-import { type FilePatch, type Hunk, HunkSchema, type Pair, patchesOfKept } from "../scope/hunks.ts";
-import { MOST_BYTES } from "../scope/limit.ts";
-import type { Snapshot } from "../scope/snapshot.ts";
-import type { Ledger, Round, Seen } from "../store/records.ts";
-import { seenHunks } from "./coverage.ts";
+import { type FilePatch, type Hunk, HunkSchema, type Pair, patchesOfKept } from "../change/hunks.ts";
+import { MOST_BYTES } from "../change/limit.ts";
+import type { Snapshot } from "../change/snapshot.ts";
+import { recentLoops } from "../core/fold.ts";
+import type { Ledger, Round, Seen } from "../core/records.ts";
+import { seenHunks } from "../exchange/seen-hunks.ts";
 
 export const ReadingSchema = v.object({
   files: v.array(

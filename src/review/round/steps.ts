@@ -1,9 +1,10 @@
 // What a round does next. This is where `clean` is decided, from the round's record alone.
-import type { Closing } from "../finding.ts";
-import { blocks, findingsOf, isListed, standingStatus } from "../ledger/verdict.ts";
-import type { Hunk } from "../scope/hunks.ts";
-import type { Entry, Ledger, Loop, Request, Round, RoundFailure } from "../store/records.ts";
-import { inBatches } from "./pages.ts";
+
+import type { Hunk } from "../change/hunks.ts";
+import type { Closing } from "../core/finding.ts";
+import type { Entry, Ledger, Loop, Request, Round, RoundFailure } from "../core/records.ts";
+import { blocks, findingsOf, isListed, standingStatus } from "../core/standing.ts";
+import { inBatches } from "../exchange/pages.ts";
 import { type Reading, unseenHunks } from "./reading.ts";
 
 export type Question =

@@ -5,11 +5,11 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { Failure } from "../../base/failure.ts";
 import { createOnce, listFolder, PRIVATE_FILE, writeAtomically, writePrivately } from "../../base/files.ts";
-import { applyEvent, emptyLedger, withoutOldLoops } from "../ledger/fold.ts";
-import { isOpen } from "../ledger/verdict.ts";
-import { type Event, EventSchema } from "./events.ts";
-import { readOrSkip, readStored, toStored } from "./format.ts";
-import { type Ledger, LedgerSchema } from "./records.ts";
+import { readOrSkip, readStored, toStored } from "../compat/stored.ts";
+import { type Event, EventSchema } from "../core/events.ts";
+import { applyEvent, emptyLedger, withoutOldLoops } from "../core/fold.ts";
+import { type Ledger, LedgerSchema } from "../core/records.ts";
+import { isOpen } from "../core/standing.ts";
 
 const StepSchema = v.object({ events: v.array(EventSchema) });
 /** The fold of the first `steps` files, less what no loop needs. It only saves time, and may be deleted. */

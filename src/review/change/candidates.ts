@@ -1,0 +1,93 @@
+// Which files may differ between a scope's start and the present. Nothing is read or hashed yet.
+import { Failure } from "../../base/failure.ts";
+import { type Difference, differencesBetween, resolveCommit } from "../../git/history.ts";
+import { type DirtyFile, readStatus } from "../../git/status.ts";
+import type { Version } from "../../git/versions.ts";
+import type { PresentScope } from "./follow.ts";
+import { pathspecsOf } from "./scope.ts";
+import { Tree } from "./tree.ts";
+import { repositoryOf, type Workspace } from "./workspace.ts";
+
+export interface Candidate {
+  path: string;
+  before: Version | null;
+  present: DirtyFile["present"];
+  partlyStaged?: boolean;
+  changedInside?: boolean;
+}
+
+export async function listCandidates(workspace: Workspace, scope: PresentScope): Promise<Candidate[]> {
+  const candidates = scope.commit
+    ? await ofCommit(workspace, scope, scope.commit)
+    : await since(workspace, scope, scope.start);
+  const mayDiffer = ({ before, present, changedInside }: Candidate): boolean =>
+    present.is !== "staged" || present.version !== before || changedInside === true;
+  return [...candidates.values()].filter(mayDiffer).sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** What was committed since a commit, and what is not committed. */
+async function since(
+  workspace: Workspace,
+  scope: PresentScope,
+  commit: string | null,
+): Promise<Map<string, Candidate>> {
+  const { checkout, status } = workspace;
+  const pathspecs = pathspecsOf(scope);
+  const mustFilter = pathspecs.length > 0 && status.dirty.size > 0;
+  const [committed, { dirty }] = await Promise.all([
+    between(workspace, scope, commit, status.head),
+    mustFilter ? readStatus(checkout.root, pathspecs) : status,
+  ]);
+  const candidates = new Map(committed.entries().map(([path, difference]) => [path, asCandidate(path, difference)]));
+  for (const [path, file] of dirty) {
+    const { before } = committed.get(path) ?? { before: file.committed };
+    candidates.set(path, { path, before, ...file });
+  }
+  return candidates;
+}
+
+/** The commit's own change, and each file that has been touched since round 1 as it is now. */
+async function ofCommit(
+  workspace: Workspace,
+  scope: PresentScope,
+  commit: NonNullable<PresentScope["commit"]>,
+): Promise<Map<string, Candidate>> {
+  const [own, touched, sinceFork] = await Promise.all([
+    between(workspace, scope, scope.start, commit.id),
+    since(workspace, scope, commit.since.head),
+    scope.newFork ? since(workspace, scope, scope.newFork) : undefined,
+  ]);
+  const candidates = new Map(own.entries().map(([path, difference]) => [path, asCandidate(path, difference)]));
+  const dirtyInRoundOne = new Set(commit.since.dirty);
+  const tree = new Tree(workspace);
+  for (const [path, file] of touched) {
+    if (dirtyInRoundOne.has(tree.fingerprintOf(path))) continue;
+    const authors = sinceFork ? sinceFork.get(path) : file;
+    const inCommit = own.get(path);
+    if (authors) candidates.set(path, inCommit && !sinceFork ? { ...authors, before: inCommit.before } : authors);
+  }
+  return candidates;
+}
+
+async function between(
+  workspace: Workspace,
+  scope: PresentScope,
+  from: string | null,
+  to: string | null,
+): Promise<Map<string, Difference>> {
+  const repository = repositoryOf(workspace);
+  try {
+    return await differencesBetween(repository, from, to, pathspecsOf(scope));
+  } catch (error) {
+    if (!from || (await resolveCommit(repository, from))) throw error;
+    throw new Failure({
+      cause: "missing-history",
+      commit: from,
+      shallow: workspace.checkout.git?.shallow === true,
+    });
+  }
+}
+
+function asCandidate(path: string, { before, after }: Difference): Candidate {
+  return { path, before, present: { is: "staged", version: after } };
+}

@@ -1,0 +1,179 @@
+// Turns git's patch into hunks: the units in which a change is shown to the reviewer, and counted as seen.
+import * as v from "valibot";
+import { checksum } from "../../base/text.ts";
+import { readBlobs } from "../../git/objects.ts";
+import type { ScratchRepository } from "../../git/scratch.ts";
+import { blobOf, modeOf, objectOf, SUBMODULE, type Version } from "../../git/versions.ts";
+import type { Change } from "../core/records.ts";
+import { MOST_BYTES } from "./limit.ts";
+import { inUtf8 } from "./wide-text.ts";
+
+export const HunkSchema = v.object({
+  /** Of its file and its lines, wherever they stand. */
+  id: v.string(),
+  path: v.string(),
+  /** As in `@@ -1,2 +1,3 @@`. */
+  header: v.string(),
+  body: v.string(),
+});
+export type Hunk = v.InferOutput<typeof HunkSchema>;
+
+export interface Pair {
+  path: string;
+  before: Version | null;
+  after: Version | null;
+  /** The old content is binary or a secret, so the new one is shown as if the file were new. */
+  hidesBefore?: boolean;
+  /** It has the attribute `codex-pane=review`. */
+  isMarked?: boolean;
+}
+
+export interface FilePatch extends Change {
+  /** Empty past the size limit. */
+  hunks: Hunk[];
+  /** Added and removed. */
+  lines: number;
+  bytes: number;
+  /** It has the attribute `codex-pane=review`, or had it under its old name. */
+  isMarked: boolean;
+}
+
+/** Git's hunks are split at this size, so that two fit on a page. */
+const HUNK_BYTES = 3600;
+const LONGEST_LINE = 1000;
+const CONTINUED = "[continued] ";
+
+export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findRenames = false): Promise<FilePatch[]> {
+  const blobs = pairs.map(({ before, after, hidesBefore }) => ({
+    before: hidesBefore ? undefined : blobOf(before),
+    after: blobOf(after),
+  }));
+  const builders = pairs.map((pair) => new PatchBuilder(pair));
+  const renamedAway = new Set<PatchBuilder>();
+  let current: PatchBuilder | undefined;
+  let total = 0;
+  for (const { bytes } of await scratch.diff(await inUtf8(scratch, blobs), { findRenames })) {
+    const [, from, to] = (bytes[0] === 0x64 && /^diff --git a\/(\d+) b\/(\d+)$/.exec(bytes.toString("latin1"))) || [];
+    if (to === undefined) {
+      total += current?.add(bytes, total <= MOST_BYTES) ?? 0;
+      continue;
+    }
+    current = builders[Number(to)];
+    const source = from === to ? undefined : builders[Number(from)];
+    if (source) {
+      current?.renameFrom(source.pair);
+      renamedAway.add(source);
+    }
+  }
+  return builders.filter((builder) => !renamedAway.has(builder)).map((builder) => builder.finish());
+}
+
+/** The patches of those pairs whose `side` is a blob that can still be read. */
+export async function patchesOfKept(
+  scratch: ScratchRepository,
+  pairs: Pair[],
+  side: "before" | "after",
+): Promise<FilePatch[]> {
+  const ids = pairs.flatMap((pair) => blobOf(pair[side]) ?? []);
+  const kept = await readBlobs(scratch.repository, ids, 0);
+  const readable = pairs.filter((pair) => kept.has(blobOf(pair[side]) ?? ""));
+  return patchesOf(scratch, readable);
+}
+
+class PatchBuilder {
+  readonly #hunks: Hunk[] = [];
+  readonly #hasher = new Bun.CryptoHasher("sha256");
+  readonly #copies = new Map<string, number>();
+  #source: Pair | undefined;
+  #lines = 0;
+  #bytes = 0;
+  /** The hunk that is being filled, and the numbers of its first and next lines on both sides. */
+  #rows: string[] = [];
+  #size = 0;
+  #at: { oldStart: number; newStart: number; old: number; new: number } | undefined;
+
+  constructor(readonly pair: Pair) {}
+
+  renameFrom(source: Pair): void {
+    this.#source = source;
+  }
+
+  /** Takes a line of git's patch, and returns how many bytes it counts for. */
+  add(line: Buffer, keeps: boolean): number {
+    const [, oldStart, newStart] =
+      (line[0] === 0x40 && /^@@ -(\d+)\S* \+(\d+)/.exec(line.toString("latin1", 0, 80))) || [];
+    if (oldStart !== undefined) {
+      this.#beginHunk(Number(oldStart), Number(newStart));
+      this.#hasher.update("@@\n");
+      return 0;
+    }
+    if (!this.#at) return 0;
+    this.#hasher.update(line).update("\n");
+    this.#bytes += line.length + 1;
+    if (line[0] === 0x2b || line[0] === 0x2d) this.#lines++;
+    if (keeps) this.#addRow(line.toString(), this.#at);
+    return line.length + 1;
+  }
+
+  finish(): FilePatch {
+    const { path, after } = this.pair;
+    const { before } = this.#source ?? this.pair;
+    const commits = [before, after].map((version) =>
+      version && modeOf(version) === SUBMODULE ? objectOf(version) : "",
+    );
+    if (commits.some(Boolean)) this.add(Buffer.from("@@ -1 +1 @@"), true);
+    for (const [index, commit] of commits.entries()) {
+      if (commit) this.add(Buffer.from(`${index === 0 ? "-" : "+"}Subproject commit ${commit}`), true);
+    }
+    this.#beginHunk(0, 0);
+    const renamedFrom = this.#source?.path;
+    const modes = [before, after].map((version) => version && modeOf(version));
+    const patchId = checksum(JSON.stringify([renamedFrom, modes, this.#hasher.digest("hex")]));
+    const isMarked = this.pair.isMarked === true || this.#source?.isMarked === true;
+    const content = { hunks: this.#hunks, lines: this.#lines, bytes: this.#bytes };
+    return { path, renamedFrom, before, after, patchId, isMarked, ...content };
+  }
+
+  #addRow(line: string, at: { old: number; new: number }): void {
+    const sign = line.charAt(0);
+    const parts = line.length > LONGEST_LINE ? splitLine(showControls(line)) : [showControls(line)];
+    let position = at;
+    for (const [index, part] of parts.entries()) {
+      const row = index === 0 ? part : sign + CONTINUED + part;
+      const size = Buffer.byteLength(row) + 1;
+      if (this.#size + size > HUNK_BYTES) position = this.#beginHunk(position.old, position.new);
+      this.#rows.push(row);
+      this.#size += size;
+    }
+    if (sign === " " || sign === "-") position.old++;
+    if (sign === " " || sign === "+") position.new++;
+  }
+
+  #beginHunk(oldStart: number, newStart: number): { old: number; new: number } {
+    const at = this.#at;
+    if (at && this.#rows.some((row) => /^[+-]/.test(row))) {
+      const { path } = this.pair;
+      const body = this.#rows.join("\n");
+      const content = checksum(`${path}\0${body}`);
+      const copy = this.#copies.get(content) ?? 0;
+      this.#copies.set(content, copy + 1);
+      const header = `@@ -${at.oldStart},${at.old - at.oldStart} +${at.newStart},${at.new - at.newStart} @@`;
+      this.#hunks.push({ id: `${content}.${copy}`, path, header, body });
+    }
+    this.#rows = [];
+    this.#size = 0;
+    this.#at = { oldStart, newStart, old: oldStart, new: newStart };
+    return this.#at;
+  }
+}
+
+/** A control character could hide code from whoever reads the patch. A tab, and the CR of a line end, stay. */
+function showControls(line: string): string {
+  return line.replace(/(?!\t|\r$)\p{Cc}/gu, (control) =>
+    String.fromCharCode(0x2400 + Math.min(control.charCodeAt(0), 0x21)),
+  );
+}
+
+function splitLine(line: string): string[] {
+  return line.match(/.{1,800}/gsu) ?? [];
+}

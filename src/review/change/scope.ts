@@ -1,0 +1,108 @@
+// A scope as round 1 pins it.
+import { realpathSync } from "node:fs";
+import { Failure } from "../../base/failure.ts";
+import { readText } from "../../base/files.ts";
+import { LOCAL, shortName } from "../../git/branches.ts";
+import { forkPoint, parentOf, resolveBranch, resolveCommit } from "../../git/history.ts";
+import type { Scope } from "../core/records.ts";
+import { isUsualBase, nearestBase } from "./base.ts";
+import { noteOf, type Tree } from "./tree.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface ScopeFlags {
+  uncommitted?: boolean;
+  base?: string;
+  commit?: string;
+  plan?: string;
+  /** Pathspecs, from the checkout's root. */
+  paths: string[];
+  excludes: string[];
+}
+
+/** The scope that the flags name, if they name one. */
+export async function namedScope(workspace: Workspace, flags: ScopeFlags, tree: Tree): Promise<Scope | undefined> {
+  const { paths, excludes } = flags;
+  if (flags.plan) {
+    await readText(flags.plan);
+    return { kind: "plan", name: realpathSync(flags.plan), start: null, paths: [], excludes: [] };
+  }
+  if (flags.base) return baseScope(workspace, flags.base, flags);
+  if (flags.uncommitted) {
+    requireGit(workspace);
+    return { kind: "uncommitted", name: "", start: workspace.status.head, paths, excludes };
+  }
+  if (!flags.commit) return undefined;
+  const id = await requireCommit(workspace, "--commit", flags.commit);
+  const start = await parentOf(workspace.checkout.root, id);
+  return { kind: "commit", name: flags.commit, start, commit: { id, since: noteOf(tree) }, paths, excludes };
+}
+
+/** All from the fork point or, with no base, from where the branch was first seen. Undefined if it never was. */
+export async function defaultScope(
+  workspace: Workspace,
+  { paths, excludes }: Pick<Scope, "paths" | "excludes">,
+): Promise<Scope | undefined> {
+  requireGit(workspace);
+  const base = await nearestBase(workspace);
+  if (base) return { kind: "branch", name: shortName(base.ref), start: base.fork, paths, excludes };
+  const start = workspace.status.head && workspace.journal.ledger.firstSeen?.commit;
+  return start === undefined ? undefined : { kind: "branch", name: "", start, paths, excludes };
+}
+
+/** An empty scope on a topic branch with no base means that its work came before we first saw it, not that there is none. */
+export function hasNoKnownStart(
+  { branch, status, journal }: Workspace,
+  { kind, name }: Scope,
+  { patches, skipped }: Record<"patches" | "skipped", unknown[]>,
+): boolean {
+  const hasNoBase = kind === "branch" && name === "" && status.head !== null && !isUsualBase(branch);
+  return hasNoBase && journal.ledger.loops.length === 0 && patches.length + skipped.length === 0;
+}
+
+export async function baseScope(
+  workspace: Workspace,
+  name: string,
+  { paths, excludes }: Pick<Scope, "paths" | "excludes">,
+): Promise<Scope> {
+  const { checkout, status, branch } = workspace;
+  const [commit, ref] = await Promise.all([
+    requireCommit(workspace, "--base", name),
+    resolveBranch(checkout.root, name),
+  ]);
+  const start = status.head && (await forkPoint(checkout.root, commit, status.head));
+  if (!start) throw new Failure({ cause: "no-shared-history", ref: name, shallow: checkout.git?.shallow === true });
+  return { kind: "base", name, start, follows: ref === LOCAL + branch ? undefined : ref, paths, excludes };
+}
+
+export function describeScope(scope: Scope, head: string | null): string {
+  const only = scope.paths.length > 0 ? ` in ${scope.paths.join(" ")}` : "";
+  const except = scope.excludes.length > 0 ? ` except ${scope.excludes.join(" ")}` : "";
+  return describeWhole(scope, head) + only + except;
+}
+
+export function pathspecsOf({ paths, excludes }: Pick<Scope, "paths" | "excludes">): string[] {
+  const negate = (pathspec: string): string => {
+    if (pathspec.startsWith(":(")) return `:(exclude,${pathspec.slice(2)}`;
+    return pathspec.startsWith(":") ? `:!${pathspec.slice(1)}` : `:(exclude)${pathspec}`;
+  };
+  return [...paths, ...excludes.map(negate)];
+}
+
+async function requireCommit(workspace: Workspace, flag: string, ref: string): Promise<string> {
+  requireGit(workspace);
+  const commit = await resolveCommit(workspace.checkout.root, ref);
+  if (!commit) throw new Failure({ cause: "unknown-commit", flag, ref });
+  return commit;
+}
+
+export function requireGit({ checkout }: Pick<Workspace, "checkout">): void {
+  if (!checkout.git) throw new Failure({ cause: "outside-git", root: checkout.root });
+}
+
+function describeWhole({ kind, name, start, commit }: Scope, head: string | null): string {
+  if (kind === "plan") return `the plan ${name}`;
+  if (commit) return `commit ${commit.id.slice(0, 12)}`;
+  if (name !== "") return `the branch against ${name}`;
+  if (start === head) return "the uncommitted changes";
+  return start ? `the changes since ${start.slice(0, 12)}` : "all files";
+}

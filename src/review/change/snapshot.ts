@@ -1,0 +1,204 @@
+// The exact content in a scope, at one instant. Taking it writes nothing outside a temporary folder.
+import { closeSync, lstatSync, openSync, readlinkSync, readSync } from "node:fs";
+import { join } from "node:path";
+import { Failure } from "../../base/failure.ts";
+import { readText } from "../../base/files.ts";
+import { looksSecret } from "../../base/secrets.ts";
+import { resolveCommit } from "../../git/history.ts";
+import { pathIn } from "../../git/names.ts";
+import { type Content, readBlobs } from "../../git/objects.ts";
+import { askGit } from "../../git/run.ts";
+import { ScratchRepository } from "../../git/scratch.ts";
+import { blobOf, EXECUTABLE, PLAIN, SUBMODULE, SYMLINK, type Version } from "../../git/versions.ts";
+import type { Skipped } from "../core/records.ts";
+import { objectFolders } from "../store/snapshots.ts";
+import { type Candidate, listCandidates } from "./candidates.ts";
+import type { PresentScope } from "./follow.ts";
+import { type FilePatch, type Pair, patchesOf } from "./hunks.ts";
+import { refuseIfOver } from "./limit.ts";
+import { type Rule, readStartFiles } from "./rules.ts";
+import { scriptsNamedAsSecrets } from "./scripts.ts";
+import { isBinary, isMarkedForReview, reasonByAttributes, reasonByName, startsScript } from "./skip.ts";
+import { SNIFFED_BYTES } from "./wide-text.ts";
+import { repositoryOf, type Workspace } from "./workspace.ts";
+
+export interface Snapshot extends Disposable {
+  patches: FilePatch[];
+  skipped: Skipped[];
+  rules: Rule[];
+  /** Files that are staged in one state, and reviewed in another. */
+  partlyStaged: string[];
+  /** It holds the blobs of uncommitted files until the snapshot is disposed of. */
+  scratch: ScratchRepository;
+}
+
+interface Marked extends Candidate {
+  /** It is tracked, and the start commit gives it the attribute `codex-pane=review`. Nothing gets it skipped. */
+  isMarked: boolean;
+}
+
+/** A candidate with the start of its old and new content. `mode` is set if the new one must be read from disk. */
+interface Sized extends Marked {
+  old?: Content;
+  now?: Content;
+  mode?: string;
+}
+
+export async function takeSnapshot(workspace: Workspace, scope: PresentScope): Promise<Snapshot> {
+  const scratch = new ScratchRepository(workspace.checkout, objectFolders(workspace.journal));
+  try {
+    const content = await (scope.kind === "plan" ? ofPlan : ofCode)(workspace, scope, scratch);
+    refuseIfOver(
+      "bytes",
+      content.patches.map(({ path, bytes }) => [path, bytes]),
+    );
+    return { ...content, scratch, [Symbol.dispose]: () => scratch[Symbol.dispose]() };
+  } catch (error) {
+    scratch[Symbol.dispose]();
+    throw error;
+  }
+}
+
+type SnapshotContent = Pick<Snapshot, "patches" | "skipped" | "rules" | "partlyStaged">;
+
+/** A plan is shown as a new file, so that all of it must be read. */
+async function ofPlan(
+  workspace: Workspace,
+  { name }: PresentScope,
+  scratch: ScratchRepository,
+): Promise<SnapshotContent> {
+  const text = (await readText(name)).replaceAll("\r\n", "\n");
+  const [[id], { rules }] = await Promise.all([
+    scratch.storeUnconverted([Buffer.from(text)]),
+    readStartFiles(workspace, scratch, workspace.status.head, []),
+  ]);
+  const pairs = text.trim() === "" ? [] : [{ path: name, before: null, after: `${PLAIN} ${id}` }];
+  return { patches: await patchesOf(scratch, pairs), skipped: [], rules, partlyStaged: [] };
+}
+
+async function ofCode(workspace: Workspace, scope: PresentScope, scratch: ScratchRepository): Promise<SnapshotContent> {
+  const skipped: Skipped[] = [];
+  const without = <T extends Marked>(files: T[], reasonFor: (file: T) => string | undefined): T[] =>
+    files.filter((file) => {
+      const reason = file.isMarked ? undefined : reasonFor(file);
+      if (reason) skipped.push({ path: file.path, reason });
+      return !reason;
+    });
+
+  const candidates = await listCandidates(workspace, scope);
+  const paths = candidates.map(({ path }) => path);
+  const { rules, attributes } = await readStartFiles(workspace, scratch, scope.start, paths);
+  const marked = candidates.map((file) => {
+    const isTracked = file.present.is !== "untracked";
+    return { ...file, isMarked: isTracked && isMarkedForReview(attributes.get(file.path)) };
+  });
+  const scripts = await scriptsNamedAsSecrets(workspace, candidates);
+  const named = without(marked, ({ path }) => reasonByName(path, scripts.has(path)));
+  const readable = without(named, ({ path }) => reasonByAttributes(attributes.get(path)));
+  refuseIfOver(
+    "files",
+    readable.map(({ path }) => [path, 1]),
+  );
+
+  const files = without(await withContent(workspace, scope, readable), reasonByContent);
+  refuseIfOver("bytes", leastPatchSizes(files));
+  const pairs = await storeAll(workspace, scratch, files);
+  for (const { path, changedInside } of files)
+    if (changedInside) skipped.push({ path: `${path}/`, reason: "nested repository" });
+  return {
+    patches: await patchesOf(
+      scratch,
+      pairs.filter(({ before, after }) => before !== after),
+      true,
+    ),
+    skipped: skipped.sort((a, b) => (a.path < b.path ? -1 : 1)),
+    rules,
+    partlyStaged: files.filter(({ partlyStaged }) => partlyStaged).map(({ path }) => path),
+  };
+}
+
+async function withContent(workspace: Workspace, scope: PresentScope, files: Marked[]): Promise<Sized[]> {
+  const stagedOf = ({ present }: Candidate): Version | null => (present.is === "staged" ? present.version : null);
+  const ids = files.flatMap((file) => [blobOf(file.before) ?? [], blobOf(stagedOf(file)) ?? []].flat());
+  const blobs = await readBlobs(repositoryOf(workspace), ids, SNIFFED_BYTES);
+  if (ids.some((id) => !blobs.has(id))) {
+    throw new Failure({ cause: "missing-history", commit: scope.start ?? "", shallow: false });
+  }
+  return files.map((file) => {
+    const old = blobs.get(blobOf(file.before) ?? "");
+    if (file.present.is === "staged") return { ...file, old, now: blobs.get(blobOf(stagedOf(file)) ?? "") };
+    return { ...file, old, ...lookOnDisk(workspace.checkout.root, file) };
+  });
+}
+
+/** Nothing, if the file has gone since git listed it. */
+function lookOnDisk(root: string, { path, present }: Candidate): Pick<Sized, "now" | "mode"> {
+  const file = pathIn(root, path);
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  const gitsMode = present.is === "edited" ? present.mode : undefined;
+  if (gitsMode === SUBMODULE) return { mode: SUBMODULE };
+  if (stats?.isSymbolicLink()) return { mode: SYMLINK, now: { size: stats.size, start: readlinkSync(file, "buffer") } };
+  if (!stats?.isFile()) return {};
+  const start = Buffer.alloc(Math.min(stats.size, SNIFFED_BYTES));
+  const descriptor = openSync(file, "r");
+  try {
+    readSync(descriptor, start);
+  } finally {
+    closeSync(descriptor);
+  }
+  return { mode: gitsMode ?? (stats.mode & 0o100 ? EXECUTABLE : PLAIN), now: { size: stats.size, start } };
+}
+
+function reasonByContent({ path, before, present, old, now }: Sized): string | undefined {
+  if (present.is === "untracked" && before === null && now?.size === 0) return "empty";
+  const content = now ?? old;
+  return content && isBinary(path, content.start) ? "binary" : undefined;
+}
+
+/** Whether the old content was binary or a secret, though the new one is neither. */
+function hidesBefore({ path, old, isMarked }: Sized): boolean {
+  if (!old || isMarked) return false;
+  return isBinary(path, old.start) || looksSecret(path, () => startsScript(old.start));
+}
+
+/** A file that has gone and one that is new may be one that was renamed, so those two kinds offset each other. */
+function leastPatchSizes(files: Sized[]): [string, number][] {
+  const sizeOf = (content: Content | undefined): number => content?.size ?? 0;
+  const gone = files.reduce((total, { old, now }) => total + (now ? 0 : sizeOf(old)), 0);
+  const added = files.reduce((total, { old, now }) => total + (old ? 0 : sizeOf(now)), 0);
+  const share = 1 - (2 * Math.min(gone, added)) / (gone + added || 1);
+  return files.map((file) => {
+    const { path, old, now } = file;
+    const growth = hidesBefore(file) ? sizeOf(now) : Math.abs(sizeOf(now) - sizeOf(old));
+    return [path, Math.floor(old && now ? growth : growth * share)];
+  });
+}
+
+/** Gives each file on disk the version that a commit would give it. */
+async function storeAll({ checkout }: Workspace, scratch: ScratchRepository, files: Sized[]): Promise<Pair[]> {
+  const { root } = checkout;
+  const onDisk = files.filter(({ mode }) => mode && mode !== SUBMODULE);
+  // Git leaves the line ends of a file alone if it was committed with CRLF.
+  const asTheyAre = onDisk.filter(({ mode, old }) => mode === SYMLINK || old?.start.includes("\r\n"));
+  const converted = onDisk.filter((file) => !asTheyAre.includes(file));
+  const submodules = files.filter(({ mode }) => mode === SUBMODULE);
+  const isNewExecutable = ({ mode, present }: Sized): boolean => mode === EXECUTABLE && present.is === "untracked";
+  const [fileMode, ...ids] = await Promise.all([
+    files.some(isNewExecutable) ? askGit(root, ["config", "--bool", "core.fileMode"]) : undefined,
+    scratch.storeUnconverted(
+      asTheyAre.map(({ path, mode, now }) => (mode === SYMLINK && now ? now.start : join(root, path))),
+    ),
+    scratch.storeFiles(converted.map(({ path }) => path)),
+    Promise.all(submodules.map(({ path }) => resolveCommit(join(root, path), "HEAD"))),
+  ]);
+  const allIds = ids.flat();
+  const idOf = new Map([...asTheyAre, ...converted, ...submodules].map((file, index) => [file, allIds[index]]));
+
+  return files.map((file) => {
+    const { path, before, present, isMarked } = file;
+    const mode = isNewExecutable(file) && fileMode === "false" ? PLAIN : file.mode;
+    const stored = idOf.get(file) ? `${mode} ${idOf.get(file)}` : null;
+    const after = present.is === "staged" ? present.version : stored;
+    return { path, before, after, isMarked, hidesBefore: hidesBefore(file) };
+  });
+}

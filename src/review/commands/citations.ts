@@ -1,0 +1,77 @@
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { isWithin } from "../../base/files.ts";
+import { looksSecret } from "../../base/secrets.ts";
+import { encodeName } from "../../git/names.ts";
+import { countLineEnds, readBlobs } from "../../git/objects.ts";
+import { repositoryOf, type Workspace } from "../change/workspace.ts";
+import type { Entry, Scope } from "../core/records.ts";
+import { isListed } from "../core/standing.ts";
+
+export type Citation = "ok" | "no-such-file" | "no-such-line";
+
+const CHUNK = 1 << 18;
+
+/** Checks what each open finding cites: in the working tree, the reviewed commit, and for a deleted file the start. */
+export async function checkCitations(
+  workspace: Workspace,
+  findings: Entry[],
+  scope: Scope,
+): Promise<Map<Entry, Citation>> {
+  const { root } = workspace.checkout;
+  const byFile = Map.groupBy(
+    findings.filter((entry) => isListed(entry) && entry.file !== null),
+    ({ file }) => file ?? "",
+  );
+  const lastCited = (file: string): number =>
+    (byFile.get(file) ?? []).reduce((last, { line }) => Math.max(last, line ?? 0), 0);
+  // The reviewer chose the path, so nothing outside the checkout is opened but the plan.
+  const files = [...byFile.keys()].filter((file) => isWithin(root, file) || resolve(root, file) === scope.name);
+  const lengths = new Map(files.map((file) => [file, linesOnDisk(resolve(root, file), lastCited(file))]));
+
+  const commitFor = (file: string): string | null | undefined =>
+    scope.commit?.id ?? (lengths.get(file) === undefined ? scope.start : undefined);
+  const inDoubt = files.filter(
+    (file) => (lengths.get(file) ?? -1) < lastCited(file) && isWithin(root, file) && commitFor(file),
+  );
+  const names = (file: string): string[] => [
+    `${commitFor(file)}:${file}`,
+    ...(scope.commit && scope.start ? [`${scope.start}:${file}`] : []),
+  ];
+  const blobs = await readBlobs(repositoryOf(workspace), inDoubt.flatMap(names), 0);
+  for (const file of inDoubt) {
+    const blob = names(file)
+      .map((name) => blobs.get(name))
+      .find(Boolean);
+    if (blob) lengths.set(file, Math.max(lengths.get(file) ?? 0, blob.lines));
+  }
+
+  const citationOf = ({ file, line }: Entry): Citation => {
+    const length = lengths.get(file ?? "");
+    if (length === undefined) return "no-such-file";
+    return (line ?? 0) > length ? "no-such-line" : "ok";
+  };
+  return new Map([...byFile.values()].flat().map((entry) => [entry, citationOf(entry)]));
+}
+
+/** It counts no further than `enough`. A folder exists and has no lines, and a secret is taken on trust. */
+function linesOnDisk(path: string, enough: number): number | undefined {
+  let descriptor: number | undefined;
+  try {
+    if (!statSync(encodeName(path)).isFile()) return 0;
+    if (looksSecret(path)) return enough;
+    descriptor = openSync(encodeName(path), "r");
+    const chunk = Buffer.allocUnsafe(CHUNK);
+    let ends = 0;
+    let isUnfinished = false;
+    for (let length = readSync(descriptor, chunk); length > 0 && ends < enough; length = readSync(descriptor, chunk)) {
+      ends += countLineEnds(chunk.subarray(0, length));
+      isUnfinished = chunk[length - 1] !== 0x0a;
+    }
+    return ends + Number(isUnfinished);
+  } catch {
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}

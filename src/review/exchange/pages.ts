@@ -1,0 +1,75 @@
+// A round's folder in the store: the patch files that the brief names, and what is needed to collect its answer later.
+import { join } from "node:path";
+import { writePrivately } from "../../base/files.ts";
+import { quoteName } from "../../git/names.ts";
+import { packObjects } from "../../git/objects.ts";
+import { blobOf } from "../../git/versions.ts";
+import type { Hunk } from "../change/hunks.ts";
+import type { Snapshot } from "../change/snapshot.ts";
+import { readOrSkip, toStored } from "../compat/stored.ts";
+import { type Reading, ReadingSchema, unseenHunks } from "../round/reading.ts";
+import { shelve } from "../store/snapshots.ts";
+
+/** Codex cuts the middle out of any output over about 10 KB, or more for a model that it knows. */
+const PAGE_BYTES = 8000;
+const READING_FILE = "reading.json";
+
+/** Each list holds the texts of the pages. */
+export interface Pages {
+  whole: string[];
+  /** Undefined if the reviewer is to read the whole. */
+  since?: string[];
+}
+
+export function pagesOf(reading: Reading, onlyWhatIsNew: boolean): Pages {
+  const pageTexts = (hunks: Hunk[]): string[] => inBatches(hunks, PAGE_BYTES).map(toPatch);
+  const whole = reading.files.flatMap((file) => file.whole);
+  const isAnySeen = reading.files.some(({ carried, since }) => carried.length > 0 || since);
+  const since = reading.files.flatMap((file) => file.since ?? unseenHunks({ files: [file] }, []));
+  return { whole: pageTexts(whole), since: onlyWhatIsNew && isAnySeen ? pageTexts(since) : undefined };
+}
+
+export function pageFiles(folder: string, kind: keyof Pages, pages: string[]): string[] {
+  return pages.map((_, index) => join(folder, `${kind}-${String(index + 1).padStart(3, "0")}.patch`));
+}
+
+export function keepRound(folder: string, snapshot: Snapshot, reading: Reading, pages: Pages): Promise<void> {
+  return shelve(folder, async (draft) => {
+    writePrivately(join(draft, READING_FILE), toStored(reading));
+    for (const kind of ["whole", "since"] as const) {
+      const texts = pages[kind] ?? [];
+      for (const [index, file] of pageFiles(draft, kind, texts).entries()) writePrivately(file, texts[index] ?? "");
+    }
+    const blobs = snapshot.patches.flatMap(({ after }) => blobOf(after) ?? []);
+    await packObjects(snapshot.scratch.repository, blobs, draft);
+  });
+}
+
+export function keptReading(folder: string): Reading | undefined {
+  return readOrSkip(join(folder, READING_FILE), ReadingSchema);
+}
+
+/** Splits hunks into runs whose patch has at most this many bytes. */
+export function inBatches(hunks: Hunk[], bytes: number): Hunk[][] {
+  const batches: Hunk[][] = [];
+  let size = Number.POSITIVE_INFINITY;
+  for (const hunk of hunks) {
+    const added = Buffer.byteLength(toPatch([hunk]));
+    if (size + added > bytes) {
+      batches.push([]);
+      size = 0;
+    }
+    batches.at(-1)?.push(hunk);
+    size += added;
+  }
+  return batches;
+}
+
+export function toPatch(hunks: Hunk[]): string {
+  const parts = hunks.map(({ path, header, body }, index) => {
+    const [before, after] = ["a", "b"].map((side) => quoteName(`${side}/${path.replace(/^\//, "")}`));
+    const fileHeader = hunks[index - 1]?.path === path ? "" : `--- ${before}\n+++ ${after}\n`;
+    return `${fileHeader}${header}\n${body}\n`;
+  });
+  return parts.join("");
+}
