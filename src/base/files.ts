@@ -1,7 +1,10 @@
 import {
   chmodSync,
+  closeSync,
+  fsyncSync,
   linkSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
   renameSync,
@@ -91,18 +94,32 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
   }
 }
 
-/** Creates a private file in one step. Of several callers one wins; the others get false. */
-export function createOnce(path: string, content: string): boolean {
+/**
+ * Creates a private file in one step. Of several callers one wins; the others get false. With `synced`, it is on the
+ * disk before it has its name, and its name is before this returns, so a power failure leaves all of it or none.
+ */
+export function createOnce(path: string, content: string, { synced = false } = {}): boolean {
   const draft = draftBeside(path);
   try {
     writePrivately(draft, content);
+    if (synced) sync(draft);
     linkSync(draft, path);
+    if (synced) sync(dirname(path));
     return true;
   } catch (error) {
     if (errorCodeOf(error) === "EEXIST") return false;
     throw error;
   } finally {
     rmSync(draft, { force: true });
+  }
+}
+
+export function sync(path: string): void {
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
   }
 }
 

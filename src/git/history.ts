@@ -1,4 +1,5 @@
-import { askGit, git, gitLines, gitRecords, type Repository } from "./run.ts";
+import { encodeName } from "./names.ts";
+import { askGit, git, gitLines, gitRecords, type Repository, tryGit } from "./run.ts";
 import { type Version, versionOf } from "./versions.ts";
 
 export interface Difference {
@@ -13,6 +14,9 @@ export interface Commit {
   authorship: string;
   subject: string;
 }
+
+const RAW_FLAGS = ["-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"];
+const MOST_COMMITS = 1000;
 
 export function resolveCommit(repository: Repository, ref: string): Promise<string | undefined> {
   return askGit(repository, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
@@ -61,16 +65,37 @@ export async function differencesBetween(
   to: string | null,
   pathspecs: string[] = [],
 ): Promise<Map<string, Difference>> {
-  const differences = new Map<string, Difference>();
-  if (from === to) return differences;
+  if (from === to) return new Map();
   const trees = [from ?? (await emptyTree(repository)), to ?? (await emptyTree(repository))];
-  const flags = ["-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"];
-  const records = await gitRecords(repository, ["diff-tree", ...flags, ...trees, "--", ...pathspecs]);
+  const records = await gitRecords(repository, ["diff-tree", ...RAW_FLAGS, ...trees, "--", ...pathspecs]);
+  return new Map(readRaw(records).map(({ path, ...difference }) => [path, difference]));
+}
+
+/** The commits that `revisions` select, newest first, and what each did to the files. A merge shows no files. */
+export async function historyOf(
+  repository: Repository,
+  revisions: string[],
+  paths: string[] = [],
+): Promise<{ commits: string[]; changes: (Difference & { path: string })[] }> {
+  const stdin = encodeName(`${[...revisions, "--", ...paths.map((path) => `:(literal)${path}`)].join("\n")}\n`);
+  const commits = (await tryGit(repository, ["rev-list", `--max-count=${MOST_COMMITS}`, "--stdin"], { stdin })).stdout;
+  if (commits === "") return { commits: [], changes: [] };
+  const flags = ["--stdin", "--root", "--no-commit-id", ...RAW_FLAGS];
+  const records = await gitRecords(repository, ["diff-tree", ...flags], { stdin: commits });
+  return { commits: commits.trim().split("\n"), changes: readRaw(records) };
+}
+
+function readRaw(records: string[]): (Difference & { path: string })[] {
+  const changes: (Difference & { path: string })[] = [];
   for (let index = 0; index < records.length; index += 2) {
     const [oldMode = "", newMode = "", oldId = "", newId = ""] = records[index]?.slice(1).split(" ") ?? [];
-    differences.set(records[index + 1] ?? "", { before: versionOf(oldMode, oldId), after: versionOf(newMode, newId) });
+    changes.push({
+      path: records[index + 1] ?? "",
+      before: versionOf(oldMode, oldId),
+      after: versionOf(newMode, newId),
+    });
   }
-  return differences;
+  return changes;
 }
 
 /** Its id depends on the repository's hash function. */

@@ -16,7 +16,7 @@ export interface BlobPair {
 }
 
 export class ScratchRepository implements Disposable {
-  readonly repository: Repository;
+  repository: Repository;
   readonly #root = makeTemporaryFolder();
   readonly #objects = join(this.#root, ".git/objects");
   /** The same, with no objects but its own. */
@@ -48,6 +48,11 @@ export class ScratchRepository implements Disposable {
     const users = checkout.git ? [join(checkout.git.common, "objects")] : [];
     this.#alone = { root: this.#root, env };
     this.repository = withObjects(this.#alone, [...users, ...folders]);
+  }
+
+  /** Lets it read the objects in these folders too. */
+  borrow(folders: string[]): void {
+    this.repository = withObjects(this.repository, folders);
   }
 
   /** Stores working files as `git add` would convert them, and returns their ids. */
