@@ -87,7 +87,7 @@ export class CodexReviewer implements Reviewer {
     const logged = started ? undefined : loggedOutcome(place);
     if (logged?.is === "answered") return logged;
 
-    const observation = started ?? (await this.#findPaneIfAny());
+    const observation = started ?? (await this.#findPaneIfAny(place.pane?.repo));
     if (observation?.sent?.hash !== hash) {
       // No pane has the turn any more, so it will not get further than its log.
       const outcome = loggedOutcome(place);
@@ -148,8 +148,8 @@ export class CodexReviewer implements Reviewer {
   }
 
   /** The ledger can be read without tmux. A tmux that is there and cannot be asked may still have the turn, though. */
-  async #findPaneIfAny(): Promise<pane.Observation | undefined> {
-    return pane.findPane(this.context, this.#launch.root).catch((error: unknown) => {
+  async #findPaneIfAny(root = this.#launch.root): Promise<pane.Observation | undefined> {
+    return pane.findPane(this.context, root).catch((error: unknown) => {
       if (!hasCause(error, "missing-program")) throw error;
       return undefined;
     });
