@@ -107,16 +107,27 @@ export type ReviewProblem =
   | { cause: "too-large"; over: "files" | "bytes"; largest: { path: string; amount: number }[]; exclude: string[] }
   | { cause: "no-native-review"; of: string }
   | { cause: "unknown-finding"; flag: string; id: string; known: string[] }
+  | { cause: "ambiguous-finding"; id: string; names: string[] }
   | { cause: "claims-span-loops"; ids: string[] }
   | { cause: "damaged-store"; file: string; folder: string; isNewer: boolean }
   | { cause: "round-unfinished" }
   | { cause: "unreadable-verdict"; reason: string; quote: string; pane?: PaneRef }
   | { cause: "could-not-read"; quote: string; pane?: PaneRef }
-  | { cause: "unseen"; paths: string[]; fitting: string[]; pane?: PaneRef }
+  | { cause: "unseen"; paths: string[]; pane?: PaneRef }
   | { cause: "proof-not-run"; id: string; quote: string }
   /** The call's time ran out before the proof's own. */
   | { cause: "proof-unfinished"; id: string }
   | { cause: "fail-on"; severity: string; ids: string[] }
-  | { cause: "gate-shut"; paths: string[]; ids: string[]; review: string[]; obstacle?: Problem };
+  | {
+      cause: "gate-shut";
+      paths: string[];
+      ids: string[];
+      review: string[];
+      obstacle?: Problem;
+      /** The files of fixes that are left out or put back. */
+      undone: string[];
+      /** The call that collects an answer that waits. */
+      collect?: string[];
+    };
 
 export type Problem = Readonly<GeneralProblem | LaunchProblem | TurnProblem | ReviewProblem>;

@@ -61,6 +61,8 @@ export const PROBE_MS = 30_000;
 export const PROOF_MS = 120_000;
 /** What proofs get of a call whose time is up, so that repeated calls with a short `--timeout` get on. */
 export const LEAST_PROOF_MS = 3000;
+/** A snapshot that no open loop needs is dropped at this age. Work that comes back later is read again. */
+export const UNUSED_SNAPSHOT_MS = 30 * 24 * 3_600_000;
 /** No call lives this long, so a temporary folder of this age is left over, even one of another container. */
 export const FOREIGN_FOLDER_MS = 7 * 24 * 3_600_000;
 /** How long the list of what a launch denied is kept. A pane that outlives its list is relaunched. */

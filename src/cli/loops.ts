@@ -2,9 +2,9 @@
 import type { Problem } from "../base/problems.ts";
 import { runConfined } from "../codex/sandbox.ts";
 import type { LaunchRequest } from "../pane/index.ts";
-import { blocks, type Findings, type Helpers, NO_LOOP, SEVERITIES, type Severity } from "../review/index.ts";
+import { blocks, type Findings, NO_LOOP, type ReviewServices, SEVERITIES, type Severity } from "../review/index.ts";
 import type { Reviewer } from "../reviewer/index.ts";
-import { DEFAULT_REVIEWER } from "../reviewer/registry.ts";
+import { DEFAULT_REVIEWER, REVIEWERS } from "../reviewer/registry.ts";
 import type { Call, Result } from "./command.ts";
 import { oneOf, reviewerFor } from "./flags.ts";
 import { describeAbandoned, describeLoop, type LoopExtras } from "./wording/review.ts";
@@ -35,17 +35,18 @@ function loadedReviewer({ context }: Call<unknown>, name: string, launch: Launch
   };
 }
 
-export function helpersFor(
+export function servicesFor(
   call: Call<unknown>,
   launch: LaunchRequest,
   timeoutMs: number,
   preferred = call.defaultReviewer,
-): Helpers {
+): ReviewServices {
   const made = new Map<string, Reviewer>();
   const make = (name: string): Reviewer =>
     call.standIns?.reviewer(name, launch, timeoutMs) ?? loadedReviewer(call, name, launch, timeoutMs);
   return {
     reviewer: (name = preferred ?? DEFAULT_REVIEWER) => made.getOrInsertComputed(name, make),
+    hasShell: (name) => !REVIEWERS.get(name)?.onlyReads,
     runConfined:
       call.standIns?.sandbox(launch.root) ?? ((command, options) => runConfined(launch.root, command, options)),
   };
@@ -53,7 +54,7 @@ export function helpersFor(
 
 export function loopsResult(
   { context, voice }: Call<unknown>,
-  { loops, abandoned, problem }: Findings,
+  { loops, abandoned, objections, problem }: Findings,
   extras: LoopExtras & { json: object; failOn: Severity | undefined },
 ): Result {
   const { failOn } = extras;
@@ -63,13 +64,14 @@ export function loopsResult(
     .map((loop) => describeLoop(loop, { ...extras, flags }, voice))
     .join("\n\n");
   const json = { ...latest, ...extras.json, abandoned };
-  if (abandoned.length > 0) context.report.warn(describeAbandoned(abandoned));
+  const inTheWay = objections.filter(({ status }) => status === "abandoned");
+  if (inTheWay.length > 0) context.report.warn(describeAbandoned(inTheWay));
   if (problem)
     return { text: loops.some(({ round, findings }) => round + findings.length > 0) ? text : "", json, problem };
 
   const ids = loops
     .flatMap(({ findings }) => findings.filter((finding) => blocks(finding, failOn)))
-    .map(({ id }) => id);
+    .map(({ name }) => name);
   const isTripped = failOn && (ids.length > 0 || loops.some(({ stale }) => stale));
   return { text, json, problem: isTripped ? { cause: "fail-on", severity: failOn, ids } : undefined };
 }

@@ -2,6 +2,7 @@
 import { dirname, resolve } from "node:path";
 import type { Context } from "../base/context.ts";
 import { asObject, asString, type JsonObject } from "../base/json.ts";
+import { note } from "../review/index.ts";
 import { measureUnreviewed, type Reason, reasonToSpeak } from "./unreviewed.ts";
 
 export interface Suggestion {
@@ -19,14 +20,14 @@ export async function afterEdit(context: Context, event: JsonObject, cwd: string
   const { head } = workspace.status;
 
   let reason: Reason | undefined;
-  workspace.journal.append(({ reminder }) => {
+  note(workspace, ({ reminder }) => {
     reason = undefined;
-    if (!reasonToSpeak(sizes)) return reminder ? [{ type: "reminded" }] : [];
+    if (!reasonToSpeak(sizes)) return reminder && { reminder: undefined };
     const spokenOf = new Map(reminder?.files);
-    if (reminder?.head === head) return [];
+    if (reminder?.head === head) return undefined;
     // What was spoken of before the commit is still unreviewed, but it is no news.
     reason = reasonToSpeak(sizes.entries().map(([path, lines]) => [path, lines - (spokenOf.get(path) ?? 0)]));
-    return reason ? [{ type: "reminded", reminder: { head, files: [...sizes] } }] : [];
+    return reason && { reminder: { head, files: [...sizes] } };
   });
   return reason && { root: workspace.checkout.root, reason };
 }

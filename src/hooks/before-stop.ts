@@ -2,6 +2,7 @@
 import type { Context } from "../base/context.ts";
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
 import { checksum } from "../base/text.ts";
+import { note } from "../review/index.ts";
 import { measureUnreviewed, type Reason, reasonToSpeak } from "./unreviewed.ts";
 
 export interface Hold {
@@ -11,6 +12,7 @@ export interface Hold {
   ids: string[];
 }
 
+const REMEMBERED_STOPS = 50;
 const REVIEW_CALL = /codex-pane.*\s(review|wait)\b/s;
 
 export async function beforeStop(context: Context, event: JsonObject, cwd: string): Promise<Hold | undefined> {
@@ -23,11 +25,11 @@ export async function beforeStop(context: Context, event: JsonObject, cwd: strin
 
   const { workspace, gate, sizes, digest } = unreviewed;
   const reason = reasonToSpeak(sizes);
-  const ids = gate.findings.map(({ id }) => id);
+  const ids = gate.findings.map(({ name }) => name);
   if (!reason && ids.length === 0) return undefined;
   const content = checksum(`${digest} ${reason?.is === "too-large"}`);
-  const isFirst = workspace.journal.append(({ heldFor }) =>
-    heldFor.includes(content) ? [] : [{ type: "held-stop", content }],
+  const isFirst = note(workspace, ({ heldFor = [] }) =>
+    heldFor.includes(content) ? undefined : { heldFor: [...heldFor.slice(-REMEMBERED_STOPS), content] },
   );
   return isFirst ? { root: workspace.checkout.root, reason, ids } : undefined;
 }

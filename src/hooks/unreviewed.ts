@@ -43,9 +43,9 @@ export async function measureUnreviewed(context: Context, folder: string): Promi
 
   const sizes = new Map<string, number>();
   let digest = "";
-  const gate = await judgeGate(workspace, { excludes: [] }, async (snapshot, unreviewed) => {
+  const gate = await judgeGate(workspace, { excludes: [] }, async (snapshot, unreviewed, seen) => {
     const patches = unreviewed.filter(({ path }) => !isMinor(path));
-    const since = await changesSince({ ...snapshot, patches }, workspace.journal.ledger);
+    const since = await changesSince({ ...snapshot, patches }, seen);
     for (const { path, hunks } of patches) sizes.set(path, linesIn(since.get(path)?.hunks ?? hunks));
     digest = checksum(JSON.stringify(patches.map(({ path, patchId }) => [path, patchId])));
   });

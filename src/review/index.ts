@@ -1,12 +1,15 @@
-export type { Hunk } from "./change/hunks.ts";
-export { noteFirstSight, type Workspace } from "./change/workspace.ts";
+// All that the rest of the program may use of reviews.
+export type { ReviewRequest } from "./change/look.ts";
+export type { Workspace } from "./change/workspace.ts";
+export { noteFirstSight } from "./commands/catch-up.ts";
+export { findings } from "./commands/findings.ts";
+export { type Gate, gateView, judgeGate, workspaceToJudge } from "./commands/gate.ts";
+export { type LoopStory, type Story, storyOf } from "./commands/report.ts";
+export { review } from "./commands/review.ts";
+export { type Findings, type FindingView, type LoopView, NO_LOOP } from "./commands/view.ts";
+export type { Claim } from "./core/decide.ts";
 export { locationOf, SEVERITIES, type Severity } from "./core/finding.ts";
-export { blocks, isClean, isListed } from "./core/standing.ts";
-export { type Findings, findings } from "./findings.ts";
-export { type Gate, isPassed, judgeGate, showGate, workspaceToJudge } from "./gate/gate.ts";
-export type { Claim, ReviewRequest } from "./request.ts";
-export { review } from "./review.ts";
-export type { Helpers } from "./round/advance.ts";
-export { changesSince } from "./round/reading.ts";
-export { type LoopState, NO_LOOP, type ShownFinding } from "./state.ts";
-export { type LoopStory, type Story, storyOf } from "./story.ts";
+export type { Hunk } from "./core/reading.ts";
+export { blocks, isClean, isUnresolved } from "./core/standing.ts";
+export { changesSince } from "./exchange/pages.ts";
+export { note, type ReviewServices } from "./run.ts";

@@ -21,7 +21,7 @@ for (const [name, steps] of Object.entries({
   });
 }
 
-scenario("what three messages cannot hold is not reviewed, and the --path that is named does", async (rig) => {
+scenario("what three messages cannot hold is not reviewed, until the call is repeated", async (rig) => {
   for (const name of ["b", "c", "d"]) rig.write(`${name}.ts`, sourceLines(10_000));
   rig.model.otherwise = () => [listing()];
   const { code, error } = await rig.json("review");
@@ -30,7 +30,7 @@ scenario("what three messages cannot hold is not reviewed, and the --path that i
     error: { code: "not-reviewed", message: expect.stringContaining("d.ts") },
   });
   expect(rig.model.messages.slice(1).map(({ length }) => length > 64_000)).toEqual([true, true, true]);
-  expect((await rig.follow(error.next)).stdout).toStartWith("clean (round 1, the uncommitted changes in ");
+  expect((await rig.follow(error.next)).stdout).toStartWith("clean (round 1, the uncommitted changes, 3 files");
 });
 
 scenario("a later round gets only what has changed, and what was not seen before does not carry over", async (rig) => {

@@ -104,7 +104,7 @@ for (const [name, command] of Object.entries({
     rig.model.willRead(listing());
     expect(await rig.json("review", "--fixed", "F1")).toMatchObject({ verdict: "clean", round: 2 });
     rig.sh("git commit -qam fix; git checkout -qB main");
-    expect((await rig.json("findings")).findings).toEqual([]);
+    expect(await rig.json("findings")).toMatchObject({ verdict: "clean", findings: [{ status: "fixed" }] });
   });
 }
 

@@ -15,6 +15,13 @@ function released(name, branch, body) {
   });
 }
 
+/** The finding of the round that waited gets its id only when it is collected, and no other branch has that id. */
+function findingsOn(branch, printed) {
+  const { findings } = printed[branch];
+  const withNewId = (key, value) => (key === "id" && value === "F2" ? expect.stringMatching(/^F[67]$/) : value);
+  return branch === "waiting" ? JSON.parse(JSON.stringify(findings), withNewId) : findings;
+}
+
 const mend = (rig, file) => rig.write(file, rig.read(file).replace("bug", "mended"));
 
 released("the gate says on each branch what it said then, and writes nothing", "main", async (rig, store) => {
@@ -29,7 +36,7 @@ released("the gate says on each branch what it said then, and writes nothing", "
 
 for (const branch of RELEASED_BRANCHES) {
   released(`findings prints on ${branch} what it printed then`, branch, async (rig, { printed }) => {
-    expect(await rig.json("findings", FROM_LOG)).toMatchObject(printed[branch].findings);
+    expect(await rig.json("findings", FROM_LOG)).toMatchObject(findingsOn(branch, printed));
   });
 }
 
@@ -42,7 +49,7 @@ released("a new round on one branch leaves the others as they were", "main", asy
     expect({ branch, ...(await rig.json("gate")) }).toMatchObject({ branch, ...printed[branch].gate });
     expect({ branch, ...(await rig.json("findings", FROM_LOG)) }).toMatchObject({
       branch,
-      ...printed[branch].findings,
+      ...findingsOn(branch, printed),
     });
   }
 });
@@ -108,9 +115,9 @@ released("a loop follows its branch to a new name", "open", async (rig, { printe
 });
 
 released("the round that waited is collected, and its loop goes on", "waiting", async (rig) => {
-  expect(statuses(await rig.json("findings", FROM_LOG))).toEqual({ F1: "fixed", F2: "open" });
+  expect(statuses(await rig.json("findings", FROM_LOG))).toEqual({ F1: "fixed", F6: "open" });
   rig.write("waiting.ts", "waiting(again);\n");
-  rig.model.willRead(closing({ F2: "fixed" }));
-  expect(await rig.json("review", "--fixed", "F2")).toMatchObject({ verdict: "clean", round: 3 });
+  rig.model.willRead(closing({ F6: "fixed" }));
+  expect(await rig.json("review", "--fixed", "F6")).toMatchObject({ verdict: "clean", round: 3 });
   expect(await rig.json("gate")).toMatchObject({ code: 0 });
 });

@@ -36,7 +36,7 @@ reviewing("snapshots that no loop needs are dropped", async (rig) => {
 const DAMAGES = {
   "cut short": (text) => text.slice(0, text.length >> 1),
   empty: () => "",
-  "of a newer format": (text) => text.replace('{"v":2', '{"v":3'),
+  "of a newer format": (text) => text.replace('{"v":3', '{"v":4'),
   missing: () => undefined,
 };
 for (const [name, damage] of Object.entries(DAMAGES)) {

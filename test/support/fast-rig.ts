@@ -36,8 +36,8 @@ export class FastRig extends World {
   runProof = async (command, { timeoutMs } = {}, root = this.repo) => runInBash(command, root, this.env, timeoutMs);
   #outside = { env: { ...process.env }, cwd: process.cwd(), argv0: process.argv0 };
 
-  constructor() {
-    super();
+  constructor(parent) {
+    super(parent);
     for (const folder of ["tmp", "template/info", "template/hooks"])
       mkdirSync(join(this.root, folder), { recursive: true });
     this.repo = this.#copyRepo("repo");

@@ -3,7 +3,7 @@ import { test } from "bun:test";
 import { FastRig } from "./fast-rig.ts";
 
 /** Only to end a test that hangs. */
-const TIMEOUT_MS = 120_000;
+export const TIMEOUT_MS = 120_000;
 
 export function scenario(name, body) {
   const run = async () => {

@@ -5,11 +5,10 @@ import { dirname, join, resolve } from "node:path";
 const PATIENCE_MS = 60_000;
 
 export class World {
-  // Codex warns of a HOME under /tmp, and a socket's path must be short.
-  root = realpathSync(mkdtempSync("/var/tmp/cwc-"));
-  home = join(this.root, "home");
-
-  constructor() {
+  /** Codex warns of a HOME under /tmp, and a socket's path must be short. */
+  constructor(parent = "/var/tmp") {
+    this.root = realpathSync(mkdtempSync(join(parent, "cwc-")));
+    this.home = join(this.root, "home");
     const settings = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n";
     this.write(`${this.home}/.gitconfig`, `${settings}[maintenance]\nauto = false\n`);
   }

@@ -1,5 +1,4 @@
 import { toMessage } from "../../codex/input.ts";
-import { inScenario, SCENARIOS } from "../scenarios/index.ts";
 import { command, usageError } from "../command.ts";
 import {
   FILE,
@@ -13,6 +12,7 @@ import {
   timeoutMsFrom,
   WAITING,
 } from "../flags.ts";
+import { inScenario, SCENARIOS } from "../scenarios/index.ts";
 
 export default command({
   description: "Ask the reviewer a question, and print the answer",

@@ -3,11 +3,11 @@ import { requirePane } from "../../pane/index.ts";
 import { findings, isClean } from "../../review/index.ts";
 import { command, PANE_OPERAND } from "../command.ts";
 import { launchFrom, REPO, targetFrom } from "../flags.ts";
-import { adviseCollecting, FAIL_ON, helpersFor, loopsResult, severityFrom } from "../loops.ts";
+import { adviseCollecting, FAIL_ON, loopsResult, servicesFor, severityFrom } from "../loops.ts";
 import { repoFlag } from "../wording/voice.ts";
 
 export default command({
-  description: "Print the branch's open loops, else its latest, and send nothing",
+  description: "Print the work's open loops, else its latest, and send nothing",
   operands: PANE_OPERAND,
   flags: { ...FAIL_ON, ...REPO },
   examples: ["findings", "findings --fail-on P1 --json"],
@@ -18,7 +18,7 @@ export default command({
     const checkout = await findCheckout(
       words.length > 0 ? (await requirePane(context, targetFrom(words, flags))).repo : flags.repo,
     );
-    const found = await findings(context, checkout, helpersFor(call, { ...launchFrom({}), root: checkout.root }, 0));
+    const found = await findings(context, checkout, servicesFor(call, { ...launchFrom({}), root: checkout.root }, 0));
     if (found.loops.some(({ stale, verdict }) => stale && isClean(verdict)))
       context.report.warn("The files have changed since this verdict.");
     return loopsResult(call, found, {

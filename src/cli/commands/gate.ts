@@ -1,7 +1,7 @@
 import { Failure } from "../../base/failure.ts";
 import { count, listSome, oneLine } from "../../base/text.ts";
 import { findCheckout } from "../../git/checkout.ts";
-import { isPassed, judgeGate, showGate, workspaceToJudge } from "../../review/index.ts";
+import { gateView, judgeGate, workspaceToJudge } from "../../review/index.ts";
 import { command } from "../command.ts";
 import { EXCLUDE, pathspecsFrom, REPO } from "../flags.ts";
 import { describeFinding } from "../wording/review.ts";
@@ -21,10 +21,10 @@ export default command({
     if (!checkout.git) throw new Failure({ cause: "outside-git", root: checkout.root });
     const workspace = await workspaceToJudge(context, checkout, flags.head);
     const gate = await judgeGate(workspace, { base: flags.base, excludes: pathspecsFrom(flags.exclude, checkout) });
-    const json = showGate(gate);
+    const json = gateView(gate);
     const { covered, noProofs, unreviewed, skipped, findings } = json;
     const text = [
-      `${isPassed(gate) ? "passed" : "unreviewed"} (${count(covered.length, "file")} covered)`,
+      `${gate.isPassed ? "passed" : "unreviewed"} (${count(covered.length, "file")} covered)`,
       ...(noProofs.length > 0 ? [oneLine(`Approved with --no-proofs: ${listSome(noProofs)}`)] : []),
       ...(unreviewed.length > 0 ? [oneLine(`Unreviewed: ${listSome(unreviewed, 100)}`)] : []),
       ...findings.slice(0, 100).flatMap((finding) => describeFinding(finding).slice(0, 1)),
@@ -32,20 +32,23 @@ export default command({
         ? [oneLine(`Skipped: ${listSome(skipped.map(({ path, reason }) => `${path} (${reason})`))}`)]
         : []),
     ].join("\n");
-    if (isPassed(gate)) return { text, json };
+    if (gate.isPassed) return { text, json };
 
     const scope = [
       ...(flags.base ? ["--base", flags.base] : []),
       ...flags.exclude.flatMap((path) => ["--exclude", path]),
     ];
-    const review = [...(flags.repo ? repoFlag(checkout.root) : []), ...scope];
+    const repo = flags.repo ? repoFlag(checkout.root) : [];
+    const review = [...repo, ...scope];
     return {
       text,
       json,
       problem: {
         cause: "gate-shut",
         paths: unreviewed,
-        ids: findings.map(({ id }) => id),
+        ids: findings.map(({ name }) => name),
+        undone: gate.undone,
+        collect: gate.isWaiting ? ["findings", ...repo] : undefined,
         review,
         obstacle: gate.obstacle,
       },

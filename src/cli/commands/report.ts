@@ -1,6 +1,6 @@
 import { withoutControls } from "../../base/text.ts";
 import { findCheckout } from "../../git/checkout.ts";
-import { showGate, storyOf, workspaceToJudge } from "../../review/index.ts";
+import { gateView, storyOf, workspaceToJudge } from "../../review/index.ts";
 import { command } from "../command.ts";
 import { OUT, REPO } from "../flags.ts";
 import { toMarkdown } from "../wording/report.ts";
@@ -25,6 +25,6 @@ export default command({
     const report = flags.format === "sarif" ? `${JSON.stringify(toSarif(story), null, 2)}\n` : toMarkdown(story);
     if (flags.out) await Bun.write(flags.out, withoutControls(report));
     const { branch, loops, gate } = story;
-    return { text: flags.out ? "" : report, json: { branch, loops, gate: gate ? showGate(gate) : null, report } };
+    return { text: flags.out ? "" : report, json: { branch, loops, gate: gate ? gateView(gate) : null, report } };
   },
 });

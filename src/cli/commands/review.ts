@@ -15,7 +15,7 @@ import {
   timeoutMsFrom,
   WAITING,
 } from "../flags.ts";
-import { adviseCollecting, FAIL_ON, helpersFor, loopsResult, severityFrom } from "../loops.ts";
+import { adviseCollecting, FAIL_ON, loopsResult, servicesFor, severityFrom } from "../loops.ts";
 
 const TEXT = { type: "string", takes: "text", valueHint: "TEXT" } as const;
 const CLAIMS = { type: "string", takes: "list", valueHint: "ID=REASON" } as const;
@@ -88,23 +88,24 @@ export default command({
       runsProofs: !flags["no-proofs"],
       dryRun: flags["dry-run"],
     };
-    const helpers = helpersFor(call, { ...settings, root: checkout.root }, timeoutMs, reviewer ?? call.defaultReviewer);
+    const services = servicesFor(
+      call,
+      { ...settings, root: checkout.root },
+      timeoutMs,
+      reviewer ?? call.defaultReviewer,
+    );
     const deadline = new Deadline(context.clock, timeoutMs);
-    const result = await review(context, checkout, request, { ...helpers, deadline });
+    const result = await review(context, checkout, request, { ...services, deadline });
     if ("brief" in result) return { text: result.brief, json: result };
 
-    const { state, treeChanged, abandoned, refuted, problem } = result;
+    const { treeChanged, refuted } = result;
     const repeated = [
       ...(flags.repo ? ["--repo", checkout.root] : []),
       ...(native ? ["--native"] : []),
       ...(flags["no-proofs"] ? ["--no-proofs"] : []),
       ...(sandbox ? ["--sandbox", sandbox] : []),
     ];
-    return loopsResult(
-      call,
-      { loops: [state], abandoned, problem },
-      { json: { treeChanged }, treeChanged, refuted, flags: repeated, failOn },
-    );
+    return loopsResult(call, result, { json: { treeChanged }, treeChanged, refuted, flags: repeated, failOn });
   },
   onProblem: (problem, { voice }) => adviseCollecting(problem, voice),
 });

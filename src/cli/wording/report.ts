@@ -1,14 +1,6 @@
 // The branch's reviews as Markdown, for a pull request.
 import { count, oneLine } from "../../base/text.ts";
-import {
-  type Gate,
-  isClean,
-  isPassed,
-  type LoopStory,
-  locationOf,
-  type ShownFinding,
-  type Story,
-} from "../../review/index.ts";
+import { type FindingView, type Gate, isClean, type LoopStory, locationOf, type Story } from "../../review/index.ts";
 
 /** It parts a mark from what follows, so that a forge sees no mention, reference or address. */
 const BREAK = "\u200b";
@@ -34,7 +26,7 @@ export function asText(text: string): string {
 
 function describeGate(gate: Gate): string[] {
   const { covered, noProofs, unreviewed, skipped, findings, obstacle } = gate;
-  const verdict = isPassed(gate)
+  const verdict = gate.isPassed
     ? `**The gate passes:** ${count(covered.length, "file")} covered by a clean verdict.`
     : "**The gate is shut.**";
   const items = [
@@ -80,7 +72,7 @@ function describeLoop(loop: LoopStory): string[] {
   return [heading, ...bullets(facts), ...findings.flatMap(describeFinding)];
 }
 
-function describeFinding(finding: ShownFinding): string[] {
+function describeFinding(finding: FindingView): string[] {
   const { id, severity, status, title, failure, fix, note, proof, foundBy, history } = finding;
   const [first] = history;
   const isClosed = status === "fixed" || status === "withdrawn";

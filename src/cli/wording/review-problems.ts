@@ -46,23 +46,26 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     message: `--native is Codex's built-in reviewer of code, so it is not for ${of}`,
   }),
   "unknown-finding"({ flag, id, known }) {
-    const hint =
-      known.length > 0 ? `it can name ${listSome(known)}` : "no loop with findings is open for this branch and scope";
+    const hint = known.length > 0 ? `it can name ${listSome(known)}` : "no loop with findings is open for this work";
     return { code: "usage", message: `--${flag} names an unknown finding "${id}": ${hint}` };
   },
+  "ambiguous-finding": ({ id, names }) => ({
+    code: "usage",
+    message: `${id} names more than one finding here; give one of ${listSome(names)}`,
+  }),
   "claims-span-loops": ({ ids }) => ({
     code: "usage",
-    message: `${listSome(ids)} are of different loops; make one call for each loop`,
+    message: `${listSome(ids)} are about a plan and about something else; make one call for each`,
   }),
   "damaged-store": ({ file, folder, isNewer }) => ({
     code: "environment",
     message: isNewer
       ? `A newer release of codex-pane wrote ${file}.`
-      : `${file} is damaged or missing, so no verdict of this branch can be trusted.`,
+      : `${file} is damaged or missing, so no verdict of this repository can be trusted.`,
     next: isNewer
       ? "upgrade codex-pane"
       : withComment(
-          shellLine(["mv", folder, `${folder}.damaged`]),
+          shellLine(["mv", folder, `${folder}.damaged-${Date.now()}`]),
           "its findings stay readable there; then review again",
         ),
   }),
@@ -81,16 +84,11 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     message: "The reviewer could not read the change.",
     next: call("doctor"),
   }),
-  unseen: ({ paths, fitting }, { call }) => ({
+  unseen: ({ paths }, { again }) => ({
     code: "not-reviewed",
-    message: `The reviewer has not seen all of ${listSome(paths)}, and it is too much to send.`,
-    next:
-      fitting.length > 0
-        ? withComment(call("review", ...fitting.flatMap((path) => ["--path", path])), "then the rest in the same way")
-        : withComment(
-            call("review", ...paths.slice(0, 20).flatMap((path) => ["--exclude", path])),
-            "or split that change up",
-          ),
+    message: `The reviewer has not seen all of ${listSome(paths)} yet, as it is too much for one call. What it has seen is kept.`,
+    next: again(),
+    retryable: true,
   }),
   "proof-not-run": ({ id }, { call }) => ({
     code: "proof-not-run",
@@ -106,19 +104,21 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     code: "fail-on",
     message: `--fail-on ${severity} tripped${ids.length > 0 ? ` on ${listSome(ids)}` : ": the files have changed since the verdict"}.`,
   }),
-  "gate-shut"({ paths, ids, review }, { call }) {
+  "gate-shut"({ paths, ids, review, undone, collect }, { call }) {
     const reasons = [
       ...(paths.length > 0 ? [`no clean verdict covers ${listSome(paths)}`] : []),
       ...(ids.length > 0 ? [`${listSome(ids)} must be settled`] : []),
+      ...(undone.length > 0 ? [`a fix in ${listSome(undone)} is left out or put back`] : []),
+      ...(collect ? ["an answer waits to be collected"] : []),
     ];
     const settle = withComment(
-      call("review", ...review, ...ids.slice(0, 20).flatMap((id) => ["--fixed", id])),
+      call("review", ...review, "--fixed", ids.slice(0, 100).join(",")),
       "once fixed; or --held or --accept ID=REASON",
     );
     return {
       code: "unreviewed",
       message: `The gate is shut: ${reasons.join(", and ")}.`,
-      next: ids.length > 0 ? settle : call("review", ...review),
+      next: (collect && call(...collect)) ?? (ids.length > 0 ? settle : call("review", ...review)),
     };
   },
 };

@@ -1,6 +1,6 @@
 // A loop in words. Each text of the reviewer's becomes one indented or labelled line, so none can pass for one of ours.
 import { count, listSome, oneLine, shorten } from "../../base/text.ts";
-import { blocks, isClean, isListed, type LoopState, locationOf, type ShownFinding } from "../../review/index.ts";
+import { blocks, type FindingView, isClean, isUnresolved, type LoopView, locationOf } from "../../review/index.ts";
 import { type Voice, withComment } from "./voice.ts";
 
 /** `findings --json` has them all. */
@@ -16,12 +16,12 @@ export interface LoopExtras {
 }
 
 export function describeLoop(
-  state: LoopState,
+  state: LoopView,
   { treeChanged = [], refuted = [], flags }: LoopExtras,
   voice: Voice,
 ): string {
   const { verdict, summary, findings, skipped, unchecked, unseen, stale, noProofs } = state;
-  const standing = findings.filter((finding) => isListed(finding) || finding.status === "accepted");
+  const standing = findings.filter((finding) => isUnresolved(finding) || finding.status === "accepted");
   const closed = findings.filter((finding) => !standing.includes(finding)).map(({ id, status }) => `${id} ${status}`);
   const labelled = (label: string, items: string[]): string[] =>
     items.length > 0 ? [oneLine(`${label}: ${listSome(items)}`)] : [];
@@ -31,6 +31,10 @@ export function describeLoop(
     ...(refuted.length > 0 ? [`  The proof of ${listSome(refuted)} still fails, so the reviewer was not asked.`] : []),
     ...standing.slice(0, MOST_SHOWN).flatMap((finding) => describeFinding(finding, state)),
     ...(standing.length > MOST_SHOWN ? [`And ${standing.length - MOST_SHOWN} more, which --json has.`] : []),
+    ...labelled(
+      "Accepted earlier",
+      state.overruled.map(({ name, title }) => `${name} ${shorten(title, 60)}`),
+    ),
     ...labelled("Closed", closed),
     ...findings.flatMap(({ id, proof }) =>
       proof?.status === "retired" && !standing.some((each) => each.id === id)
@@ -53,26 +57,26 @@ export function describeLoop(
   ].join("\n");
 }
 
-export function describeFinding(finding: ShownFinding, loop?: Pick<LoopState, "until">): string[] {
-  const { id, severity, kind, title, status, citation } = finding;
+export function describeFinding(finding: FindingView, loop?: Pick<LoopView, "until">): string[] {
+  const { name, severity, kind, title, status, citation } = finding;
   const doubt = citation && citation !== "ok" ? `[${citation.replaceAll("-", " ")}]` : "";
   const isMild = status === "open" && !blocks(finding, loop?.until ?? undefined);
   const remark = status === "abandoned" ? "[abandoned]" : isMild && `[below ${loop?.until}, so it does not block]`;
   const details = Object.entries(detailsOf(finding)).flatMap(([label, text]) =>
     text ? [`  ${label}: ${inOneLine(text)}`] : [],
   );
-  return [oneLine(`${id} ${severity} ${kind} ${locationOf(finding)} ${doubt} ${title} ${remark || ""}`), ...details];
+  return [oneLine(`${name} ${severity} ${kind} ${locationOf(finding)} ${doubt} ${title} ${remark || ""}`), ...details];
 }
 
-export function describeAbandoned(abandoned: ShownFinding[]): string {
+export function describeAbandoned(abandoned: FindingView[]): string {
   const named = listSome(
-    abandoned.map(({ id, severity, title }) => `${id} ${severity} ${shorten(oneLine(title), 60)}`),
+    abandoned.map(({ name, severity, title }) => `${name} ${severity} ${shorten(oneLine(title), 60)}`),
     5,
   );
   return `An ended loop left these unsettled, and they keep the gate shut until they are fixed or accepted: ${named}`;
 }
 
-function headline({ verdict, round, scope, files, lines }: LoopState): string {
+function headline({ verdict, round, scope, files, lines }: LoopView): string {
   const size = files.length > 0 ? [count(files.length, "file"), count(lines, "line")] : [];
   const about = [...(round > 0 ? [`round ${round}`] : []), ...(scope ? [oneLine(scope)] : []), ...size].join(", ");
   return `${verdict ?? "no verdict"}${about && ` (${about})`}`;
@@ -87,7 +91,7 @@ function detailsOf({
   fix,
   proof,
   history,
-}: ShownFinding): Record<string, string | null | false> {
+}: FindingView): Record<string, string | null | false> {
   if (status === "accepted") return { Accepted: note };
   const proved = proof && {
     [`Proof (${proof.status})`]: proof.command,
@@ -104,19 +108,19 @@ function detailsOf({
 }
 
 /** A proof that fails in a new way may itself be wrong, and then no fix can meet it. */
-function offerToHold({ findings, until, verdict }: LoopState, flags: string[], voice: Voice): string[] {
+function offerToHold({ findings, until, verdict }: LoopView, flags: string[], voice: Voice): string[] {
   const doubtful = findings.filter(
     (finding) =>
       finding.proof?.status === "still-fails" && finding.claim !== "held" && blocks(finding, until ?? undefined),
   );
   if (doubtful.length === 0 || verdict === null) return [];
-  const holds = doubtful.slice(0, MOST_SHOWN).flatMap(({ id }) => ["--held", `${id}=REASON`]);
+  const holds = doubtful.slice(0, MOST_SHOWN).flatMap(({ name }) => ["--held", `${name}=REASON`]);
   return [
     `If the fault is gone, and the proof itself is wrong or outdated: ${voice.call("review", ...flags, ...holds)}`,
   ];
 }
 
-function nextSteps({ verdict, findings, until, stale }: LoopState, flags: string[], voice: Voice): string[] {
+function nextSteps({ verdict, findings, until, stale }: LoopView, flags: string[], voice: Voice): string[] {
   const blocking = findings.filter((finding) => blocks(finding, until ?? undefined));
   const review = (...words: string[]): string => voice.call("review", ...flags, ...words);
   if (verdict === null) return [];
@@ -125,7 +129,7 @@ function nextSteps({ verdict, findings, until, stale }: LoopState, flags: string
     if (!first)
       return [`Next: ${withComment(review("--base", "REF"), "or --commit SHA, for work that is further back")}`];
     return [
-      `Next: ${withComment(review("--accept", `${first.id}=REASON`), "if that work is dropped; else bring it back")}`,
+      `Next: ${withComment(review("--accept", `${first.name}=REASON`), "if that work is dropped; else bring it back")}`,
     ];
   }
   if (verdict === "escalate") {
@@ -136,7 +140,7 @@ function nextSteps({ verdict, findings, until, stale }: LoopState, flags: string
   const fixable = blocking.filter(({ status, claim }) => status === "open" && claim !== "held").slice(0, MOST_SHOWN);
   const disputed = blocking.find(({ status }) => status !== "open");
   if (fixable.length > 0) {
-    const claims = fixable.flatMap(({ id }) => ["--fixed", id]);
+    const claims = fixable.flatMap(({ name }) => ["--fixed", name]);
     return [
       voice.hasShell
         ? "Fix these, or dispute one with --held ID=REASON in place of its --fixed."
@@ -146,7 +150,7 @@ function nextSteps({ verdict, findings, until, stale }: LoopState, flags: string
   }
   if (!disputed) return [`Next: ${review()}`];
   return [
-    `Next: ${withComment(review("--held", `${disputed.id}=EVIDENCE`), "or mend it and claim that, or --accept ID=REASON")}`,
+    `Next: ${withComment(review("--held", `${disputed.name}=EVIDENCE`), "or mend it and claim that, or --accept ID=REASON")}`,
   ];
 }
 

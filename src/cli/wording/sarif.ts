@@ -2,7 +2,7 @@
 import { isAbsolute } from "node:path";
 import { oneLine } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
-import { isPassed, type ShownFinding, type Story } from "../../review/index.ts";
+import type { FindingView, Story } from "../../review/index.ts";
 import { asText } from "./report.ts";
 
 const RULES = { objective: "A fault that a fact can settle", judgment: "A matter of design" };
@@ -14,7 +14,7 @@ export function toSarif({ loops, gate }: Story): object {
     tool: { driver: { name: "codex-pane", version: VERSION, rules } },
     results: loops.flatMap(({ findings }) => findings).map(resultOf),
     properties: {
-      gatePassed: gate !== undefined && isPassed(gate),
+      gatePassed: gate?.isPassed === true,
       unreviewed: gate?.unreviewed.map(inert) ?? [],
       noProofs: gate?.noProofs.map(inert) ?? [],
     },
@@ -26,7 +26,7 @@ export function toSarif({ loops, gate }: Story): object {
   };
 }
 
-function resultOf(finding: ShownFinding): object {
+function resultOf(finding: FindingView): object {
   const { id, loop, kind, severity, status, title, failure, file, line, note, proof, foundBy } = finding;
   const isClosed = status === "fixed" || status === "withdrawn";
   const isSetAside = status === "accepted" || (status === "held" && kind === "judgment");

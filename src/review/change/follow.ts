@@ -31,8 +31,7 @@ export async function followScope(workspace: Workspace, loop: Loop): Promise<Pre
     const commit = { ...scope.commit, id: rewritten?.id ?? scope.commit.id };
     return { ...scope, commit, start: rewritten ? rewritten.parent : scope.start, newFork: moved?.fork };
   }
-  const lastHead = (loop.pending.at(-1) ?? loop.judgement)?.subject.head;
-  const moved = head === lastHead ? undefined : await movedBase(workspace, loop, scope.start);
+  const moved = head === loop.contents.at(-1)?.head ? undefined : await movedBase(workspace, loop, scope.start);
   if (!moved) return scope;
   return { ...scope, start: moved.fork, name: scope.kind === "branch" ? shortName(moved.ref) : scope.name };
 }
@@ -74,12 +73,11 @@ async function presentBase(workspace: Workspace, { kind, follows }: Scope): Prom
 
 /** A push or a merge into the base moves the fork point too. The start must then stay, or the work would drop out. */
 async function holdsOurWork(workspace: Workspace, loop: Loop, base: Base, gained: Commit[]): Promise<boolean> {
-  const subjects = [...loop.pending, ...(loop.judgement ? [loop.judgement] : [])].map(({ subject }) => subject);
-  const branches = [...loop.formerBranches, ...(workspace.branch ? [workspace.branch] : [])];
+  const branches = [...new Set([...loop.branches, ...(workspace.branch ? [workspace.branch] : [])])];
   const made = await Promise.all(branches.map((branch) => commitsMadeOn(workspace.checkout.root, branch)));
-  const ours = new Set([...made.flat(), ...subjects.map(({ head }) => head)]);
+  const ours = new Set([...made.flat(), ...loop.contents.map(({ head }) => head)]);
   if (gained.some(({ id }) => ours.has(id))) return true;
   // There may be no reflog.
   const taken = await differencesBetween(repositoryOf(workspace), loop.scope.start, base.fork);
-  return subjects.some(({ changes }) => changes.some(({ path, after }) => taken.get(path)?.after === after));
+  return loop.contents.some(({ changes }) => changes.some(({ path, after }) => taken.get(path)?.after === after));
 }

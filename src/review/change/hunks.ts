@@ -1,22 +1,12 @@
 // Turns git's patch into hunks: the units in which a change is shown to the reviewer, and counted as seen.
-import * as v from "valibot";
 import { checksum } from "../../base/text.ts";
 import { readBlobs } from "../../git/objects.ts";
 import type { ScratchRepository } from "../../git/scratch.ts";
 import { blobOf, modeOf, objectOf, SUBMODULE, type Version } from "../../git/versions.ts";
+import type { Hunk } from "../core/reading.ts";
 import type { Change } from "../core/records.ts";
 import { MOST_BYTES } from "./limit.ts";
 import { inUtf8 } from "./wide-text.ts";
-
-export const HunkSchema = v.object({
-  /** Of its file and its lines, wherever they stand. */
-  id: v.string(),
-  path: v.string(),
-  /** As in `@@ -1,2 +1,3 @@`. */
-  header: v.string(),
-  body: v.string(),
-});
-export type Hunk = v.InferOutput<typeof HunkSchema>;
 
 export interface Pair {
   path: string;
@@ -154,10 +144,11 @@ class PatchBuilder {
     if (at && this.#rows.some((row) => /^[+-]/.test(row))) {
       const { path } = this.pair;
       const body = this.#rows.join("\n");
-      const content = checksum(`${path}\0${body}`);
+      const header = `@@ -${at.oldStart},${at.old - at.oldStart} +${at.newStart},${at.new - at.newStart} @@`;
+      // The parts of one long line all have the same place.
+      const content = checksum(JSON.stringify([path, (this.#source ?? this.pair).before, header, body]));
       const copy = this.#copies.get(content) ?? 0;
       this.#copies.set(content, copy + 1);
-      const header = `@@ -${at.oldStart},${at.old - at.oldStart} +${at.newStart},${at.new - at.newStart} @@`;
       this.#hunks.push({ id: `${content}.${copy}`, path, header, body });
     }
     this.#rows = [];
@@ -176,4 +167,8 @@ function showControls(line: string): string {
 
 function splitLine(line: string): string[] {
   return line.match(/.{1,800}/gsu) ?? [];
+}
+
+export function addedLines({ hunks }: Pick<FilePatch, "hunks">): string[] {
+  return hunks.flatMap(({ body }) => body.split("\n")).filter((line) => line.startsWith("+"));
 }

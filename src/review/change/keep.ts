@@ -5,7 +5,7 @@ import { resolveCommit } from "../../git/history.ts";
 import { packObjects } from "../../git/objects.ts";
 import { gitLines } from "../../git/run.ts";
 import type { Scope } from "../core/records.ts";
-import { shelfFolder, shelve } from "../store/snapshots.ts";
+import { keepFolder } from "../store/snapshots.ts";
 import { repositoryOf, type Workspace } from "./workspace.ts";
 
 /** An amend or a squash rewrites recent commits, so a start is kept this far back. */
@@ -18,7 +18,7 @@ export async function keepStart(workspace: Workspace, { kind, name, start, commi
   const isForkPoint = kind === "branch" && name !== "";
   for (const kept of new Set([isForkPoint ? null : start, commit?.id, commit?.since.head])) {
     if (!kept) continue;
-    await shelve(shelfFolder(workspace.journal, kept), async (draft) => {
+    await keepFolder(workspace.store.snapshotFolder(kept), async (draft) => {
       await packObjects(repositoryOf(workspace), await objectsAtRisk(workspace, kept), draft);
     });
   }

@@ -2,12 +2,13 @@
 import { realpathSync } from "node:fs";
 import { Failure } from "../../base/failure.ts";
 import { readText } from "../../base/files.ts";
-import { LOCAL, shortName } from "../../git/branches.ts";
+import { formerNames, LOCAL, shortName } from "../../git/branches.ts";
 import { forkPoint, parentOf, resolveBranch, resolveCommit } from "../../git/history.ts";
 import type { Scope } from "../core/records.ts";
+import { MARKS } from "../core/select.ts";
 import { isUsualBase, nearestBase } from "./base.ts";
 import { noteOf, type Tree } from "./tree.ts";
-import type { Workspace } from "./workspace.ts";
+import { labelOf, repositoryOf, type Workspace } from "./workspace.ts";
 
 export interface ScopeFlags {
   uncommitted?: boolean;
@@ -45,18 +46,37 @@ export async function defaultScope(
   requireGit(workspace);
   const base = await nearestBase(workspace);
   if (base) return { kind: "branch", name: shortName(base.ref), start: base.fork, paths, excludes };
-  const start = workspace.status.head && workspace.journal.ledger.firstSeen?.commit;
+  const start = workspace.status.head && (await firstSight(workspace));
   return start === undefined ? undefined : { kind: "branch", name: "", start, paths, excludes };
+}
+
+/** The labels of the branch's former names come after its own. */
+export async function labelsOf({ checkout, branch, label }: Workspace): Promise<string[]> {
+  return [label, ...(branch === undefined ? [] : await formerNames(checkout.root, branch)).map(labelOf)];
+}
+
+/** Where the branch was first seen or, if an amend has lost that commit, the nearest one before it. */
+export async function firstSight(workspace: Workspace): Promise<string | null | undefined> {
+  const { store, label, status } = workspace;
+  const labels = store.ledger.notes[label]?.firstSeen || store.isEmpty ? [label] : await labelsOf(workspace);
+  const { notes } = store.load(labels.map(MARKS.label));
+  const [seen] = labels.flatMap((each) => notes[each]?.firstSeen ?? []);
+  for (const commit of seen ? [seen.commit, ...(seen.ancestors ?? [])] : []) {
+    if (commit === null || commit === status.head || (await resolveCommit(repositoryOf(workspace), commit)))
+      return commit;
+  }
+  return undefined;
 }
 
 /** An empty scope on a topic branch with no base means that its work came before we first saw it, not that there is none. */
 export function hasNoKnownStart(
-  { branch, status, journal }: Workspace,
+  { branch, status, store, label }: Workspace,
   { kind, name }: Scope,
   { patches, skipped }: Record<"patches" | "skipped", unknown[]>,
 ): boolean {
   const hasNoBase = kind === "branch" && name === "" && status.head !== null && !isUsualBase(branch);
-  return hasNoBase && journal.ledger.loops.length === 0 && patches.length + skipped.length === 0;
+  const isFirstReview = !store.ledger.loops.some((loop) => loop.label === label);
+  return hasNoBase && isFirstReview && patches.length + skipped.length === 0;
 }
 
 export async function baseScope(

@@ -45,7 +45,7 @@ interface Sized extends Marked {
 }
 
 export async function takeSnapshot(workspace: Workspace, scope: PresentScope): Promise<Snapshot> {
-  const scratch = new ScratchRepository(workspace.checkout, objectFolders(workspace.journal));
+  const scratch = new ScratchRepository(workspace.checkout, objectFolders(workspace.store));
   try {
     const content = await (scope.kind === "plan" ? ofPlan : ofCode)(workspace, scope, scratch);
     refuseIfOver(

@@ -5,8 +5,8 @@ import { looksSecret } from "../../base/secrets.ts";
 import { encodeName } from "../../git/names.ts";
 import { countLineEnds, readBlobs } from "../../git/objects.ts";
 import { repositoryOf, type Workspace } from "../change/workspace.ts";
-import type { Entry, Scope } from "../core/records.ts";
-import { isListed } from "../core/standing.ts";
+import type { Scope, TrackedFinding } from "../core/records.ts";
+import { isUnresolved } from "../core/standing.ts";
 
 export type Citation = "ok" | "no-such-file" | "no-such-line";
 
@@ -15,12 +15,12 @@ const CHUNK = 1 << 18;
 /** Checks what each open finding cites: in the working tree, the reviewed commit, and for a deleted file the start. */
 export async function checkCitations(
   workspace: Workspace,
-  findings: Entry[],
+  findings: TrackedFinding[],
   scope: Scope,
-): Promise<Map<Entry, Citation>> {
+): Promise<Map<TrackedFinding, Citation>> {
   const { root } = workspace.checkout;
   const byFile = Map.groupBy(
-    findings.filter((entry) => isListed(entry) && entry.file !== null),
+    findings.filter((entry) => isUnresolved(entry) && entry.file !== null),
     ({ file }) => file ?? "",
   );
   const lastCited = (file: string): number =>
@@ -46,7 +46,7 @@ export async function checkCitations(
     if (blob) lengths.set(file, Math.max(lengths.get(file) ?? 0, blob.lines));
   }
 
-  const citationOf = ({ file, line }: Entry): Citation => {
+  const citationOf = ({ file, line }: TrackedFinding): Citation => {
     const length = lengths.get(file ?? "");
     if (length === undefined) return "no-such-file";
     return (line ?? 0) > length ? "no-such-line" : "ok";

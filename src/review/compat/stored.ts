@@ -1,10 +1,13 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import * as v from "valibot";
-import { errorCodeOf } from "../../base/files.ts";
+import { Failure } from "../../base/failure.ts";
+import { errorCodeOf, listFolder } from "../../base/files.ts";
 import { asObject, parseJson } from "../../base/json.ts";
 
-/** Format 1 is the record in a brief, which was all that release 0.1 kept of a review. */
-export const FORMAT = 2;
+/** Format 1 was a record in a brief. Format 2 had a journal for each branch, and its other files are like ours. */
+export const FORMAT = 3;
+const OLDEST_FILE_FORMAT = 2;
 
 export type Stored<T> = { is: "read"; value: T } | { is: "missing" | "damaged" | "newer" };
 
@@ -21,9 +24,27 @@ export function readStored<T>(file: string, schema: v.GenericSchema<unknown, T>)
     throw error;
   }
   const format = asObject(json).v;
-  if (format !== FORMAT) return { is: Number(format) > FORMAT ? "newer" : "damaged" };
+  if (typeof format !== "number" || format < OLDEST_FILE_FORMAT) return { is: "damaged" };
+  if (format > FORMAT) return { is: "newer" };
   const result = v.safeParse(schema, json, { abortEarly: true });
   return result.success ? { is: "read", value: result.output } : { is: "damaged" };
+}
+
+/** For a file without which no verdict of the store can be trusted. */
+export function readOrFail<T>(store: string, file: string, schema: v.GenericSchema<unknown, T>): T {
+  const stored = readStored(file, schema);
+  if (stored.is === "read") return stored.value;
+  throw new Failure({ cause: "damaged-store", file, folder: store, isNewer: stored.is === "newer" });
+}
+
+/** Events are kept in numbered files, from 1. */
+export function stepFile(folder: string, number: number): string {
+  return join(folder, `${String(number).padStart(6, "0")}.json`);
+}
+
+export function lastStepIn(folder: string): number {
+  const names = listFolder(folder).filter((name) => name.endsWith(".json"));
+  return names.reduce((last, name) => Math.max(last, Number.parseInt(name, 10) || 0), 0);
 }
 
 /** For files whose loss is safe. */

@@ -1,30 +1,33 @@
-// What happens to a branch's reviews. Each event holds what was decided at the time, such as ids and verdicts, so a
-// later release cannot come to another result.
+// What happens to a repository's reviews. Each event holds what was decided at the time, such as ids and verdicts, so a
+// later release cannot come to another result. An event names a finding by its key.
 import * as v from "valibot";
 import { AssessmentSchema, ClosingSchema, SeveritySchema } from "./finding.ts";
 import {
   BriefingSchema,
   CaveatsSchema,
-  EntrySchema,
-  JudgementSchema,
+  EndSchema,
   LoopSchema,
+  NotesSchema,
   ProofSchema,
-  ReminderSchema,
+  RenamingSchema,
   RequestSchema,
   RoundFailureSchema,
   RoundPlanSchema,
   ScopeSchema,
   SeenSchema,
   TokensSchema,
+  TrackedFindingSchema,
+  VerdictRecordSchema,
   VerdictSchema,
 } from "./records.ts";
 
 const inRound = { loop: v.string(), round: v.string() };
 
 export const EventSchema = v.variant("type", [
-  v.object({ type: v.literal("first-seen"), commit: v.nullable(v.string()) }),
-  /** Loops that began on another branch, or in a conversation of release 0.1. */
-  v.object({ type: v.literal("taken-over"), loops: v.array(LoopSchema), findings: v.array(EntrySchema) }),
+  /** It replaces all of the label's notes. */
+  v.object({ type: v.literal("noted"), label: v.string(), notes: NotesSchema }),
+  /** A loop that an earlier release began. */
+  v.object({ type: v.literal("imported"), loop: LoopSchema, findings: v.array(TrackedFindingSchema) }),
   v.object({
     type: v.literal("claimed"),
     id: v.string(),
@@ -34,9 +37,11 @@ export const EventSchema = v.variant("type", [
   v.object({
     type: v.literal("began"),
     loop: v.string(),
+    label: v.string(),
+    branch: v.optional(v.string()),
+    follows: v.array(v.string()),
     scope: ScopeSchema,
     briefing: BriefingSchema,
-    olderBranches: v.array(v.string()),
     round: RoundPlanSchema,
   }),
   v.object({ type: v.literal("asked"), ...inRound, request: RequestSchema }),
@@ -47,23 +52,21 @@ export const EventSchema = v.variant("type", [
     /** Tells one answer from another to the same request. */
     reply: v.string(),
     assessment: AssessmentSchema,
+    renamed: v.optional(v.array(RenamingSchema)),
     /** The end of an answer that could not be read. */
     quote: v.string(),
     /** Null if there was no way to tell. */
     seenHunks: v.nullable(v.array(v.string())),
+    /** What the loop has seen with this answer, if the answer can be relied on. */
+    seen: v.optional(SeenSchema),
     reviewer: v.string(),
     model: v.nullable(v.string()),
     tokens: v.nullable(TokensSchema),
   }),
-  v.object({ type: v.literal("proved"), id: v.string(), proof: ProofSchema }),
+  /** `loop` is the one whose verdict it ran for. If the proof fails, the finding becomes that loop's. */
+  v.object({ type: v.literal("proved"), id: v.string(), proof: ProofSchema, loop: v.optional(v.string()) }),
   v.object({ type: v.literal("failed"), ...inRound, failure: RoundFailureSchema }),
-  v.object({
-    type: v.literal("concluded"),
-    ...inRound,
-    closed: v.array(ClosingSchema),
-    judgement: JudgementSchema,
-    seen: SeenSchema,
-  }),
+  v.object({ type: v.literal("concluded"), ...inRound, closed: v.array(ClosingSchema), record: VerdictRecordSchema }),
   /** The same content gets another verdict with no model turn, after `--accept` or `--until`. */
   v.object({
     type: v.literal("rejudged"),
@@ -72,9 +75,7 @@ export const EventSchema = v.variant("type", [
     until: v.optional(SeveritySchema),
     ...CaveatsSchema.entries,
   }),
-  v.object({ type: v.literal("ended"), loop: v.string(), why: v.picklist(["replaced", "gone", "moved"]) }),
-  v.object({ type: v.literal("reminded"), reminder: v.optional(ReminderSchema) }),
-  v.object({ type: v.literal("held-stop"), content: v.string() }),
+  v.object({ type: v.literal("ended"), loop: v.string(), why: EndSchema }),
 ]);
 
 export type Event = v.InferOutput<typeof EventSchema>;

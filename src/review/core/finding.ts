@@ -34,6 +34,8 @@ export const AssessmentSchema = v.variant("kind", [
     findings: v.array(FindingSchema),
     summary: v.string(),
     closed: v.array(ClosingSchema),
+    /** The earlier findings of which it speaks in words that neither list nor close them. */
+    doubted: v.optional(v.array(v.string())),
     unchecked: v.array(v.string()),
   }),
   v.object({ kind: v.literal("not-reviewed"), findings: v.array(FindingSchema), summary: v.string() }),

@@ -1,245 +1,271 @@
-// The ledger is a fold over a branch's events. It reads no disk and no clock, and changes only the ledger it is given.
-
+// The ledger is a fold over the repository's events. Each event gives a new ledger, and leaves the old one as it was.
 import type { Event, EventOf } from "./events.ts";
 import { type Finding, isAtLeast, numberOf } from "./finding.ts";
 import { isBinding } from "./proof.ts";
-import type { Entry, Ledger, Loop, Round } from "./records.ts";
-import { findingsOf, isListed, isOpen, loopById, standingStatus } from "./standing.ts";
+import type { Content, Ledger, Loop, Round, RoundPlan, Scope, TrackedFinding } from "./records.ts";
+import { isClean, isUnresolved, loopById, standingStatus } from "./standing.ts";
 
-/** How many ended loops are remembered for what they saw. */
-const RECENT_LOOPS = 2;
-const REMEMBERED_STOPS = 50;
+type Happening = Omit<TrackedFinding["history"][number], "round">;
 
-export function emptyLedger(): Ledger {
-  return { loops: [], findings: [], nextNumber: 1, heldFor: [] };
-}
+export const EMPTY_LEDGER: Ledger = { loops: [], findings: [], nextNumber: 1, notes: {} };
 
-export function applyEvent(ledger: Ledger, event: Event): void {
+export function applyEvent(ledger: Ledger, event: Event): Ledger {
   switch (event.type) {
-    case "first-seen":
-      ledger.firstSeen = { commit: event.commit };
-      break;
-    case "taken-over":
-      takeOver(ledger, event);
-      break;
+    case "noted":
+      return { ...ledger, notes: { ...ledger.notes, [event.label]: event.notes } };
+    case "imported":
+      return withFindings(withLatest(ledger, event.loop), event.findings);
     case "claimed":
-      noteClaim(ledger, event);
-      break;
-    case "began":
-      beginRound(ledger, event);
-      break;
+      return editFinding(ledger, event.id, (finding) => afterClaim(ledger, finding, event));
     case "proved":
-      noteProof(ledger, event);
-      break;
-    case "reminded":
-      ledger.reminder = event.reminder;
-      break;
-    case "held-stop":
-      ledger.heldFor = [...ledger.heldFor.slice(-REMEMBERED_STOPS), event.content];
-      break;
-    default: {
-      const loop = loopById(ledger, event.loop);
-      if (loop) applyToLoop(ledger, loop, event);
+      return editFinding(ledger, event.id, (finding) => afterProof(ledger, finding, event));
+    case "began":
+      return afterBeginning(ledger, event);
+  }
+  const loop = loopById(ledger, event.loop);
+  if (!loop) return ledger;
+  switch (event.type) {
+    case "asked":
+      return withLoop(ledger, afterRequest(loop, event));
+    case "answered":
+      return afterAnswer(ledger, loop, event);
+    case "failed":
+      return withLoop(
+        ledger,
+        editRound(loop, event.round, (round) => ({ ...round, failure: event.failure })),
+      );
+    case "concluded":
+      return afterVerdict(ledger, loop, event);
+    case "rejudged": {
+      const { verdict, until, noProofs, isStale } = event;
+      const record = loop.record && { ...loop.record, verdict, noProofs, isStale };
+      return withLoop(ledger, { ...loop, record, briefing: { ...loop.briefing, until } });
     }
+    case "ended":
+      return afterEnd(ledger, loop, event);
   }
 }
 
-/** The open loops and the latest ended ones, newest first. Only these can spare a reviewer some reading. */
-export function recentLoops(ledger: Ledger): Loop[] {
-  let ended = 0;
-  return ledger.loops.toReversed().filter((loop) => isOpen(ledger, loop) || ended++ < RECENT_LOOPS);
+export function newLoop(id: string, label: string, scope: Scope): Loop {
+  const lists = { branches: [], follows: [], pending: [], contents: [], renamed: [], turns: [] };
+  return { id, label, scope, briefing: {}, rounds: 0, seen: { changes: [], hunks: [] }, ...lists };
 }
 
-/** The ledger without what only a report needs. */
-export function withoutOldLoops(ledger: Ledger): Ledger {
-  const recent = new Set(recentLoops(ledger).map(({ id }) => id));
-  const findings = ledger.findings.filter(
-    ({ loop, status }) => recent.has(loop) || !["fixed", "withdrawn"].includes(status),
-  );
-  const needed = new Set(findings.map(({ loop }) => loop));
-  const loops = ledger.loops.flatMap((loop): Loop[] => {
-    if (recent.has(loop.id)) return [loop];
-    if (!needed.has(loop.id)) return [];
-    const ended = loop.ended ?? "replaced";
-    return [{ ...loop, ended, judgement: undefined, seen: { changes: [], hunks: [] }, turns: [], olderBranches: [] }];
-  });
-  return { ...ledger, loops, findings };
+export function contentOf({ id, subject }: Pick<RoundPlan, "id" | "subject">, scope: Scope): Content {
+  const { start, head, changes, lines } = subject;
+  const within = JSON.stringify([scope.kind, scope.paths, scope.excludes]);
+  return { round: id, within, start, head, changes, lines, excuses: [] };
 }
 
-function applyToLoop(
-  ledger: Ledger,
-  loop: Loop,
-  event: EventOf<"asked" | "answered" | "failed" | "concluded" | "rejudged" | "ended">,
-): void {
-  const round = "round" in event ? loop.pending.find(({ id }) => id === event.round) : undefined;
-  if (event.type === "asked" && round) {
-    round.requests[event.request.turn] = event.request;
-    loop.place = event.request.place;
-  } else if (event.type === "answered") noteAnswer(ledger, loop, round, event);
-  else if (event.type === "failed" && round) round.failure = event.failure;
-  else if (event.type === "concluded" && round) concludeRound(ledger, loop, round, event);
-  else if (event.type === "ended") endLoop(ledger, loop, event.why);
-  else if (event.type === "rejudged" && loop.judgement) {
-    Object.assign(loop.judgement, { verdict: event.verdict, noProofs: event.noProofs, isStale: event.isStale });
-    loop.briefing.until = event.until;
-  }
-}
-
-function takeOver(ledger: Ledger, { loops, findings }: EventOf<"taken-over">): void {
-  const ids = new Set(loops.map(({ id }) => id));
-  ledger.loops = [...ledger.loops.filter(({ id }) => !ids.has(id)), ...loops];
-  ledger.findings = [...ledger.findings.filter(({ loop }) => !ids.has(loop)), ...findings];
-  for (const { id } of findings) ledger.nextNumber = Math.max(ledger.nextNumber, numberOf(id) + 1);
-}
-
-function noteClaim(ledger: Ledger, { id, as, note }: EventOf<"claimed">): void {
-  const entry = ledger.findings.find((each) => each.id === id);
-  if (!entry) return;
-  entry.note = note || null;
-  entry.isClaimNew = as !== "accepted";
-  if (as === "accepted") entry.status = "accepted";
-  else entry.claim = as;
-  // A claim on an accepted finding takes the acceptance back.
-  if (as !== "accepted" && entry.status === "accepted") entry.status = "open";
-  remember(ledger, entry, { event: as === "fixed" ? "claimed-fixed" : as, note: note || undefined });
-}
-
-function beginRound(ledger: Ledger, { loop: id, scope, briefing, olderBranches, round }: EventOf<"began">): void {
-  const seen = { changes: [], hunks: [] };
-  const fresh: Loop = {
-    id,
+function afterBeginning(ledger: Ledger, event: EventOf<"began">): Ledger {
+  const { label, branch, follows, scope, briefing, round } = event;
+  const loop = loopById(ledger, event.loop) ?? { ...newLoop(event.loop, label, scope), follows };
+  const progress = { requests: [], answers: [], listed: [], closed: [], doubted: [], unchecked: [], seenHunks: [] };
+  const begun = withLatest(ledger, {
+    ...loop,
+    label,
+    branches: [...new Set([...loop.branches, ...(branch ? [branch] : [])])],
     scope,
     briefing,
-    rounds: 0,
-    pending: [],
-    seen,
-    turns: [],
-    olderBranches,
-    formerBranches: [],
-  };
-  const known = loopById(ledger, id);
-  const loop = known ?? fresh;
-  if (known?.ended) {
-    for (const entry of findingsOf(ledger, known)) if (entry.status === "abandoned") reopen(ledger, entry);
-  }
-  const progress = { requests: [], answers: [], listed: [], closed: [], unchecked: [], seenHunks: [], isBlind: false };
-  loop.pending = [...loop.pending.filter(({ failure }) => !failure), { ...round, ...progress }];
-  loop.scope = scope;
-  loop.briefing = briefing;
-  loop.ended = undefined;
-  ledger.loops = [...ledger.loops.filter((each) => each !== loop), loop];
+    ended: undefined,
+    pending: [...loop.pending.filter(mayYetBeAnswered), { ...round, ...progress, isBlind: false }],
+    contents: [...loop.contents, contentOf(round, scope)],
+  });
+  const abandoned = ledger.findings.filter((finding) => finding.loop === loop.id && finding.status === "abandoned");
+  return withFindings(
+    begun,
+    abandoned.map((finding) => reopened(ledger, finding)),
+  );
+}
+
+/** A caller that looks between another's record of a request and its sending finds the request lost. */
+function mayYetBeAnswered({ failure }: Round): boolean {
+  return !failure || failure.is === "lost";
+}
+
+function afterRequest(loop: Loop, { round: id, request }: EventOf<"asked">): Loop {
+  const asked = editRound(loop, id, (round) => ({
+    ...round,
+    requests: [...round.requests.slice(0, request.turn), request],
+    failure: undefined,
+  }));
+  return { ...asked, place: request.place };
 }
 
 /** An answer's findings count even if its round can give no verdict any more. */
-function noteAnswer(ledger: Ledger, loop: Loop, round: Round | undefined, event: EventOf<"answered">): void {
-  const { assessment, reply, quote, seenHunks, reviewer, model, tokens } = event;
-  const listed = assessment.findings.map(({ id }) => id);
-  const entries = new Map(ledger.findings.map((entry) => [entry.id, entry]));
-  const paths = new Set(round?.subject.changes.map(({ path }) => path));
-  const listedEarlier = new Set(round?.listed);
-  for (const finding of assessment.findings) {
-    const entry = entries.get(finding.id) ?? raise(ledger, loop, finding, reviewer);
-    if (entries.has(finding.id)) listAgain(ledger, loop, entry, finding, listedEarlier.has(finding.id));
-    entry.isAboutChange = entry.file !== null && paths.has(entry.file);
-    if (loop.ended && isListed(entry)) entry.status = "abandoned";
-  }
-  loop.turns.push({ round: event.round, reply, reviewer, model, tokens });
-  if (!round) return;
-
-  round.listed = [...new Set([...round.listed, ...listed])];
-  if (round.answers.length !== event.turn) return;
-  const isUnreadable = assessment.kind === "unreadable";
-  const text = isUnreadable ? assessment.reason : assessment.summary;
-  round.answers.push({ kind: assessment.kind, listed, text, findsFault: isUnreadable && assessment.findsFault, quote });
-  round.seenHunks = [...round.seenHunks, ...(seenHunks ?? [])];
-  round.isBlind ||= seenHunks === null;
-  if (assessment.kind !== "findings") return;
-  round.closed = [...round.closed, ...assessment.closed];
-  round.unchecked = [...new Set([...round.unchecked, ...assessment.unchecked])];
+function afterAnswer(ledger: Ledger, loop: Loop, event: EventOf<"answered">): Ledger {
+  const { assessment, reply, reviewer, model, tokens } = event;
+  const known = new Map(ledger.findings.map((finding) => [finding.key, finding]));
+  const listedEarlier = new Set(loop.pending.find(({ id }) => id === event.round)?.listed);
+  const paths = new Set(loop.contents.find(({ round }) => round === event.round)?.changes.map(({ path }) => path));
+  const findings = assessment.findings.map((listed): TrackedFinding => {
+    const old = known.get(listed.id);
+    const finding = old
+      ? listedAgain(ledger, loop, old, listed, listedEarlier.has(old.key))
+      : raised(loop, listed, event);
+    const status = loop.ended && isUnresolved(finding) ? "abandoned" : finding.status;
+    return { ...finding, status, isAboutChange: finding.file !== null && paths.has(finding.file) };
+  });
+  const answered = {
+    ...editRound(loop, event.round, (round) => withAnswer(round, event)),
+    seen: event.seen ?? loop.seen,
+    renamed: event.renamed ?? [],
+    turns: [...loop.turns, { round: event.round, reply, reviewer, model, tokens }],
+  };
+  return withFindings(withLoop(ledger, answered), findings);
 }
 
-function raise(ledger: Ledger, loop: Loop, finding: Finding, foundBy: string): Entry {
-  const entry: Entry = {
+function withAnswer(before: Round, { assessment, turn, quote, seenHunks }: EventOf<"answered">): Round {
+  const listed = assessment.findings.map(({ id }) => id);
+  const round = { ...before, listed: [...new Set([...before.listed, ...listed])] };
+  if (round.answers.length !== turn) return round;
+  const isUnreadable = assessment.kind === "unreadable";
+  const text = isUnreadable ? assessment.reason : assessment.summary;
+  const answer = { kind: assessment.kind, listed, text, findsFault: isUnreadable && assessment.findsFault, quote };
+  const { closed = [], doubted = [], unchecked = [] } = assessment.kind === "findings" ? assessment : {};
+  return {
+    ...round,
+    failure: mayYetBeAnswered(round) ? undefined : round.failure,
+    answers: [...round.answers, answer],
+    closed: [...round.closed.filter(({ id }) => !doubted.includes(id)), ...closed],
+    doubted: [...round.doubted, ...doubted],
+    unchecked: [...new Set([...round.unchecked, ...unchecked])],
+    seenHunks: [...round.seenHunks, ...(seenHunks ?? [])],
+    isBlind: round.isBlind || seenHunks === null,
+  };
+}
+
+function raised(loop: Loop, finding: Finding, { round, reviewer }: EventOf<"answered">): TrackedFinding {
+  const { id, title, severity } = finding;
+  return {
     ...finding,
+    key: id,
     loop: loop.id,
-    foundBy,
+    raisedIn: round,
+    foundBy: reviewer,
     status: "open",
     claim: null,
     note: null,
     isClaimNew: false,
     isAboutChange: false,
     proof: null,
-    history: [{ round: loop.rounds + 1, event: "raised", title: finding.title, severity: finding.severity }],
+    history: [{ round: loop.rounds + 1, event: "raised", title, severity }],
   };
-  ledger.findings.push(entry);
-  ledger.nextNumber = Math.max(ledger.nextNumber, numberOf(finding.id) + 1);
-  return entry;
 }
 
-function listAgain(ledger: Ledger, loop: Loop, entry: Entry, finding: Finding, isSameRound: boolean): void {
+function listedAgain(
+  ledger: Ledger,
+  loop: Loop,
+  old: TrackedFinding,
+  listed: Finding,
+  isRepeat: boolean,
+): TrackedFinding {
   // The author held or accepted what they knew of. One that has got worse is theirs to weigh again.
-  const hasWorsened = !isAtLeast(entry.severity, finding.severity);
-  if (entry.status === "accepted" && !hasWorsened) return;
-  const wasClosed = entry.status === "fixed" || entry.status === "withdrawn";
-  if (wasClosed || (hasWorsened && entry.claim !== "fixed")) Object.assign(entry, { claim: null, note: null });
-
-  const isFrozen = isBinding(entry.proof);
-  const repro = isFrozen ? entry.repro : (finding.repro ?? entry.repro);
-  if (repro?.command !== entry.repro?.command || repro?.shows !== entry.repro?.shows) entry.proof = null;
-  Object.assign(entry, finding, { repro, loop: loop.id, status: standingStatus(entry) });
-  if (!isSameRound)
-    remember(ledger, entry, { event: "listed-again", title: finding.title, severity: finding.severity });
+  const hasWorsened = !isAtLeast(old.severity, listed.severity);
+  if (old.status === "accepted" && !hasWorsened) return old;
+  const wasClosed = old.status === "fixed" || old.status === "withdrawn";
+  const { claim, note } = wasClosed || (hasWorsened && old.claim !== "fixed") ? { claim: null, note: null } : old;
+  const repro = isBinding(old.proof) ? old.repro : (listed.repro ?? old.repro);
+  const proof = repro?.command === old.repro?.command && repro?.shows === old.repro?.shows ? old.proof : null;
+  const status = standingStatus({ claim });
+  const finding = { ...old, ...listed, id: old.id, loop: loop.id, claim, note, repro, proof, status };
+  const { title, severity } = listed;
+  return isRepeat ? finding : remembering(ledger, finding, { event: "listed-again", title, severity });
 }
 
-function noteProof(ledger: Ledger, { id, proof }: EventOf<"proved">): void {
-  const entry = ledger.findings.find((each) => each.id === id);
-  if (!entry) return;
-  const failsAgain = isBinding(entry.proof) && (proof.status === "reproduced" || proof.status === "still-fails");
-  entry.proof = proof;
-  if (!failsAgain) return;
-  if (entry.claim === "held") entry.claim = null;
-  if (entry.status === "fixed" || entry.status === "held") reopen(ledger, entry);
-  else if (entry.claim === "fixed" && entry.isClaimNew) {
-    entry.isClaimNew = false;
-    remember(ledger, entry, { event: "refuted" });
-  }
+function afterClaim(ledger: Ledger, old: TrackedFinding, { as, note }: EventOf<"claimed">): TrackedFinding {
+  // Any other claim on an accepted finding takes the acceptance back.
+  const status = old.status === "accepted" ? "open" : old.status;
+  const claimed: TrackedFinding =
+    as === "accepted" ? { ...old, status: as, isClaimNew: false } : { ...old, status, claim: as, isClaimNew: true };
+  const event = as === "fixed" ? "claimed-fixed" : as;
+  return remembering(ledger, { ...claimed, note: note || null }, { event, note: note || undefined });
 }
 
-function concludeRound(ledger: Ledger, loop: Loop, round: Round, event: EventOf<"concluded">): void {
-  const closed = new Map(event.closed.map((closing) => [closing.id, closing]));
-  const weighed = new Set([...round.claimedFixed, ...round.mustAddress]);
-  for (const entry of ledger.findings) {
-    const closing = closed.get(entry.id);
+function afterProof(
+  ledger: Ledger,
+  old: TrackedFinding,
+  { proof, loop = old.loop }: EventOf<"proved">,
+): TrackedFinding {
+  // Of two callers who ran a new proof at once, the one who saw it reproduce has the last word.
+  if (isBinding(old.proof) && !proof.hasReproduced) return old;
+  const failsAgain = isBinding(old.proof) && (proof.status === "reproduced" || proof.status === "still-fails");
+  if (!failsAgain || old.status === "accepted" || old.status === "withdrawn") return { ...old, proof };
+  const finding = { ...old, proof, loop, claim: old.claim === "held" ? null : old.claim };
+  if (old.status !== "open") return reopened(ledger, { ...finding, isClaimNew: false });
+  const isRefuted = finding.claim === "fixed" && finding.isClaimNew;
+  return isRefuted ? remembering(ledger, { ...finding, isClaimNew: false }, { event: "refuted" }) : finding;
+}
+
+function afterVerdict(ledger: Ledger, loop: Loop, { round: id, closed, record }: EventOf<"concluded">): Ledger {
+  const round = loop.pending.find((each) => each.id === id);
+  if (!round) return ledger;
+  const closings = new Map(closed.map((closing) => [closing.id, closing]));
+  const weighed = new Set(round.mustAddress);
+  const findings = ledger.findings.flatMap((old): TrackedFinding[] => {
+    const closing = closings.get(old.key);
+    const finding = { ...old, isClaimNew: false };
     if (closing) {
-      entry.status = closing.as;
-      remember(ledger, entry, { event: closing.as, note: closing.why || undefined });
-    } else if (weighed.has(entry.id) && isListed(entry)) entry.status = standingStatus(entry);
-    if (weighed.has(entry.id)) entry.isClaimNew = false;
-  }
-  loop.rounds++;
-  loop.judgement = event.judgement;
-  loop.seen = event.seen;
-  // A round that began earlier is about older content, so its verdict must not come after this one.
-  loop.pending = loop.pending.slice(loop.pending.indexOf(round) + 1);
-  ledger.reminder = undefined;
+      const happening = { event: closing.as, note: closing.why || undefined };
+      return [remembering(ledger, { ...finding, status: closing.as, closedIn: id }, happening)];
+    }
+    if (!weighed.has(old.key)) return [];
+    return [{ ...finding, status: isUnresolved(old) ? standingStatus(old) : old.status }];
+  });
+  const excuses = (isClean(record.verdict) && !record.isStale && round.undone) || [];
+  return withLoop(withFindings(ledger, findings), {
+    ...loop,
+    rounds: loop.rounds + 1,
+    record,
+    contents: loop.contents.map((content) => (content.round === id ? { ...content, excuses } : content)),
+    // A round that began earlier is about older content, so its verdict must not come after this one.
+    pending: loop.pending.slice(loop.pending.indexOf(round) + 1),
+  });
 }
 
-function endLoop(ledger: Ledger, loop: Loop, why: NonNullable<Loop["ended"]>): void {
-  loop.ended = why;
-  loop.pending = [];
-  if (why === "moved") ledger.findings = ledger.findings.filter((entry) => entry.loop !== loop.id);
-  for (const entry of findingsOf(ledger, loop).filter(isListed)) {
-    entry.status = "abandoned";
-    entry.history.push({ round: loop.rounds, event: "abandoned" });
-  }
+/** What stands of a loop that has ended is abandoned. Work that is over leaves nothing that blocks. */
+function afterEnd(ledger: Ledger, loop: Loop, { why }: EventOf<"ended">): Ledger {
+  const left = ledger.findings.filter((finding) => finding.loop === loop.id && isUnresolved(finding));
+  const abandoned = left.map((finding): TrackedFinding => {
+    return {
+      ...finding,
+      status: "abandoned",
+      history: [...finding.history, { round: loop.rounds, event: "abandoned" }],
+    };
+  });
+  return withFindings(withLoop(ledger, { ...loop, ended: why, pending: [] }), abandoned);
 }
 
-function reopen(ledger: Ledger, entry: Entry): void {
-  entry.status = standingStatus(entry);
-  remember(ledger, entry, { event: "reopened" });
+function reopened(ledger: Ledger, finding: TrackedFinding): TrackedFinding {
+  return remembering(ledger, { ...finding, status: standingStatus(finding) }, { event: "reopened" });
 }
 
 /** What happens between two verdicts belongs to the round of the second. */
-function remember(ledger: Ledger, entry: Entry, happening: Omit<Entry["history"][number], "round">): void {
-  entry.history.push({ round: (loopById(ledger, entry.loop)?.rounds ?? 0) + 1, ...happening });
+function remembering(ledger: Ledger, finding: TrackedFinding, happening: Happening): TrackedFinding {
+  const round = (loopById(ledger, finding.loop)?.rounds ?? 0) + 1;
+  return { ...finding, history: [...finding.history, { round, ...happening }] };
+}
+
+function editRound(loop: Loop, id: string, edit: (round: Round) => Round): Loop {
+  return { ...loop, pending: loop.pending.map((round) => (round.id === id ? edit(round) : round)) };
+}
+
+function editFinding(ledger: Ledger, key: string, edit: (finding: TrackedFinding) => TrackedFinding): Ledger {
+  return { ...ledger, findings: ledger.findings.map((finding) => (finding.key === key ? edit(finding) : finding)) };
+}
+
+function withLoop(ledger: Ledger, loop: Loop): Ledger {
+  return { ...ledger, loops: ledger.loops.map((each) => (each.id === loop.id ? loop : each)) };
+}
+
+function withLatest(ledger: Ledger, loop: Loop): Ledger {
+  return { ...ledger, loops: [...ledger.loops.filter(({ id }) => id !== loop.id), loop] };
+}
+
+/** Adds findings, or replaces those that have their keys. */
+function withFindings(ledger: Ledger, findings: TrackedFinding[]): Ledger {
+  if (findings.length === 0) return ledger;
+  const byKey = new Map([...ledger.findings, ...findings].map((finding) => [finding.key, finding]));
+  const nextNumber = findings.reduce((next, { id }) => Math.max(next, numberOf(id) + 1), ledger.nextNumber);
+  return { ...ledger, findings: [...byKey.values()], nextNumber };
 }

@@ -1,48 +1,99 @@
-import { type Finding, isAtLeast, isSameFault, titleKey } from "./finding.ts";
+// Which of an answer's findings are earlier ones. A model may renumber its list, or use an id or a title again, and in
+// doubt a finding is new: one too many is the lesser harm.
+import { type Finding, isAtLeast, isSameFault, numberOf, titleKey } from "./finding.ts";
+import type { Renaming, TrackedFinding } from "./records.ts";
+
+/** An earlier finding, with the name that the reviewer knows it by as its id. */
+export type Known = Finding & Pick<TrackedFinding, "key" | "status" | "claim">;
 
 export interface Earlier {
   /** The findings that an answer may list again. */
-  standing: Finding[];
+  known: Known[];
   /** Those that were saved from the unreadable answer which this one repairs. */
-  salvaged: Finding[];
+  salvaged: Known[];
+  /** The ids that the same answer closes. */
+  closed: string[];
   nextNumber: number;
 }
 
-/**
- * Gives each listed finding our id: that of the earlier one which it is, or a new one. The reviewer's own ids are
- * only a hint, since a model may renumber its list or use an id again.
- */
-export function identifyFindings(listed: Finding[], { standing, salvaged, nextNumber }: Earlier): Finding[] {
-  const ids = new Map<Finding, string>();
+export interface Identified {
+  /** Each with the key of the earlier one that it is as its id, or with a new id. */
+  findings: Finding[];
+  renamed: Renaming[];
+  /** The keys of the earlier findings whose ids the answer gave to something else. */
+  doubted: string[];
+}
+
+/** A reviewer may skip a few numbers. One that is further out is its own invention. */
+const MOST_SKIPPED = 20;
+
+export function identifyFindings(listed: Finding[], earlier: Earlier): Identified {
+  const { known, nextNumber } = earlier;
+  const same = matchEarlier(listed, earlier);
+  const isUsable = ({ id }: Finding): boolean =>
+    id === `F${numberOf(id)}` && numberOf(id) >= nextNumber && numberOf(id) < nextNumber + listed.length + MOST_SKIPPED;
+  const fresh = listed.filter((finding) => !same.has(finding));
+  const kept = new Map(fresh.filter(isUsable).map((finding) => [finding.id, finding]));
+  let number = Math.max(nextNumber, ...kept.keys().map((id) => numberOf(id) + 1));
+
+  const named = listed.map((finding) => {
+    const old = same.get(finding);
+    const name = old?.id ?? (kept.get(finding.id) === finding ? finding.id : `F${number++}`);
+    return { finding, name, key: old?.key ?? name };
+  });
+  const renamed = named
+    .map(({ finding, name }) => ({ from: finding.id, to: name }))
+    .filter(({ from, to }) => from && from !== to);
+  const reused = new Set(fresh.map(({ id }) => id));
+  return {
+    findings: named.map(({ finding, key }) => ({ ...finding, id: key })),
+    renamed,
+    doubted: known.filter(({ id }) => reused.has(id)).map(({ key }) => key),
+  };
+}
+
+function matchEarlier(listed: Finding[], { known, salvaged, closed, nextNumber }: Earlier): Map<Finding, Known> {
+  const same = new Map<Finding, Known>();
   const taken = new Set<string>();
-  const match = (find: (finding: Finding) => Finding | undefined): void => {
-    for (const finding of listed) {
-      const old = ids.has(finding) ? undefined : find(finding);
-      if (!old || taken.has(old.id)) continue;
-      ids.set(finding, old.id);
-      taken.add(old.id);
+  const match = (
+    candidates: (finding: Finding) => Known[] | undefined,
+    isIt: (finding: Finding, old: Known) => boolean,
+  ): void => {
+    for (const finding of listed.filter((each) => !same.has(each))) {
+      const old = candidates(finding)?.find(
+        (each) => !taken.has(each.key) && isInSameFile(finding, each) && isIt(finding, each),
+      );
+      if (!old) continue;
+      same.set(finding, old);
+      taken.add(old.key);
     }
   };
-  const byId = new Map(standing.map((old) => [old.id, old]));
-  const byTitle = Map.groupBy(standing, titleKey);
-  const isFree = (old: Finding): boolean => !taken.has(old.id);
-  const underItsId = (isSame: (finding: Finding, old: Finding) => boolean) => (finding: Finding) => {
-    const old = byId.get(finding.id);
-    return old && isInSameFile(finding, old) && isSame(finding, old) ? old : undefined;
-  };
+  const [byId, byTitle] = [Map.groupBy(known, ({ id }) => id), Map.groupBy(known, titleKey)];
+  const withItsId = ({ id }: Finding): Known[] | undefined => byId.get(id);
+  const withItsTitle = (finding: Finding): Known[] | undefined => byTitle.get(titleKey(finding));
+  // A finding that is taken for a held or an accepted one stops blocking, so that takes more than a likeness.
+  const isSetAside = ({ status, claim }: Known): boolean => status === "accepted" || claim === "held";
+  const mayBeRenumbered = ({ id }: Finding, old: Known): boolean =>
+    numberOf(id) < nextNumber && !closed.includes(old.id);
 
-  match(underItsId((finding, old) => titleKey(finding) === titleKey(old)));
-  match((finding) => byTitle.get(titleKey(finding))?.find((old) => isFree(old) && isInSameFile(finding, old)));
-  match(underItsId((finding, old) => isSameFault(finding.title, old.title)));
+  match(
+    withItsId,
+    (finding, old) => titleKey(finding) === titleKey(old) && (old.status !== "accepted" || finding.file === old.file),
+  );
+  // Codex's built-in reviewer gives no ids, so its findings can be known only by their titles and places.
+  match(withItsTitle, (finding, old) => {
+    const isInItsPlace = finding.file === old.file && finding.line === old.line;
+    return mayBeRenumbered(finding, old) && isInItsPlace && (old.status !== "accepted" || finding.id === "");
+  });
+  match(withItsTitle, (finding, old) => mayBeRenumbered(finding, old) && !isSetAside(old));
+  match(withItsId, (finding, old) => !isSetAside(old) && isSameFault(finding.title, old.title));
   // A repair words anew what was prose, so if it lists as many, they are the same ones, unless they have got milder.
-  if (listed.length >= salvaged.length) {
-    match((finding) =>
-      salvaged.find((old) => isFree(old) && isInSameFile(finding, old) && isAtLeast(finding.severity, old.severity)),
-    );
-  }
-
-  let number = nextNumber;
-  return listed.map((finding) => ({ ...finding, id: ids.get(finding) ?? `F${number++}` }));
+  const repaired = listed.length >= salvaged.length ? salvaged : [];
+  match(
+    () => repaired,
+    (finding, old) => isAtLeast(finding.severity, old.severity),
+  );
+  return same;
 }
 
 function isInSameFile(one: Finding, other: Finding): boolean {

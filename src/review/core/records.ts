@@ -34,6 +34,8 @@ export const ChangeSchema = v.object({
   after: StringOrNull,
   /** Of the changed lines, their context and the modes, wherever in the file they stand. */
   patchId: v.string(),
+  /** For a file that was not committed: a digest of the longest line that the change adds to it. */
+  longestLine: v.optional(v.string()),
 });
 export type Change = v.InferOutput<typeof ChangeSchema>;
 
@@ -53,7 +55,7 @@ const SubjectSchema = v.object({
 });
 export type Subject = v.InferOutput<typeof SubjectSchema>;
 
-/** What the author has said, which carries over from round to round. */
+/** What the author has said about the change. */
 export const BriefingSchema = v.object({
   intent: v.optional(v.string()),
   focus: v.optional(v.string()),
@@ -65,7 +67,7 @@ export type Briefing = v.InferOutput<typeof BriefingSchema>;
 export const TokensSchema = v.object({ input: v.number(), cached: v.number(), output: v.number() });
 
 /** Where the reviewer's answer will be found. Only that reviewer reads `details`. */
-const PlaceSchema = v.object({
+export const PlaceSchema = v.object({
   reviewer: v.string(),
   conversation: v.string(),
   pane: v.optional(v.object({ id: v.string(), repo: v.string(), attach: v.string() })),
@@ -93,7 +95,9 @@ export const RoundFailureSchema = v.variant("is", [
   }),
   v.object({ is: v.literal("unreadable"), reason: v.string(), quote: v.string() }),
   v.object({ is: v.literal("not-read"), quote: v.string() }),
-  v.object({ is: v.literal("unseen"), paths: Strings, fitting: Strings }),
+  v.object({ is: v.literal("unseen"), paths: Strings }),
+  /** A message never reached the reviewer, so no answer can come. */
+  v.object({ is: v.literal("lost") }),
 ]);
 export type RoundFailure = v.InferOutput<typeof RoundFailureSchema>;
 
@@ -108,6 +112,8 @@ export const RoundPlanSchema = v.object({
   claimedFixed: Strings,
   /** The findings whose holds the brief puts to the reviewer. */
   held: v.optional(Strings),
+  /** The ids of the fixes' files that are left out of this content, or put back. */
+  undone: v.optional(Strings),
   runsProofs: v.boolean(),
 });
 export type RoundPlan = v.InferOutput<typeof RoundPlanSchema>;
@@ -129,6 +135,8 @@ const RoundSchema = v.object({
   ),
   listed: Strings,
   closed: v.array(ClosingSchema),
+  /** The earlier findings of which an answer spoke in words that neither list nor close them. */
+  doubted: v.optional(Strings, []),
   unchecked: Strings,
   seenHunks: Strings,
   /** There was no way to tell what the model received in one of its turns. */
@@ -148,7 +156,7 @@ export const CaveatsSchema = v.object({
   isStale: v.optional(v.boolean()),
 });
 
-export const JudgementSchema = v.object({
+export const VerdictRecordSchema = v.object({
   ...CaveatsSchema.entries,
   round: v.string(),
   verdict: VerdictSchema,
@@ -158,27 +166,57 @@ export const JudgementSchema = v.object({
   unseen: v.nullable(Strings),
   unchecked: Strings,
 });
-export type Judgement = v.InferOutput<typeof JudgementSchema>;
+export type VerdictRecord = v.InferOutput<typeof VerdictRecordSchema>;
 
-/** What has been seen in rounds that gave a verdict: whole changes, with the round that keeps their blobs, and hunks. */
+/** What a loop's reviewers have seen: whole changes, with the round that keeps their blobs, and single hunks. */
 export const SeenSchema = v.object({
   changes: v.array(v.object({ ...ChangeSchema.entries, round: v.string() })),
   hunks: Strings,
 });
 export type Seen = v.InferOutput<typeof SeenSchema>;
 
+export const RenamingSchema = v.object({ from: v.string(), to: v.string() });
+export type Renaming = v.InferOutput<typeof RenamingSchema>;
+
+/** `replaced` by another loop; `gone`, as its files are; or `over`, as its work has ended or its plan is carried out. */
+export const EndSchema = v.picklist(["replaced", "gone", "over"]);
+
+/** The content of one of a loop's rounds, without the rest of its record. */
+const ContentSchema = v.object({
+  round: v.string(),
+  /** The scope's kind and pathspecs. Two rounds that differ in this differ in their files for that reason alone. */
+  within: v.string(),
+  start: StringOrNull,
+  head: StringOrNull,
+  changes: v.array(ChangeSchema),
+  lines: v.number(),
+  /** The fixes' files that were undone in it, once it has had a clean verdict all the same. */
+  excuses: Strings,
+});
+export type Content = v.InferOutput<typeof ContentSchema>;
+
 export const LoopSchema = v.object({
   id: v.string(),
+  /** A digest of the branch, or of the detached worktree, on which its latest round began. */
+  label: v.string(),
+  /** The names of the branches on which it has had a round. */
+  branches: Strings,
+  /** The loops of the same work that came just before it. */
+  follows: Strings,
   scope: ScopeSchema,
   briefing: BriefingSchema,
   /** How many rounds have given a verdict. */
   rounds: v.number(),
-  judgement: v.optional(JudgementSchema),
+  record: v.optional(VerdictRecordSchema),
   /** Oldest first. There are several only if callers overlap. */
   pending: v.array(RoundSchema),
+  /** Of each round that was begun, oldest first. */
+  contents: v.array(ContentSchema),
   seen: SeenSchema,
-  /** That of its latest request. */
+  /** Where the answer to this loop's latest request will be found. */
   place: v.optional(PlaceSchema),
+  /** The reviewer's own ids that were not kept, and of which no message has told it yet. */
+  renamed: v.array(RenamingSchema),
   /** One entry for each answered turn. */
   turns: v.array(
     v.object({
@@ -189,11 +227,7 @@ export const LoopSchema = v.object({
       tokens: v.nullable(TokensSchema),
     }),
   ),
-  ended: v.optional(v.picklist(["replaced", "gone", "moved"])),
-  /** Digests of the names of the branches that existed when it began. None of those takes it over. */
-  olderBranches: Strings,
-  /** The branches that had it before this one, latest last. */
-  formerBranches: Strings,
+  ended: v.optional(EndSchema),
 });
 export type Loop = v.InferOutput<typeof LoopSchema>;
 
@@ -213,9 +247,14 @@ export type Proof = v.InferOutput<typeof ProofSchema>;
 const StatusSchema = v.picklist(["open", "held", "fixed", "withdrawn", "accepted", "abandoned"]);
 
 /** A finding with all that has become of it. */
-export const EntrySchema = v.object({
+export const TrackedFindingSchema = v.object({
   ...FindingSchema.entries,
+  /** How events name it: its id, or `LOOP/ID` where a store of format 2 gave that id more than once. */
+  key: v.string(),
   loop: v.string(),
+  /** The round that first listed it, and the round that last closed it. */
+  raisedIn: v.optional(v.string()),
+  closedIn: v.optional(v.string()),
   /** The reviewer that first listed it. */
   foundBy: v.string(),
   status: StatusSchema,
@@ -238,22 +277,25 @@ export const EntrySchema = v.object({
     }),
   ),
 });
-export type Entry = v.InferOutput<typeof EntrySchema>;
+export type TrackedFinding = v.InferOutput<typeof TrackedFindingSchema>;
 
-/** What a hook last spoke of: each unreviewed file's size in lines, and HEAD. */
-export const ReminderSchema = v.object({ head: StringOrNull, files: v.array(v.tuple([v.string(), v.number()])) });
-export type Reminder = v.InferOutput<typeof ReminderSchema>;
-
-/** All that is known of one branch. */
-export const LedgerSchema = v.object({
-  /** The one that was worked on last is last. */
-  loops: v.array(LoopSchema),
-  findings: v.array(EntrySchema),
-  nextNumber: v.number(),
-  /** The default start where there is no base. */
-  firstSeen: v.optional(v.object({ commit: StringOrNull })),
-  reminder: v.optional(ReminderSchema),
+/** What is noted of a branch, or of a detached worktree, apart from any loop. */
+export const NotesSchema = v.object({
+  /** Where reviews start if there is no base. An amend can lose `commit`, so its nearest ancestors are noted too. */
+  firstSeen: v.optional(v.object({ commit: StringOrNull, ancestors: v.optional(v.array(StringOrNull)) })),
+  /** What a hook last spoke of: HEAD, and each unreviewed file's size in lines. */
+  reminder: v.optional(v.object({ head: StringOrNull, files: v.array(v.tuple([v.string(), v.number()])) })),
   /** Digests of the content for which the Stop hook has held Claude. */
-  heldFor: Strings,
+  heldFor: v.optional(Strings),
 });
-export type Ledger = v.InferOutput<typeof LedgerSchema>;
+export type Notes = v.InferOutput<typeof NotesSchema>;
+
+/** What is known of the repository's reviews. A call reads only the loops that may be about its change. */
+export interface Ledger {
+  /** The one that was worked on last is last. */
+  readonly loops: readonly Loop[];
+  readonly findings: readonly TrackedFinding[];
+  readonly nextNumber: number;
+  /** By label. */
+  readonly notes: Readonly<Record<string, Notes>>;
+}

@@ -1,45 +1,71 @@
-// What follows from a ledger.
-import { isAtLeast } from "./finding.ts";
-import type { Entry, Ledger, Loop, Round, Verdict } from "./records.ts";
+// What follows from a ledger: which findings stand, which of them block, and which verdict that allows.
+import { bySeverity, isAtLeast, type Severity } from "./finding.ts";
+import type { Change, Ledger, Loop, Round, TrackedFinding, Verdict } from "./records.ts";
 
 const ESCALATION_ROUND = 5;
+const MILDEST: Severity = "P3";
 
-export function findingsOf(ledger: Ledger, loop: Loop): Entry[] {
-  return ledger.findings.filter((entry) => entry.loop === loop.id);
+export function findingsOf(ledger: Ledger, loop: Pick<Loop, "id">): TrackedFinding[] {
+  return ledger.findings.filter((finding) => finding.loop === loop.id);
 }
 
-/** Neither closed nor set aside. */
-export function isListed({ status }: Pick<Entry, "status">): boolean {
+export function loopById(ledger: Ledger, id: string | undefined): Loop | undefined {
+  return ledger.loops.find((loop) => loop.id === id);
+}
+
+export function isPlan({ scope }: Pick<Loop, "scope">): boolean {
+  return scope.kind === "plan";
+}
+
+/** Whether a finding is open or held. */
+export function isUnresolved({ status }: Pick<TrackedFinding, "status">): boolean {
   return status === "open" || status === "held";
 }
 
+/** Whether a finding is unresolved, or was when its loop ended. */
+export function stands(finding: Pick<TrackedFinding, "status">): boolean {
+  return isUnresolved(finding) || finding.status === "abandoned";
+}
+
 /** The status of a finding that stands, once its author's claim has been heard. */
-export function standingStatus({ claim }: Pick<Entry, "claim">): "open" | "held" {
+export function standingStatus({ claim }: Pick<TrackedFinding, "claim">): "open" | "held" {
   return claim === "held" ? "held" : "open";
 }
 
-/** Whether it stands in the way of a clean verdict. A hold clears only a matter of judgment. */
-export function blocks(entry: Pick<Entry, "status" | "kind" | "severity">, until = SEVERITY_FLOOR): boolean {
-  const stands = entry.status === "open" || (entry.status === "held" && entry.kind === "objective");
-  return stands && isAtLeast(entry.severity, until);
+/** Whether a finding is in the way of its loop's clean verdict. A hold clears only a matter of judgment. */
+export function blocks(finding: Pick<TrackedFinding, "status" | "kind" | "severity">, until = MILDEST): boolean {
+  const isDisputed = finding.status === "open" || (finding.status === "held" && finding.kind === "objective");
+  return isDisputed && isAtLeast(finding.severity, until);
 }
 
-const SEVERITY_FLOOR: Entry["severity"] = "P3";
+/** What keeps the gate shut: those findings of these loops that block, or did when their loop ended. A plan has none. */
+export function objectionsOf(ledger: Ledger, loops: readonly Loop[]): TrackedFinding[] {
+  const ofCode = new Map(loops.filter((loop) => !isPlan(loop)).map((loop) => [loop.id, loop]));
+  const isObjection = (finding: TrackedFinding): boolean => {
+    const loop = ofCode.get(finding.loop);
+    const status = finding.status === "abandoned" ? standingStatus(finding) : finding.status;
+    return loop !== undefined && blocks({ ...finding, status }, loop.briefing.until);
+  };
+  return ledger.findings.filter(isObjection).sort(bySeverity);
+}
 
-/** The verdict that these findings allow. A clean one takes more than this: see `round/steps.ts`. */
-export function verdictFor(findings: Entry[], rounds: number, until: Entry["severity"] | undefined): Verdict {
-  if (findings.some((entry) => blocks(entry, until))) return rounds >= ESCALATION_ROUND ? "escalate" : "needs-fixes";
-  const isDisputed = findings.some(
-    (entry) => isListed(entry) || entry.status === "accepted" || entry.proof?.status === "retired",
-  );
+/** Whether the author has overruled a finding, or its proof. That stays with the work. */
+export function isOverruled({ status, proof }: TrackedFinding): boolean {
+  return status === "accepted" || proof?.status === "retired";
+}
+
+/** The verdict that these findings allow. A clean one takes more than this: see `round.ts`. */
+export function verdictFor(findings: readonly TrackedFinding[], rounds: number, until: Severity | undefined): Verdict {
+  if (findings.some((each) => blocks(each, until))) return rounds >= ESCALATION_ROUND ? "escalate" : "needs-fixes";
+  const isDisputed = findings.some((each) => isUnresolved(each) || isOverruled(each));
   return isDisputed ? "clean-with-recorded-disagreements" : "clean";
 }
 
 /** The loop's latest verdict. A finding that has come since takes a clean one back. */
 export function verdictOf(ledger: Ledger, loop: Loop): Verdict | undefined {
-  if (!loop.judgement) return undefined;
+  if (!loop.record) return undefined;
   const allowed = verdictFor(findingsOf(ledger, loop), loop.rounds, loop.briefing.until);
-  return isClean(allowed) ? loop.judgement.verdict : allowed;
+  return isClean(allowed) ? loop.record.verdict : allowed;
 }
 
 export function isClean(verdict: string | null | undefined): boolean {
@@ -47,27 +73,21 @@ export function isClean(verdict: string | null | undefined): boolean {
 }
 
 export function isOpen(ledger: Ledger, loop: Loop): boolean {
-  return (
-    !loop.ended && (loop.pending.length > 0 || loop.judgement?.isStale === true || !isClean(verdictOf(ledger, loop)))
-  );
+  const isUnfinished = loop.pending.length > 0 || loop.record?.isStale === true;
+  return !loop.ended && (isUnfinished || !isClean(verdictOf(ledger, loop)));
 }
 
-/** The one that was worked on last is last. */
-export function openLoops(ledger: Ledger): Loop[] {
-  return ledger.loops.filter((loop) => isOpen(ledger, loop));
+/** Whether an answer has yet to be collected, or to be given again in a form that can be read. */
+export function awaitsAnswer({ failure, requests, answers }: Round): boolean {
+  return !failure && (requests.length > answers.length || answers.at(-1)?.kind === "unreadable");
 }
 
-export function loopById(ledger: Ledger, id: string): Loop | undefined {
-  return ledger.loops.findLast((loop) => loop.id === id);
+/** A commit changes nothing, and neither does a rebase that leaves the changed lines and their context as they were. */
+export function isSameChange(one: Change, other: Change | undefined): boolean {
+  if (one.path !== other?.path) return false;
+  return one.before === other.before ? one.after === other.after : one.patchId === other.patchId;
 }
 
-export interface RoundId {
-  loop: string;
-  round: string;
-}
-
-export function findPending(ledger: Ledger, id: RoundId): { loop: Loop; round: Round } | undefined {
-  const loop = loopById(ledger, id.loop);
-  const round = loop?.pending.find((each) => each.id === id.round);
-  return loop && round && { loop, round };
+export function isSameContent(one: readonly Change[], other: readonly Change[]): boolean {
+  return one.length === other.length && one.every((change, index) => isSameChange(change, other[index]));
 }

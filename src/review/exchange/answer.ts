@@ -2,24 +2,32 @@
 import { asArray, asObject, asString, isObject, type JsonObject, parseJson } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import { type Assessment, type Closing, type Finding, type Repro, SEVERITIES } from "../core/finding.ts";
-import { EXAMPLE_TITLE, salvageFindings } from "./salvage.ts";
+import { doubtsIn, EXAMPLE_TITLE, namesId, salvageFindings } from "./salvage.ts";
 
 const KINDS = new Map<string, Finding["kind"]>([
   ["objective", "objective"],
   ["judgment", "judgment"],
   ["judgement", "judgment"],
 ]);
-const LISTS_SOMETHING = /["']?findings["']?\s*:\s*\[\s*[^\s\]]/i;
+const LISTS_SOMETHING =
+  /(?:["']?findings["']?|["']\w*(?:findings|issues|bugs|problems|defects|faults|concerns|vulnerabilities)["'])\s*:\s*\[\s*[^\s\]]/i;
 const SAYS_NOT_REVIEWED = /["']?reviewed["']?\s*:\s*["']?false/i;
 const LONGEST_TITLE = 300;
 
 type Block = Exclude<Assessment, { kind: "unreadable" }>;
 
-/** `earlier` are the findings that the reviewer was told of. Its prose may speak of them and not mean new ones. */
-export function readAnswer(answer: string, earlier: Finding[] = []): Assessment {
-  const { blocks, prose } = splitAnswer(answer);
-  const last = blocks.findLast((each) => /^\s*\{/.test(each) && /"(findings|reviewed)"\s*:/i.test(each));
+/**
+ * `earlier` are the findings that the reviewer was told of. Its prose may speak of them and not mean new ones. `before`
+ * is all else that it said in the turn.
+ */
+export function readAnswer(answer: string, earlier: Finding[] = [], before: string[] = []): Assessment {
+  const final = splitAnswer(answer);
+  const last = final.blocks.findLast((each) => /^\s*\{/.test(each) && /"(findings|reviewed)"\s*:/i.test(each));
   const block = last === undefined ? "it has no fenced json block with findings" : readBlock(last);
+  const { findings: _, closed, summary, ...otherKeys } = lowerKeys(asObject(parseJson(last ?? "")));
+  const said = before.map(splitAnswer);
+  const blocks = [...said.flatMap((each) => each.blocks), JSON.stringify(otherKeys), ...final.blocks];
+  const prose = [...said.map((each) => each.prose), final.prose, text(summary) ?? ""].join("\n");
   const everything = [prose, ...blocks].join("\n");
   const hintsAtFault = LISTS_SOMETHING.test(everything) || SAYS_NOT_REVIEWED.test(everything);
   const unreadable = (reason: string, findings: Finding[]): Assessment => {
@@ -34,9 +42,29 @@ export function readAnswer(answer: string, earlier: Finding[] = []): Assessment 
     return unreadable("it has findings that its last block leaves out", [...block.findings, ...leftOut]);
   }
   // An empty block may be a quotation, perhaps of a file that was written to be quoted.
-  return block.findings.length === 0 && hintsAtFault
-    ? unreadable("it has several blocks, and they disagree", [])
-    : block;
+  if (block.findings.length === 0 && hintsAtFault)
+    return unreadable("it lists faults outside the list of its last block", []);
+  const isPlain = (item: unknown): boolean => readClosing(lowerKeys(asObject(item))) !== undefined;
+  const unclear = [closed ?? []].flat().filter((item) => !isPlain(item));
+  const words = [
+    final.prose,
+    block.summary,
+    ...block.unchecked,
+    ...block.closed.filter(({ as }) => as === "fixed").map(({ id, why }) => `${id} fixed: ${why}`),
+    JSON.stringify(otherKeys),
+  ];
+  const { doubted, denied } = doubtsIn(words.join("\n"), earlier);
+  const muddled = earlier
+    .map(({ id }) => id)
+    .filter((id) =>
+      unclear.some((item) => namesId(JSON.stringify(item), id) || readId(asObject(item).id ?? item) === id),
+    );
+  const contradicted = [...denied, ...muddled];
+  return {
+    ...block,
+    closed: block.closed.filter(({ id }) => !contradicted.includes(id)),
+    doubted: [...doubted, ...muddled],
+  };
 }
 
 /** The fenced blocks, less any echo of the brief's example, and the rest. A fence that is never closed runs to the end. */
@@ -95,7 +123,7 @@ function readFinding(item: JsonObject): Finding | string {
   // With no kind it counts as objective, the kind that no hold can clear.
   const kind = KINDS.get(word(item.kind) || "objective");
   const title = text(item.title);
-  if (!/^[A-Z][\w.-]{0,31}$/.test(id)) return 'has no "id" such as F1';
+  if (!/^([\w~]+\/)?[A-Z][\w.-]{0,31}$/.test(id)) return 'has no "id" such as F1';
   if (!severity) return 'has no "severity" from P0 to P3';
   if (!kind) return 'has a "kind" that is neither objective nor judgment';
   if (!title) return 'has no "title"';

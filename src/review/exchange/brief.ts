@@ -1,16 +1,19 @@
 // The words that the reviewer gets.
 import { toJson } from "../../base/json.ts";
 import { count, fill, indent, oneLine, shorten } from "../../base/text.ts";
+import { PROOF_MS } from "../../base/timings.ts";
 import { modeOf, PLAIN } from "../../git/versions.ts";
+import { wayIn } from "../../reviewer/index.ts";
 import BLOCK from "../briefs/block.md" with { type: "text" };
 import CHANGE from "../briefs/change.md" with { type: "text" };
 import EARLIER from "../briefs/earlier.md" with { type: "text" };
 import NATIVE from "../briefs/native.md" with { type: "text" };
+import NO_SHELL from "../briefs/no-shell.md" with { type: "text" };
 import PLAN from "../briefs/plan.md" with { type: "text" };
 import READING from "../briefs/reading.md" with { type: "text" };
 import REPAIR from "../briefs/repair.md" with { type: "text" };
 import ROUND from "../briefs/round.md" with { type: "text" };
-import { describeSandbox } from "../briefs/sandbox.ts";
+import SANDBOX from "../briefs/sandbox.md" with { type: "text" };
 import SILENCE from "../briefs/silence.md" with { type: "text" };
 import UNSEEN from "../briefs/unseen.md" with { type: "text" };
 import type { FilePatch } from "../change/hunks.ts";
@@ -18,12 +21,15 @@ import type { Snapshot } from "../change/snapshot.ts";
 import { FORMAT } from "../compat/stored.ts";
 import { bySeverity, locationOf } from "../core/finding.ts";
 import { isBinding, reasonOf } from "../core/proof.ts";
-import type { Briefing, Entry, Ledger, Loop, Proof, RoundPlan, Scope } from "../core/records.ts";
-import type { Question } from "../round/steps.ts";
-import { type Pages, pageFiles, toPatch } from "./pages.ts";
+import type { Briefing, Loop, Proof, Renaming, RoundPlan, Scope, TrackedFinding } from "../core/records.ts";
+import type { FollowUp } from "../core/round.ts";
+import { namesIn, type Work } from "../core/select.ts";
+import { stands } from "../core/standing.ts";
+import { inBatches, type Pages, pageFiles, toPatch } from "./pages.ts";
 
 export interface BriefInput {
-  ledger: Ledger;
+  work: Work;
+  nextNumber: number;
   /** The loop that it continues. */
   loop?: Loop;
   scope: Scope;
@@ -39,13 +45,17 @@ export interface BriefInput {
 
 /** Of files that are only named, and of findings that the reviewer need not speak of. */
 const MOST_LISTED = 100;
+const MESSAGE_BYTES = 80_000;
 
 export function roundBrief(input: BriefInput): string {
-  const { ledger, loop, scope, briefing, round, snapshot, tested, native } = input;
+  const { work, loop, scope, briefing, round, snapshot, tested, native } = input;
   const isPlan = scope.kind === "plan";
   const secrets = snapshot.skipped.filter(({ reason }) => reason === "secret");
   const others = snapshot.skipped.filter(({ reason }) => reason !== "secret");
   const [mayClose, mustAddress] = [new Set(round.mayClose), new Set(round.mustAddress)];
+  const findings = named(work, work.findings);
+  const mentioned = findings.filter(({ key }) => mayClose.has(key) && !mustAddress.has(key));
+  const ofPlan = new Set(work.loops.filter((each) => !isPlan && each.scope.kind === "plan").map(({ id }) => id));
   const brief = fill(ROUND, {
     task: isPlan ? fill(PLAN, { file: toJson(scope.name) }) : fill(CHANGE, { scope: round.subject.label }),
     files: isPlan ? undefined : describeFiles(snapshot.patches, loop),
@@ -58,37 +68,68 @@ export function roundBrief(input: BriefInput): string {
     skipped: bullets(others.map(({ path, reason }) => `${toJson(path)} (${reason})`)),
     partlyStaged: bullets(snapshot.partlyStaged.map(toJson)),
     rules: snapshot.rules.map(({ path, text }) => `From ${toJson(path)}:\n${indent(text)}`).join("\n"),
+    sandbox: describeSandbox(input),
+    renamed: describeRenamed((loop ?? work.loops.at(-1))?.renamed ?? []),
     earlier: describeEarlier(
-      ledger.findings.filter(({ id }) => mustAddress.has(id)),
+      findings.filter(({ key }) => mustAddress.has(key)),
       round,
       loop,
     ),
-    accepted: describeFindings(ledger.findings.filter(({ status }) => status === "accepted").slice(-MOST_LISTED)),
-    abandoned: describeFindings(ledger.findings.filter(({ id }) => mayClose.has(id) && !mustAddress.has(id))),
-    sandbox: describeSandbox(input),
-    format: native ? NATIVE.trim() : blockFormat(ledger),
+    accepted: describeFindings(findings.filter(({ status }) => status === "accepted").slice(-MOST_LISTED)),
+    abandoned: describeFindings(mentioned.filter((finding) => stands(finding) && !ofPlan.has(finding.loop))),
+    ofPlan: describeFindings(mentioned.filter((finding) => ofPlan.has(finding.loop))),
+    undone: describeFindings(mentioned.filter(({ status }) => status === "fixed")),
+    format: native ? NATIVE.trim() : blockFormat(input),
   });
   return withRecord(brief, round.id, 0);
 }
 
-export function followUp(
-  question: Exclude<Question, { purpose: "brief" }>,
-  { ledger, round, turn, folder }: { ledger: Ledger; round: RoundPlan; turn: number; folder: string },
-): string {
-  const format = blockFormat(ledger);
-  const text = (): string => {
-    if (question.purpose === "repair") return fill(REPAIR, { reason: question.reason, format });
-    if (question.purpose === "silence") return fill(SILENCE, { findings: describeFindings(question.findings), format });
-    return fill(UNSEEN, {
-      scope: round.subject.label,
-      more: question.more > 0 ? count(question.more, "message") : undefined,
-      folder,
-      mark: `DATA-${round.id}`,
-      patch: toPatch(question.hunks).replaceAll("\r\n", "\n"),
-      format,
-    });
-  };
-  return withRecord(text(), round.id, turn);
+export interface FollowUpInput extends Pick<BriefInput, "work" | "nextNumber" | "round" | "folder"> {
+  loop: Loop;
+  turn: number;
+}
+
+/** A round's later message, and the ids of the hunks that it holds. */
+export function followUp(question: FollowUp, input: FollowUpInput): { text: string; shown: string[] } {
+  const { work, loop, round, turn, folder } = input;
+  const format = [describeRenamed(loop.renamed), blockFormat(input)].filter(Boolean).join("\n\n");
+  const message = (text: string, shown: string[] = []): ReturnType<typeof followUp> => ({
+    text: withRecord(text, round.id, turn),
+    shown,
+  });
+  if (question.purpose === "repair") return message(fill(REPAIR, { reason: question.reason, format }));
+  if (question.purpose === "silence")
+    return message(fill(SILENCE, { findings: describeFindings(named(work, question.findings)), format }));
+  const [hunks = [], ...rest] = inBatches(question.hunks, MESSAGE_BYTES);
+  const text = fill(UNSEEN, {
+    scope: round.subject.label,
+    more: rest.length > 0 ? count(rest.length, "message") : undefined,
+    folder,
+    mark: `DATA-${round.id}`,
+    patch: toPatch(hunks).replaceAll("\r\n", "\n"),
+    format,
+  });
+  return message(
+    text,
+    hunks.map(({ id }) => id),
+  );
+}
+
+/** The same findings, each with the name that the reviewer is to call it by as its id. */
+export function named(work: Work, findings: TrackedFinding[]): TrackedFinding[] {
+  const nameOf = namesIn(work);
+  return findings.map((finding) => ({ ...finding, id: nameOf(finding).toUpperCase() }));
+}
+
+function describeRenamed(renamed: Renaming[]): string {
+  const pairs = renamed.slice(0, MOST_LISTED).map(({ from, to }) => `your ${from} is ${to}`);
+  return pairs.length > 0 ? `Some ids of your last answer could not be kept. From now on, ${pairs.join(", ")}.` : "";
+}
+
+/** A reviewer with no shell is told only how its proofs will be run. */
+function describeSandbox({ hasShell }: BriefInput): string {
+  const seconds = String(PROOF_MS / 1000);
+  return fill(SANDBOX, hasShell ? { seconds, wayIn: wayIn() } : { seconds, noShell: NO_SHELL.trim() });
 }
 
 /** The last line makes each message one of a kind, so that its answer can be found again. */
@@ -98,7 +139,7 @@ function withRecord(text: string, round: string, turn: number): string {
 
 function describeFiles(patches: FilePatch[], loop: Loop | undefined): string {
   const present = new Set(patches.flatMap(({ path, renamedFrom }) => [path, renamedFrom]));
-  const reverted = loop?.judgement?.subject.changes.filter(({ path }) => !present.has(path)) ?? [];
+  const reverted = loop?.record?.subject.changes.filter(({ path }) => !present.has(path)) ?? [];
   const lines = [
     ...patches.map((patch) => `- ${toJson(patch.path)} (${describeChange(patch).join(", ")})`),
     ...reverted.map(({ path }) => `- ${toJson(path)} (no longer part of it)`),
@@ -129,19 +170,19 @@ function describeReading({ pages: { whole, since }, folder }: BriefInput): strin
   return fill(READING, { since: list("since", since), unchanged, folder: `${folder}/whole-*.patch` });
 }
 
-function describeEarlier(findings: Entry[], { claimedFixed }: RoundPlan, loop: Loop | undefined): string {
+function describeEarlier(findings: TrackedFinding[], { claimedFixed }: RoundPlan, loop: Loop | undefined): string {
   const claimed = new Set(claimedFixed);
-  const rest = findings.filter(({ id }) => !claimed.has(id));
+  const rest = findings.filter(({ key }) => !claimed.has(key));
   return fill(EARLIER, {
     round: loop?.rounds ? String(loop.rounds + 1) : undefined,
-    fixed: describeFindings(findings.filter(({ id }) => claimed.has(id))),
+    fixed: describeFindings(findings.filter(({ key }) => claimed.has(key))),
     held: describeFindings(rest.filter(({ claim }) => claim === "held")),
     open: describeFindings(rest.filter(({ claim }) => claim !== "held")),
   });
 }
 
 /** Enough of each for a reviewer that remembers nothing. */
-function describeFindings(findings: Entry[]): string {
+function describeFindings(findings: TrackedFinding[]): string {
   const detail = (label: string, text: string | null | undefined | false): string =>
     text ? `\n  ${label}: ${shorten(oneLine(text), findings.length > MOST_LISTED ? 150 : 2000)}` : "";
   const items = findings.toSorted(bySeverity).map((entry) => {
@@ -170,6 +211,6 @@ function bullets(items: string[]): string {
   return [...items.slice(0, MOST_LISTED), ...rest].map((item) => `- ${item}`).join("\n");
 }
 
-function blockFormat({ nextNumber }: Ledger): string {
+function blockFormat({ nextNumber }: { nextNumber: number }): string {
   return fill(BLOCK, { nextId: `F${nextNumber}` });
 }

@@ -1,14 +1,17 @@
-// A round's folder in the store: the patch files that the brief names, and what is needed to collect its answer later.
+// What a round's reviewer has to read: the patch files that the brief names, kept in the store with what it takes to
+// collect the answer later.
 import { join } from "node:path";
 import { writePrivately } from "../../base/files.ts";
 import { quoteName } from "../../git/names.ts";
 import { packObjects } from "../../git/objects.ts";
 import { blobOf } from "../../git/versions.ts";
-import type { Hunk } from "../change/hunks.ts";
+import { type FilePatch, type Pair, patchesOfKept } from "../change/hunks.ts";
+import { MOST_BYTES } from "../change/limit.ts";
 import type { Snapshot } from "../change/snapshot.ts";
 import { readOrSkip, toStored } from "../compat/stored.ts";
-import { type Reading, ReadingSchema, unseenHunks } from "../round/reading.ts";
-import { shelve } from "../store/snapshots.ts";
+import { type Hunk, type Reading, ReadingSchema, unseenHunks } from "../core/reading.ts";
+import type { Seen } from "../core/records.ts";
+import { keepFolder } from "../store/snapshots.ts";
 
 /** Codex cuts the middle out of any output over about 10 KB, or more for a model that it knows. */
 const PAGE_BYTES = 8000;
@@ -21,11 +24,50 @@ export interface Pages {
   since?: string[];
 }
 
+export async function readingOf(snapshot: Snapshot, seen: Seen): Promise<Reading> {
+  const seenIds = new Set(seen.hunks);
+  const changes = await changesSince(snapshot, seen);
+  const files = snapshot.patches.map(({ path, hunks: whole }) => {
+    const since = changes.get(path)?.hunks;
+    return {
+      path,
+      whole,
+      carried: [...whole, ...(since ?? [])].map(({ id }) => id).filter((id) => seenIds.has(id)),
+      since,
+    };
+  });
+  return { files };
+}
+
+/** For each file that was seen in full in an earlier version, the patch from that version to the present one. */
+export async function changesSince(
+  { patches, scratch }: Snapshot,
+  seen: Seen,
+): Promise<Map<string, Pick<FilePatch, "hunks">>> {
+  const byPath = Map.groupBy(seen.changes, ({ path }) => path);
+  const since = new Map<string, Pick<FilePatch, "hunks">>();
+  const pairs: Pair[] = [];
+  for (const { path, before, after, patchId } of patches) {
+    const earlier = byPath.get(path) ?? [];
+    const baseline = earlier.find((change) => change.before === before);
+    const isRebased = earlier.some((change) => change.before !== before && change.patchId === patchId);
+    if (baseline ? baseline.after === after : isRebased) since.set(path, { hunks: [] });
+    else if (baseline) pairs.push({ path, before: baseline.after, after });
+  }
+  // Whoever deletes a snapshot from the store has the whole change read again.
+  const patchesSince = await patchesOfKept(scratch, pairs, "before");
+  const isWhole = patchesSince.reduce((total, { bytes }) => total + bytes, 0) <= MOST_BYTES;
+  for (const patch of isWhole ? patchesSince : []) since.set(patch.path, patch);
+  return since;
+}
+
 export function pagesOf(reading: Reading, onlyWhatIsNew: boolean): Pages {
   const pageTexts = (hunks: Hunk[]): string[] => inBatches(hunks, PAGE_BYTES).map(toPatch);
   const whole = reading.files.flatMap((file) => file.whole);
   const isAnySeen = reading.files.some(({ carried, since }) => carried.length > 0 || since);
-  const since = reading.files.flatMap((file) => file.since ?? unseenHunks({ files: [file] }, []));
+  const since = reading.files.flatMap(
+    (file) => file.since?.filter(({ id }) => !file.carried.includes(id)) ?? unseenHunks({ files: [file] }, []),
+  );
   return { whole: pageTexts(whole), since: onlyWhatIsNew && isAnySeen ? pageTexts(since) : undefined };
 }
 
@@ -34,7 +76,7 @@ export function pageFiles(folder: string, kind: keyof Pages, pages: string[]): s
 }
 
 export function keepRound(folder: string, snapshot: Snapshot, reading: Reading, pages: Pages): Promise<void> {
-  return shelve(folder, async (draft) => {
+  return keepFolder(folder, async (draft) => {
     writePrivately(join(draft, READING_FILE), toStored(reading));
     for (const kind of ["whole", "since"] as const) {
       const texts = pages[kind] ?? [];

@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { quoteName } from "../../git/names.ts";
 import type { Received } from "../../reviewer/index.ts";
-import type { Hunk } from "../change/hunks.ts";
+import type { Hunk } from "../core/reading.ts";
 
 /** One line that the model received. */
 interface Row {

@@ -1,5 +1,5 @@
-// The changes that clean verdicts covered. They are facts about content, so all branches share them, and each is filed
-// under what the gate looks it up by. One that cannot be read covers nothing.
+// The changes that clean verdicts approved. They are facts about content, and each is filed under what the gate looks
+// it up by. One that cannot be read approves nothing.
 import { join } from "node:path";
 import * as v from "valibot";
 import { listFolder, PRIVATE_FILE, writeAtomically } from "../../base/files.ts";
@@ -8,9 +8,9 @@ import type { Version } from "../../git/versions.ts";
 import { readOrSkip, toStored } from "../compat/stored.ts";
 import { type Change, ChangeSchema } from "../core/records.ts";
 
-const CoverSchema = v.object({ change: ChangeSchema, noProofs: v.optional(v.boolean()) });
+const ApprovalSchema = v.object({ change: ChangeSchema, noProofs: v.optional(v.boolean()) });
 
-export class Covers {
+export class Approvals {
   readonly #folder: string;
   readonly #listings = new Map<string, string[]>();
 
@@ -25,8 +25,8 @@ export class Covers {
   }
 
   /** The same, less those that were given with `--no-proofs`. */
-  withProofs(): Covers {
-    return new Covers(this.store, true);
+  withProofs(): Approvals {
+    return new Approvals(this.store, true);
   }
 
   add(changes: Change[], { noProofs }: { noProofs: boolean }): void {
@@ -42,7 +42,7 @@ export class Covers {
     this.#listings.clear();
   }
 
-  /** The covered changes that left the file in this state. */
+  /** The approved changes that left the file in this state. */
   endingIn(path: string, after: Version | null): Change[] {
     return this.#find(path, after).filter((change) => change.after === after);
   }
@@ -56,12 +56,12 @@ export class Covers {
     const folder = join(this.#folder, key.slice(0, 2));
     const names = this.#listings.get(folder) ?? listFolder(folder);
     this.#listings.set(folder, names);
-    const covers = names
+    const approvals = names
       .filter((name) => name.startsWith(key) && name.endsWith(".json"))
-      .flatMap((name) => readOrSkip(join(folder, name), CoverSchema) ?? [])
+      .flatMap((name) => readOrSkip(join(folder, name), ApprovalSchema) ?? [])
       .filter(({ change, noProofs }) => change.path === path && !(noProofs && this.onlyWithProofs));
-    this.hasMetNoProofs ||= covers.some(({ noProofs }) => noProofs);
-    return covers.map(({ change }) => change);
+    this.hasMetNoProofs ||= approvals.some(({ noProofs }) => noProofs);
+    return approvals.map(({ change }) => change);
   }
 }
 

@@ -1,27 +1,22 @@
-// What a branch's loops keep beside their events: each round's patch files and blobs, and the objects of a start
-// commit that no other branch holds. Git knows nothing of them, so `git gc` cannot take them away.
-import { existsSync, renameSync } from "node:fs";
+// What loops keep beside their events: each round's patch files and blobs, and the objects of a start commit that no
+// other branch holds. Git knows nothing of them, so `git gc` cannot take them away.
+import { existsSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { draftBeside, listFolder, removeFolder } from "../../base/files.ts";
-import { recentLoops } from "../core/fold.ts";
-import type { Ledger } from "../core/records.ts";
+import { UNUSED_SNAPSHOT_MS } from "../../base/timings.ts";
+import { recentLoops } from "../core/reading.ts";
+import type { Ledger, Loop } from "../core/records.ts";
 import { isOpen } from "../core/standing.ts";
-import type { Journal } from "./journal.ts";
-
-const SHELF = "snapshots";
-
-/** `name` is a round's id, or a commit's. */
-export function shelfFolder(journal: Journal, name: string): string {
-  return join(journal.folder, SHELF, name);
-}
+import type { Store } from "./ledger.ts";
 
 /** The folders for `withObjects`. */
-export function objectFolders(journal: Journal): string[] {
-  return namesOn(journal).map((name) => shelfFolder(journal, name));
+export function objectFolders(store: Store): string[] {
+  const names = neededBy(store.ledger, store.ledger.loops);
+  return [...names].map((name) => store.snapshotFolder(name)).filter((folder) => existsSync(folder));
 }
 
 /** Has `fill` write a folder, which then appears whole or not at all. One that exists is left as it is. */
-export async function shelve(folder: string, fill: (draft: string) => Promise<void>): Promise<void> {
+export async function keepFolder(folder: string, fill: (draft: string) => Promise<void>): Promise<void> {
   if (existsSync(folder)) return;
   const draft = draftBeside(folder);
   try {
@@ -34,32 +29,36 @@ export async function shelve(folder: string, fill: (draft: string) => Promise<vo
   }
 }
 
-/** Drops what no loop needs. A folder is written only after the event that names it, so the listing comes first. */
-export function tidyShelf(journal: Journal): void {
-  const names = namesOn(journal);
-  const needed = neededBy(journal.read());
-  for (const name of names) if (!needed.has(name)) removeFolder(shelfFolder(journal, name));
+/** Drops the folders of the work's rounds that no loop needs any more. No other caller can be about to write those. */
+export function tidySnapshots(store: Store, work: Loop[]): void {
+  const { ledger } = store;
+  const others = ledger.loops.filter((loop) => !work.includes(loop));
+  const needed = neededBy(ledger, [...others, ...recentLoops(ledger, work)]);
+  const rounds = work.flatMap(({ contents }) => contents.map(({ round }) => round));
+  for (const round of rounds) if (!needed.has(round)) removeFolder(store.snapshotFolder(round));
 }
 
-/** Drops the snapshots of branches and worktrees that are gone. Their events stay. */
-export function clearShelvesExcept(store: string, keys: Set<string>): void {
-  for (const key of listFolder(join(store, "branches"))) {
-    if (!keys.has(key)) removeFolder(join(store, "branches", key, SHELF));
+/** Drops the old folders that no open loop needs. A loop that does come back to one has its change read again. */
+export function sweepSnapshots(store: Store, now: number): void {
+  const needed = neededBy(store.ledger, store.ledger.loops);
+  for (const name of listFolder(join(store.folder, "snapshots")).filter((each) => !needed.has(each))) {
+    const folder = join(store.folder, "snapshots", name);
+    const written = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? now;
+    if (now - written > UNUSED_SNAPSHOT_MS) removeFolder(folder);
   }
 }
 
-export function neededBy(ledger: Ledger): Set<string> {
-  const names = recentLoops(ledger).flatMap((loop) => [
-    ...loop.seen.changes.map(({ round }) => round),
-    ...loop.pending.map(({ id }) => id),
-    isOpen(ledger, loop) ? loop.judgement?.round : undefined,
-    loop.scope.start,
-    loop.scope.commit?.id,
-    loop.scope.commit?.since.head,
-  ]);
-  return new Set([...names, ledger.firstSeen?.commit].filter((name) => typeof name === "string"));
-}
-
-function namesOn(journal: Journal): string[] {
-  return listFolder(join(journal.folder, SHELF)).filter((name) => !name.endsWith(".tmp"));
+function neededBy(ledger: Ledger, loops: readonly Loop[]): Set<string> {
+  const names = loops
+    .filter(({ ended }) => ended !== "over")
+    .flatMap((loop) => [
+      ...loop.seen.changes.map(({ round }) => round),
+      ...loop.pending.map(({ id }) => id),
+      isOpen(ledger, loop) ? loop.record?.round : undefined,
+      loop.scope.start,
+      loop.scope.commit?.id,
+      loop.scope.commit?.since.head,
+    ]);
+  const firstSights = Object.values(ledger.notes).map(({ firstSeen }) => firstSeen?.commit);
+  return new Set([...names, ...firstSights].filter((name) => typeof name === "string"));
 }

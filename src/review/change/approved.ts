@@ -1,0 +1,131 @@
+// Which of a snapshot's changes a clean verdict has approved, alone or as a chain of several.
+
+import { Failure } from "../../base/failure.ts";
+import type { Version } from "../../git/versions.ts";
+import type { Change, Scope, VerdictRecord } from "../core/records.ts";
+import { isClean } from "../core/standing.ts";
+import { Approvals } from "../store/approvals.ts";
+import { type FilePatch, patchesOfKept } from "./hunks.ts";
+import { defaultScope } from "./scope.ts";
+import { type Snapshot, takeSnapshot } from "./snapshot.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** A file in one state. */
+interface State {
+  path: string;
+  version: Version | null;
+}
+
+/** How many earlier states of a file are tried as the end of a rebased change. */
+const MOST_LINKS_TRIED = 5;
+
+/** `noProofs` are those of the covered ones that rest on a verdict given with `--no-proofs`. */
+export async function approvedChanges(
+  snapshot: Snapshot,
+  approvals: Approvals,
+): Promise<Record<"covered" | "noProofs", FilePatch[]>> {
+  const covered = await coveredBy(snapshot, approvals);
+  const proved = approvals.hasMetNoProofs ? await coveredBy(snapshot, approvals.withProofs()) : covered;
+  return {
+    covered: [...covered],
+    noProofs: [...covered.difference(proved)],
+  };
+}
+
+async function coveredBy(snapshot: Snapshot, approvals: Approvals): Promise<Set<FilePatch>> {
+  const { patches } = snapshot;
+  const covered = new Set([...byChain(patches, approvals), ...patches.filter((patch) => isRebased(patch, approvals))]);
+  const rest = patches.filter((patch) => !covered.has(patch));
+  const continued = await continuedAfterRebase(snapshot, rest, approvals);
+  return new Set(patches.filter((patch) => covered.has(patch) || continued.has(patch.path)));
+}
+
+/** Git may see a rename where the reviewer saw a deletion and a new file, or the reverse, so both halves are traced. */
+function byChain(patches: FilePatch[], approvals: Approvals): FilePatch[] {
+  const removedPath = ({ path, renamedFrom, after }: Change): string | undefined =>
+    renamedFrom ?? (after ? undefined : path);
+  const removed = new Map(patches.flatMap((patch) => (removedPath(patch) ? [[removedPath(patch), patch.before]] : [])));
+  const movedAway = new Set<string>();
+
+  const isContentCovered = ({ path, renamedFrom, before, after }: Change): boolean => {
+    const isNew = renamedFrom !== undefined || before === null;
+    for (const origin of originsOf({ path, version: after }, approvals)) {
+      if (isNew ? origin.version === null : origin.path === path && origin.version === before) return true;
+      if (isNew && removed.get(origin.path) === origin.version && !movedAway.has(origin.path)) {
+        movedAway.add(origin.path);
+        return true;
+      }
+    }
+    return false;
+  };
+  const isRemovalCovered = (path: string, before: Version | null): boolean =>
+    movedAway.has(path) || isContentCovered({ path, before, after: null, patchId: "" });
+
+  return patches
+    .filter((patch) => patch.after === null || isContentCovered(patch))
+    .filter((patch) => {
+      const path = removedPath(patch);
+      return path === undefined || isRemovalCovered(path, patch.before);
+    });
+}
+
+/** True if this patch was approved on a different base. On the same base, another result means that it was applied in another place. */
+function isRebased({ path, before, patchId }: Change, approvals: Approvals): boolean {
+  const alike = approvals.withPatch(path, patchId);
+  return alike.length > 0 && alike.every((approval) => approval.before !== before);
+}
+
+/** The paths whose change is a covered one that was rebased, followed by a chain that was covered since. */
+async function continuedAfterRebase(
+  { scratch }: Snapshot,
+  patches: FilePatch[],
+  approvals: Approvals,
+): Promise<Set<string>> {
+  const pairs = patches
+    .filter(({ before, renamedFrom }) => before !== null && renamedFrom === undefined)
+    .flatMap(({ path, before, after }) =>
+      originsOf({ path, version: after }, approvals)
+        .filter((origin) => origin.path === path && origin.version !== null)
+        .take(MOST_LINKS_TRIED)
+        .map(({ version }) => ({ path, before, after: version }))
+        .toArray(),
+    );
+  const links = await patchesOfKept(scratch, pairs, "after");
+  return new Set(links.filter((link) => isRebased(link, approvals)).map(({ path }) => path));
+}
+
+/** Every state from which covered changes lead to this one, nearest first. */
+function* originsOf(end: State, approvals: Approvals): Generator<State> {
+  const states = new Map([[JSON.stringify(end), end]]);
+  for (const { path, version } of states.values()) {
+    for (const { renamedFrom, before } of approvals.endingIn(path, version)) {
+      const origin = { path: renamedFrom ?? path, version: before };
+      if (states.has(JSON.stringify(origin))) continue;
+      states.set(JSON.stringify(origin), origin);
+      yield origin;
+    }
+  }
+}
+
+/** Files what a verdict approves: all of its content, if it is clean, about code, and known to have been seen. */
+export async function approveVerdict(workspace: Workspace, scope: Scope, record: VerdictRecord): Promise<void> {
+  if (!isClean(record.verdict) || record.unseen === null || record.isStale || scope.kind === "plan") return;
+  const approvals = new Approvals(workspace.store.folder);
+  approvals.add(record.subject.changes, { noProofs: record.noProofs === true });
+  if (scope.kind === "branch") return;
+
+  // A rebase breaks a chain of approved changes, so the chain is filed as one change while it still holds.
+  try {
+    const whole = await defaultScope(workspace, { paths: [], excludes: [] });
+    if (!whole) return;
+    using snapshot = await takeSnapshot(workspace, whole);
+    const { covered, noProofs } = await approvedChanges(snapshot, approvals);
+    approvals.add(noProofs, { noProofs: true });
+    approvals.add(
+      covered.filter((patch) => !noProofs.includes(patch)),
+      { noProofs: false },
+    );
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+  }
+}

@@ -1,0 +1,40 @@
+import type { Context } from "../../base/context.ts";
+import type { Problem } from "../../base/problems.ts";
+import type { Checkout } from "../../git/checkout.ts";
+import { differsFrom, lookAtBranch } from "../change/look.ts";
+import { openWorkspace } from "../change/workspace.ts";
+import type { Loop } from "../core/records.ts";
+import { loopsToTell } from "../core/select.ts";
+import { isOpen } from "../core/standing.ts";
+import { Progress, type ReviewServices, Run } from "../run.ts";
+import { catchUp } from "./catch-up.ts";
+import { type Findings, findingsIn, type LoopView, loopView, problemOfRound } from "./view.ts";
+
+/** The work's open loops, else its latest. It collects the answers that are there, and sends nothing. */
+export async function findings(context: Context, checkout: Checkout, services: ReviewServices): Promise<Findings> {
+  const workspace = await openWorkspace(context, checkout);
+  await catchUp(workspace, services.reviewer(undefined), { wait: false });
+  const change = await lookAtBranch(workspace);
+  const progress = new Progress();
+  const run = new Run(workspace, services, progress, change);
+  await run.toEnd();
+
+  const { work } = run;
+  const open = work.loops.filter((loop) => isOpen(workspace.store.ledger, loop));
+  const shown = open.length > 0 ? open : loopsToTell(work, change).slice(-1);
+  const views: LoopView[] = [];
+  for (const loop of shown) {
+    const stale = loop.record !== undefined && (await differsFrom(workspace, loop, loop.record.subject));
+    const view = await loopView(workspace, work, loop, stale);
+    views.push(loop.pending.length > 0 ? { ...view, verdict: null } : view);
+  }
+  const unfinished = shown.findLast((loop) => loop.pending.length > 0);
+  return findingsIn(work, views, unfinished && whyUnfinished(unfinished, progress));
+}
+
+function whyUnfinished(loop: Loop, { running }: Progress): Problem {
+  if (loop.pending.some(({ id }) => running.has(id)))
+    return { cause: "turn-running", pane: loop.place?.pane, seconds: 0 };
+  const failure = loop.pending.at(-1)?.failure;
+  return failure ? problemOfRound(failure, loop) : { cause: "round-unfinished" };
+}

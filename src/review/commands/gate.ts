@@ -1,0 +1,140 @@
+// Gathers what `core/gate.ts` judges. It calls no model, and writes nothing.
+import type { Context } from "../../base/context.ts";
+import { Failure, hasCause } from "../../base/failure.ts";
+import type { Problem } from "../../base/problems.ts";
+import { LOCAL, listBranches, shortName } from "../../git/branches.ts";
+import type { Checkout } from "../../git/checkout.ts";
+import { resolveBranch, resolveCommit } from "../../git/history.ts";
+import { approvedChanges } from "../change/approved.ts";
+import { listCandidates } from "../change/candidates.ts";
+import type { FilePatch } from "../change/hunks.ts";
+import { presentChange } from "../change/present.ts";
+import { isProse } from "../change/prose.ts";
+import { baseScope, defaultScope, hasNoKnownStart, requireGit } from "../change/scope.ts";
+import { type Snapshot, takeSnapshot } from "../change/snapshot.ts";
+import { openWorkspace, type Workspace, workspaceAt } from "../change/workspace.ts";
+import { gate } from "../core/gate.ts";
+import { seenIn } from "../core/reading.ts";
+import type { Scope, Seen, Skipped } from "../core/records.ts";
+import { select } from "../core/select.ts";
+import { Approvals } from "../store/approvals.ts";
+import { type FindingView, findingViews } from "./view.ts";
+
+export interface GateRequest {
+  base?: string;
+  excludes: string[];
+}
+
+export interface GateView {
+  covered: string[];
+  /** The covered paths whose only approval was given with `--no-proofs`. */
+  noProofs: string[];
+  unreviewed: string[];
+  skipped: Skipped[];
+  /** Those that keep it shut. */
+  findings: FindingView[];
+}
+
+export interface Gate extends GateView {
+  isPassed: boolean;
+  /** An answer about this change waits to be collected. */
+  isWaiting: boolean;
+  /** The files of fixes that are left out or put back. */
+  undone: string[];
+  /** Why the scope could not be worked out. */
+  obstacle?: Problem;
+}
+
+/** Gets the unreviewed changes while their snapshot is still there, and what the work's reviewers have seen. */
+type Inspect = (snapshot: Snapshot, unreviewed: FilePatch[], seen: Seen) => Promise<void>;
+
+/** The workspace of the present files or, with `head`, of that commit and the branch that it is the tip of. */
+export async function workspaceToJudge(
+  context: Context,
+  checkout: Checkout,
+  ref: string | undefined,
+): Promise<Workspace> {
+  if (ref === undefined) return openWorkspace(context, checkout);
+  requireGit({ checkout });
+  const { root } = checkout;
+  const [head, named, current, branches] = await Promise.all([
+    resolveCommit(root, ref),
+    resolveBranch(root, ref),
+    resolveBranch(root, "HEAD"),
+    listBranches(root),
+  ]);
+  if (!head) throw new Failure({ cause: "unknown-commit", flag: "--head", ref });
+  const atHead = [...branches.values()]
+    .filter((each) => each.ref.startsWith(LOCAL) && each.commit === head)
+    .map((each) => each.ref);
+  const branch = [named, current].find((each) => each && atHead.includes(each)) ?? atHead[0] ?? current;
+  return workspaceAt(context, checkout, { head, branch: branch && shortName(branch), dirty: new Map() }, branches);
+}
+
+export function gateView({ covered, noProofs, unreviewed, skipped, findings }: Gate): GateView {
+  return { covered, noProofs, unreviewed, skipped, findings };
+}
+
+export async function judgeGate(
+  workspace: Workspace,
+  { base, excludes }: GateRequest,
+  inspect?: Inspect,
+): Promise<Gate> {
+  let scope: Scope | undefined;
+  try {
+    const pathspecs = { paths: [], excludes };
+    scope = base ? await baseScope(workspace, base, pathspecs) : await defaultScope(workspace, pathspecs);
+    using snapshot = scope && (await takeSnapshot(workspace, scope));
+    if (!scope || !snapshot || hasNoKnownStart(workspace, scope, snapshot)) throw new Failure({ cause: "no-base" });
+    return await judgeSnapshot(workspace, scope, snapshot, inspect);
+  } catch (error) {
+    if (!hasCause(error, "no-base", "too-large", "no-shared-history", "missing-history")) throw error;
+    return { ...(await judgeSnapshot(workspace, scope, undefined)), obstacle: error.problem };
+  }
+}
+
+async function judgeSnapshot(
+  workspace: Workspace,
+  scope: Scope | undefined,
+  snapshot: Snapshot | undefined,
+  inspect?: Inspect,
+): Promise<Gate> {
+  const { store } = workspace;
+  const present = await presentChange(workspace, scope, snapshot);
+  const approvals = snapshot && (await approvedChanges(snapshot, new Approvals(store.folder)));
+  const pathsOf = (patches: FilePatch[] = []): Set<string> => new Set(patches.map(({ path }) => path));
+  const approved = pathsOf(approvals?.covered);
+  const prose = pathsOf(snapshot?.patches.filter(isProse));
+  const { isPassed, covered, unreviewed, objections, waiting, undone } = gate(store.ledger, {
+    ...present,
+    approved,
+    prose,
+  });
+
+  const work = select(store.ledger, present);
+  const isUnreviewed = new Set(unreviewed);
+  await (snapshot &&
+    inspect?.(
+      snapshot,
+      snapshot.patches.filter(({ path }) => isUnreviewed.has(path)),
+      seenIn(store.ledger, work.loops),
+    ));
+  const exempt = [...prose.difference(new Set(covered))].map((path) => ({ path, reason: "prose" }));
+  const waived = pathsOf(approvals?.noProofs);
+  return {
+    isPassed,
+    covered,
+    noProofs: covered.filter((path) => waived.has(path)),
+    unreviewed,
+    skipped: scope && snapshot ? [...snapshot.skipped, ...exempt, ...(await excludedFiles(workspace, scope))] : [],
+    findings: findingViews(work, objections),
+    isWaiting: waiting.length > 0,
+    undone,
+  };
+}
+
+async function excludedFiles(workspace: Workspace, scope: Scope): Promise<Skipped[]> {
+  if (scope.excludes.length === 0) return [];
+  const excluded = await listCandidates(workspace, { ...scope, paths: scope.excludes, excludes: [] });
+  return excluded.map(({ path }) => ({ path, reason: "excluded" }));
+}

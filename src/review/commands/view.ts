@@ -1,0 +1,187 @@
+// What callers are told. These views are the public JSON, and each is built field by field, so that nothing that is
+// stored becomes public by accident.
+import type { Problem } from "../../base/problems.ts";
+import type { Tokens } from "../../reviewer/index.ts";
+import { describeScope } from "../change/scope.ts";
+import type { Workspace } from "../change/workspace.ts";
+import { bySeverity, type Repro, type Severity } from "../core/finding.ts";
+import { reasonOf } from "../core/proof.ts";
+import type { Loop, Proof, RoundFailure, Skipped, TrackedFinding, Verdict } from "../core/records.ts";
+import { loopsBehind } from "../core/round.ts";
+import { namesIn, publicId, type Work } from "../core/select.ts";
+import { findingsOf, isOverruled, verdictOf } from "../core/standing.ts";
+import { type Citation, checkCitations } from "./citations.ts";
+
+type Copied = "id" | "severity" | "kind" | "title" | "file" | "line" | "failure" | "fix" | "confidence";
+
+export interface FindingView
+  extends Pick<TrackedFinding, Copied | "foundBy" | "status" | "claim" | "note" | "history"> {
+  /** What a claim calls it: its id, or `LOOP/ID` where two have that. */
+  name: string;
+  loop: string;
+  /** Null if it cites no file, or is closed. */
+  citation: Citation | null;
+  repro: Repro | null;
+  proof:
+    | (Pick<Proof, "status" | "command" | "shows" | "output"> & { exitCode: number | null; reason: string | null })
+    | null;
+}
+
+export interface LoopView {
+  /** Null if no round has been run, or the latest gave none. */
+  verdict: Verdict | "nothing-to-review" | null;
+  round: number;
+  scope: string | null;
+  summary: string;
+  findings: FindingView[];
+  /** The findings of the work's earlier loops that were accepted, or whose proofs were retired. */
+  overruled: FindingView[];
+  loop: string | null;
+  files: string[];
+  lines: number;
+  /** Null if there was no way to tell. */
+  unseen: string[] | null;
+  skipped: Skipped[];
+  unchecked: string[];
+  tokens: Tokens | null;
+  until: Severity | null;
+  /** The content in scope is no longer what was judged. */
+  stale: boolean;
+  /** The verdict was given with `--no-proofs`. */
+  noProofs: boolean;
+}
+
+/** What `review` and `findings` have to say. */
+export interface Findings {
+  /** The latest is last. */
+  loops: LoopView[];
+  abandoned: FindingView[];
+  /** What keeps the gate shut. */
+  objections: FindingView[];
+  /** Why a loop's last round has given no verdict. */
+  problem?: Problem;
+}
+
+export const NO_LOOP: LoopView = {
+  verdict: null,
+  round: 0,
+  scope: null,
+  summary: "",
+  findings: [],
+  overruled: [],
+  loop: null,
+  files: [],
+  lines: 0,
+  unseen: [],
+  skipped: [],
+  unchecked: [],
+  tokens: null,
+  until: null,
+  stale: false,
+  noProofs: false,
+};
+
+export async function loopView(workspace: Workspace, work: Work, loop: Loop, stale: boolean): Promise<LoopView> {
+  const { ledger } = workspace.store;
+  const { record } = loop;
+  const findings = findingsOf(ledger, loop).sort(bySeverity);
+  const behind = loopsBehind(work, loop);
+  const overruled = work.findings.filter(
+    (finding) => finding.loop !== loop.id && behind.has(finding.loop) && isOverruled(finding),
+  );
+  return {
+    verdict: verdictOf(ledger, loop) ?? null,
+    round: loop.rounds,
+    scope: record?.subject.label ?? describeScope(loop.scope, workspace.status.head),
+    summary: record?.summary ?? "",
+    findings: findingViews(work, findings, await checkCitations(workspace, findings, loop.scope)),
+    overruled: findingViews(work, overruled),
+    loop: publicId(loop.id),
+    files: record?.subject.changes.map(({ path }) => path) ?? [],
+    lines: record?.subject.lines ?? 0,
+    unseen: record ? record.unseen : [],
+    skipped: record?.subject.skipped ?? [],
+    unchecked: record?.unchecked ?? [],
+    tokens: sumTokens(loop.turns.filter(({ round }) => round === record?.round)),
+    until: loop.briefing.until ?? null,
+    stale: stale || record?.isStale === true,
+    noProofs: record?.noProofs === true,
+  };
+}
+
+export function findingViews(
+  work: Work,
+  findings: TrackedFinding[],
+  citations?: Map<TrackedFinding, Citation>,
+): FindingView[] {
+  const nameOf = namesIn(work);
+  return findings.map((finding) => {
+    const {
+      id,
+      severity,
+      kind,
+      title,
+      file,
+      line,
+      failure,
+      fix,
+      confidence,
+      repro,
+      proof,
+      foundBy,
+      status,
+      claim,
+      note,
+    } = finding;
+    return {
+      ...{ id, name: nameOf(finding), severity, kind, title, file, line, failure, fix, confidence },
+      ...{ loop: publicId(finding.loop), foundBy, status, claim, note },
+      history: finding.history.map(({ round, event, title, severity, note }) => ({
+        round,
+        event,
+        title,
+        severity,
+        note,
+      })),
+      citation: citations?.get(finding) ?? null,
+      repro: repro ? { command: repro.command, shows: repro.shows } : null,
+      proof: proof && {
+        status: proof.status,
+        command: proof.command,
+        shows: proof.shows,
+        output: proof.output,
+        exitCode: proof.exitCode ?? null,
+        reason: reasonOf(proof),
+      },
+    };
+  });
+}
+
+export function findingsIn(work: Work, loops: LoopView[], problem?: Problem): Findings {
+  const abandoned = findingViews(
+    work,
+    work.findings.filter(({ status }) => status === "abandoned"),
+  );
+  return { loops, abandoned, objections: findingViews(work, work.objections), problem };
+}
+
+export function sumTokens(turns: Loop["turns"]): Tokens | null {
+  const counted = turns.flatMap(({ tokens }) => tokens ?? []);
+  const total = (key: keyof Tokens): number => counted.reduce((sum, tokens) => sum + tokens[key], 0);
+  return counted.length > 0 ? { input: total("input"), cached: total("cached"), output: total("output") } : null;
+}
+
+export function problemOfRound(failure: RoundFailure, { place }: Loop): Problem {
+  switch (failure.is) {
+    case "turn":
+      return { cause: "turn-failed", reviewer: place?.reviewer ?? "", pane: place?.pane, failure, source: "log" };
+    case "unreadable":
+      return { cause: "unreadable-verdict", reason: failure.reason, quote: failure.quote, pane: place?.pane };
+    case "not-read":
+      return { cause: "could-not-read", quote: failure.quote, pane: place?.pane };
+    case "unseen":
+      return { cause: "unseen", paths: failure.paths, pane: place?.pane };
+    case "lost":
+      return { cause: "round-unfinished" };
+  }
+}

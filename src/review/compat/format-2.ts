@@ -1,0 +1,165 @@
+// A store of format 2 has a journal for each branch, in `branches/`. This reads them as events of the one ledger.
+import { renameSync, statSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { createOnce, errorCodeOf, listFolder } from "../../base/files.ts";
+import { asArray, asObject, type JsonObject } from "../../base/json.ts";
+import { type Event, type EventOf, EventSchema } from "../core/events.ts";
+import { applyEvent, contentOf, EMPTY_LEDGER, newLoop } from "../core/fold.ts";
+import { type Ledger, type Loop, NotesSchema, type Round, ScopeSchema, SeenSchema } from "../core/records.ts";
+import { findingsOf, isPlan, loopById } from "../core/standing.ts";
+import { lastStepIn, readOrFail, stepFile } from "./stored.ts";
+
+const JOURNALS = "branches";
+const SET_ASIDE = "format-2-";
+const REFUSAL = "This file keeps releases that know only format 2 from using the store.\n";
+
+/** The names, in the store, of the folders that hold journals. */
+export function journalFolders(store: string): string[] {
+  const holdsJournals = (name: string): boolean =>
+    name.startsWith(SET_ASIDE) ||
+    (name === JOURNALS && statSync(join(store, name), { throwIfNoEntry: false })?.isDirectory() === true);
+  return listFolder(store).filter(holdsJournals).sort();
+}
+
+/** Sets the journals aside, and puts a file in their place. Each command of format 2 then fails, and writes nothing. */
+export function shutOutFormat2(store: string): void {
+  const path = join(store, JOURNALS);
+  for (
+    let stats = statSync(path, { throwIfNoEntry: false });
+    !stats?.isFile();
+    stats = statSync(path, { throwIfNoEntry: false })
+  ) {
+    try {
+      if (stats) renameSync(path, join(store, SET_ASIDE + Bun.randomUUIDv7()));
+    } catch (error) {
+      // Another caller has just moved them.
+      if (errorCodeOf(error) !== "ENOENT") throw error;
+    }
+    createOnce(path, REFUSAL, { synced: true });
+  }
+}
+
+/** The folders of the rounds and commits that the journals keep, by their names. */
+export function snapshotsIn(store: string, folders: string[]): Map<string, string> {
+  const shelves = journalsIn(store, folders).map(({ path }) => join(path, "snapshots"));
+  return new Map(shelves.flatMap((shelf) => listFolder(shelf).map((name) => [name, join(shelf, name)] as const)));
+}
+
+/** One event for each loop, and one for each branch's notes. The same journals always give the same events. */
+export function importsFrom(store: string, folders: string[]): EventOf<"imported" | "noted">[] {
+  const ids = new Set<string>();
+  return journalsIn(store, folders).flatMap(({ label, path }) => {
+    const ledger = readJournal(store, join(path, "events"), label);
+    // A loop that went on to another branch was copied there, and the copies may have grown apart.
+    const idOf = new Map(ledger.loops.map(({ id }) => [id, ids.has(id) ? `${id}~${label.slice(-6)}` : id]));
+    for (const { id } of ledger.loops) ids.add(id);
+    const keys = new Map(ledger.findings.map(({ id, loop }) => [id, `${idOf.get(loop)}/${id}`]));
+    const keyOf = (id: string): string => keys.get(id) ?? id;
+
+    const loops = ledger.loops.map((loop, index): EventOf<"imported"> => {
+      const id = idOf.get(loop.id) ?? loop.id;
+      const before = isPlan(loop) ? undefined : ledger.loops.slice(0, index).findLast((each) => !isPlan(each));
+      const follows = before ? [idOf.get(before.id) ?? before.id] : [];
+      return {
+        type: "imported",
+        loop: { ...loop, id, follows, pending: loop.pending.map((round) => withKeys(round, keyOf)) },
+        findings: findingsOf(ledger, loop).map((finding) => ({ ...finding, key: keyOf(finding.id), loop: id })),
+      };
+    });
+    const notes = ledger.notes[label];
+    return notes ? [...loops, { type: "noted", label, notes }] : loops;
+  });
+}
+
+/** A journal that was found damaged has been renamed, and no longer counted. */
+function journalsIn(store: string, folders: string[]): { label: string; path: string }[] {
+  return folders.flatMap((folder) => {
+    const labels = listFolder(join(store, folder)).filter((name) => !name.includes("."));
+    return labels.sort().map((label) => ({ label, path: join(store, folder, label) }));
+  });
+}
+
+/** Within one journal, a finding's id serves as its key. */
+function readJournal(store: string, folder: string, label: string): Ledger {
+  let ledger = EMPTY_LEDGER;
+  const schema = v.pipe(
+    v.object({ events: v.array(v.looseObject({})) }),
+    v.rawTransform(({ dataset, addIssue, NEVER }) => {
+      try {
+        return dataset.value.events.reduce((before, event) => applyOldEvent(before, event, label), ledger);
+      } catch (error) {
+        if (!v.isValiError(error)) throw error;
+        addIssue();
+        return NEVER;
+      }
+    }),
+  );
+  for (let step = 1, last = lastStepIn(folder); step <= last; step++)
+    ledger = readOrFail(store, stepFile(folder, step), schema);
+  return ledger;
+}
+
+function applyOldEvent(ledger: Ledger, old: JsonObject, label: string): Ledger {
+  const apply = (event: object, before = ledger): Ledger => applyEvent(before, v.parse(EventSchema, event));
+  const notes = ledger.notes[label] ?? {};
+  const note = (changes: object): Ledger =>
+    apply({ type: "noted", label, notes: v.parse(NotesSchema, { ...notes, ...changes }) });
+  switch (old.type) {
+    case "first-seen":
+      return note({ firstSeen: { commit: old.commit } });
+    case "reminded":
+      return note({ reminder: old.reminder });
+    case "held-stop":
+      return note({ heldFor: [old.content] });
+    case "taken-over":
+      return asArray(old.loops).reduce<Ledger>(
+        (before, loop) => applyEvent(before, takenOver(asObject(loop), old, label)),
+        ledger,
+      );
+    case "began":
+      return apply({ ...old, label, follows: [] });
+    case "concluded": {
+      const after = apply({ ...old, record: old.judgement });
+      const seen = v.parse(SeenSchema, old.seen);
+      return {
+        ...after,
+        loops: after.loops.map((loop) => (loop === loopById(after, String(old.loop)) ? { ...loop, seen } : loop)),
+      };
+    }
+  }
+  if (old.type !== "ended" || old.why !== "moved") return apply(old);
+  const loops = ledger.loops.filter(({ id }) => id !== old.loop);
+  return { ...ledger, loops, findings: ledger.findings.filter(({ loop }) => loop !== old.loop) };
+}
+
+function takenOver(old: JsonObject, { findings }: JsonObject, label: string): Event {
+  const blank = newLoop(String(old.id), label, v.parse(ScopeSchema, old.scope));
+  const own = asArray(findings)
+    .map(asObject)
+    .filter(({ loop }) => loop === old.id);
+  const event = v.parse(EventSchema.options[1], {
+    type: "imported",
+    loop: { ...blank, ...old, record: old.judgement, branches: old.formerBranches },
+    findings: own.map((finding) => ({ ...finding, key: finding.id, raisedIn: asObject(old.judgement).round })),
+  });
+  return { ...event, loop: withContents(event.loop) };
+}
+
+/** Of a loop that was copied, only the content of its last verdict and of its pending rounds is known. */
+function withContents(loop: Loop): Loop {
+  const judged = loop.record ? [{ id: loop.record.round, subject: loop.record.subject }] : [];
+  return { ...loop, contents: [...judged, ...loop.pending].map((round) => contentOf(round, loop.scope)) };
+}
+
+function withKeys(round: Round, keyOf: (id: string) => string): Round {
+  return {
+    ...round,
+    mustAddress: round.mustAddress.map(keyOf),
+    mayClose: round.mayClose.map(keyOf),
+    claimedFixed: round.claimedFixed.map(keyOf),
+    listed: round.listed.map(keyOf),
+    closed: round.closed.map((closing) => ({ ...closing, id: keyOf(closing.id) })),
+    answers: round.answers.map((answer) => ({ ...answer, listed: answer.listed.map(keyOf) })),
+  };
+}

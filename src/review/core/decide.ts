@@ -1,0 +1,220 @@
+// The next step of one call of `review` or `findings`. `run.ts` performs it, and asks again.
+import { Failure } from "../../base/failure.ts";
+import type { Event } from "./events.ts";
+import type { Severity } from "./finding.ts";
+import { isBinding, isFailing } from "./proof.ts";
+import type { Reading } from "./reading.ts";
+import type { Briefing, Ledger, Loop, Round, RoundFailure, Scope, Subject, TrackedFinding } from "./records.ts";
+import { type ProofResults, type RoundStep, stepOfRejudging, stepOfRound } from "./round.ts";
+import { findingNamed, namesIn, type PresentChange, select, type Work } from "./select.ts";
+import { blocks, findingsOf, isOpen, isPlan, isSameContent, loopById, stands } from "./standing.ts";
+
+export interface Claim {
+  id: string;
+  as: "fixed" | "held" | "accepted";
+  note: string;
+}
+
+/** What the author says in one call of `review`. */
+export interface Asked extends Briefing {
+  claims: Claim[];
+  tested?: string;
+  images: string[];
+  /** Ends the open loop. */
+  isNew: boolean;
+  runsProofs: boolean;
+}
+
+/** What one look at the files has made of a call of `review`. */
+export interface Target {
+  /** The loop that it continues. */
+  loop?: string;
+  /** The open loops that it ends. */
+  replaces: string[];
+  scope: Scope;
+  /** Undefined if the scope is too large. */
+  subject?: Subject;
+  /** A call with the same key joins a round that another began. */
+  key: string;
+  /** What `stampOf` gave for the work at that look. */
+  stamp: string;
+}
+
+/** A call, and what it has done so far. `findings` asks nothing and has no target. */
+export interface Call {
+  review?: { asked: Asked; target: Target };
+  hasClaimed: boolean;
+  /** The round that it began or joined, or the verdict that it gave again. */
+  own?: { loop: string; round: string };
+  /** The rounds whose turns it has found to be running. */
+  running: ReadonlySet<string>;
+  resultsOn(subject: Subject): ProofResults;
+  readingOf(round: string): Reading | undefined;
+}
+
+export type Outcome =
+  | { is: "collected" | "nothing-to-review" | "too-large" }
+  | { is: "verdict"; loop: Loop; failure?: RoundFailure }
+  /** The proofs of these findings refuse their claimed fixes. */
+  | { is: "refuted"; loop: Loop; findings: TrackedFinding[] };
+
+export type Step =
+  | (RoundStep & { waits?: boolean })
+  | { is: "join"; loop: string; round: string }
+  | { is: "claim"; events: Event[] }
+  | { is: "send"; question: { purpose: "brief" } }
+  | { is: "retry"; because: "ledger-moved" | "message-lost" | "reviewer-busy" }
+  | { is: "done"; outcome: Outcome; events?: Event[] };
+
+export function decide(ledger: Ledger, call: Call, change: PresentChange): Step {
+  const work = select(ledger, change);
+  const underWay = stepUnderWay(work, call);
+  if (underWay) return underWay;
+  if (!call.review) return { is: "done", outcome: { is: "collected" } };
+  const { asked, target } = call.review;
+  if (call.own) return afterOwnRound(ledger, call.own, target);
+  if (stampOf(work) !== target.stamp) return { is: "retry", because: "ledger-moved" };
+
+  const loop = loopById(ledger, target.loop);
+  const repeated = !loop && repeatedLoop(work, asked, target);
+  if (repeated) return { is: "done", outcome: { is: "verdict", loop: repeated } };
+  if (!call.hasClaimed) return { is: "claim", events: claimEvents(work, loop, asked) };
+  const { subject } = target;
+  if (!subject) return { is: "done", outcome: { is: "too-large" } };
+
+  const results = asked.runsProofs ? call.resultsOn(subject) : undefined;
+  const until = asked.until ?? loop?.briefing.until;
+  const refusal = results && stepOfRefusing(work, asked, { ...target, subject }, until, results);
+  if (refusal) return refusal;
+  const judged = loop ?? work.loops.findLast((each) => isPlan(each) === isPlan(target));
+  const rejudging =
+    judged &&
+    isOnlyBookkeeping(asked, judged, subject) &&
+    stepOfRejudging(work, judged, asked.until ?? judged.briefing.until, results);
+  if (rejudging) return rejudging;
+  if (subject.changes.length > 0) return { is: "send", question: { purpose: "brief" } };
+
+  // Open findings stay open. A loop with none that blocks, and nothing left in scope, has ended.
+  const isGone = (each: Loop): boolean =>
+    [target.loop, ...target.replaces].includes(each.id) &&
+    isOpen(ledger, each) &&
+    !findingsOf(ledger, each).some((finding) => blocks(finding, each.briefing.until));
+  const events = work.loops.filter(isGone).map(({ id }): Event => ({ type: "ended", loop: id, why: "gone" }));
+  return { is: "done", outcome: { is: "nothing-to-review" }, events };
+}
+
+/** It changes when another caller begins, concludes or ends anything in the work, or an answer comes in. */
+export function stampOf({ loops }: Work): string {
+  return JSON.stringify(
+    loops.map(({ id, rounds, contents, turns, ended }) => [id, rounds, contents.length, turns.length, ended]),
+  );
+}
+
+/** It refuses a claim about a finding that is neither of the chosen loop nor unsettled. */
+export function claimEvents(work: Work, loop: Loop | undefined, { claims, isNew }: Asked): Event[] {
+  const isUnsettled = (finding: TrackedFinding): boolean => stands(finding) || finding.status === "accepted";
+  const mayDispute = (finding: TrackedFinding): boolean =>
+    !isNew && (finding.loop === loop?.id || isUnsettled(finding));
+  return claims.flatMap(({ id, as, note }): Event[] => {
+    const mayClaim = as === "accepted" ? isUnsettled : mayDispute;
+    const finding = findingNamed(work, id);
+    if (finding && mayClaim(finding))
+      return isUnsettled(finding) ? [{ type: "claimed", id: finding.key, as, note }] : [];
+    const known = work.findings.filter(mayClaim).map(namesIn(work));
+    throw new Failure({ cause: "unknown-finding", flag: as === "accepted" ? "accept" : as, id, known });
+  });
+}
+
+/** Any caller moves a round on, so it outlives the call that began it. Only its own caller sends it a message. */
+function stepUnderWay(work: Work, call: Call): Step | undefined {
+  const rounds = work.loops.flatMap((loop) =>
+    loop.pending.filter(({ failure }) => !failure).map((round) => ({ loop, round })),
+  );
+  const isOwn = (round: Round): boolean => round.id === call.own?.round;
+  for (const { loop, round } of rounds.filter((each) => !call.own || isOwn(each.round) || isEarlier(each, call))) {
+    const runsProofs = call.review?.asked.runsProofs ?? round.runsProofs;
+    const results = runsProofs ? call.resultsOn(round.subject) : undefined;
+    const step = stepOfRound(work, loop, round, call.readingOf(round.id), results);
+    // A first look tells a round that is still running from one that failed while nobody was there.
+    if (step.is === "collect" && !isOwn(round) && !call.running.has(round.id)) return step;
+    const isJoinable = !call.own && round.key === call.review?.target.key && step.is !== "fail";
+    if (isJoinable) return { is: "join", loop: loop.id, round: round.id };
+    if (step.is === "collect" && call.review) return { ...step, waits: true };
+    if (step.is !== "collect" && (step.is !== "send" || isOwn(round))) return step;
+  }
+  return undefined;
+}
+
+/** A verdict drops the loop's earlier rounds, so what they have found must be in first. */
+function isEarlier({ loop, round }: { loop: Loop; round: Round }, { own }: Call): boolean {
+  return loop.pending.indexOf(round) < loop.pending.findIndex(({ id }) => id === own?.round);
+}
+
+function afterOwnRound(ledger: Ledger, own: NonNullable<Call["own"]>, { subject }: Target): Step {
+  const loop = loopById(ledger, own.loop);
+  const failure = loop?.pending.find(({ id }) => id === own.round)?.failure;
+  if (failure?.is === "lost") return { is: "retry", because: "message-lost" };
+  // Another caller's round may have overtaken this one. Its verdict will do if it is about the same content.
+  const isAnswered = failure || loop?.record?.round === own.round || isJudged(loop, subject);
+  return loop && isAnswered
+    ? { is: "done", outcome: { is: "verdict", loop, failure } }
+    : { is: "retry", because: "ledger-moved" };
+}
+
+/** The loop that has ended with these very claims on this content, as when a caller never got its verdict. */
+function repeatedLoop(work: Work, { claims, isNew }: Asked, { subject }: Target): Loop | undefined {
+  const loop = work.loops.at(-1);
+  if (isNew || !loop || loop.ended || claims.length === 0) return undefined;
+  const wasHeard = ({ id, as }: Claim): boolean => {
+    const finding = findingNamed(work, id);
+    return (
+      finding?.claim === as &&
+      !finding.isClaimNew &&
+      (finding.loop === loop.id || finding.closedIn === loop.record?.round)
+    );
+  };
+  return claims.every(wasHeard) && isJudged(loop, subject) ? loop : undefined;
+}
+
+/** A claimed fix whose proof still fails is refused with no model turn. */
+function stepOfRefusing(
+  work: Work,
+  { claims }: Asked,
+  target: Target & { subject: Subject },
+  until: Severity | undefined,
+  results: ProofResults,
+): Step | undefined {
+  const claimed = claims.flatMap(({ id, as }) => (as === "fixed" && findingNamed(work, id)) || []);
+  const provable = claimed.filter((finding) => stands(finding) && isBinding(finding.proof));
+  const toRun = provable.filter(({ key }) => !results.has(key));
+  const loop = work.loops.find(({ id }) => id === target.loop);
+  if (toRun.length > 0)
+    return { is: "prove", findings: toRun, subject: target.subject, of: loop ?? target.scope, retirable: [] };
+  const findings = provable.filter((finding) => {
+    const result = results.get(finding.key);
+    return typeof result === "object" && isFailing(result) && blocks({ ...finding, status: "open" }, until);
+  });
+  const refuted = loop ?? work.loops.find(({ id }) => id === findings[0]?.loop);
+  return refuted && findings.length > 0
+    ? { is: "done", outcome: { is: "refuted", loop: refuted, findings } }
+    : undefined;
+}
+
+/** Whether the call only accepts findings or moves `--until`, with nothing new for the reviewer. */
+function isOnlyBookkeeping(asked: Asked, loop: Loop, subject: Subject): boolean {
+  const { claims, until, tested, images, isNew } = asked;
+  const hasNews = claims.some(({ as }) => as !== "accepted") || tested !== undefined || images.length > 0 || isNew;
+  const isSameBrief = (["intent", "focus", "nonGoals"] as const).every(
+    (key) => asked[key] === undefined || asked[key] === loop.briefing[key],
+  );
+  const changesLedger = claims.length > 0 || (until !== undefined && until !== loop.briefing.until);
+  return (
+    changesLedger && !hasNews && isSameBrief && loop.pending.length === 0 && !loop.ended && isJudged(loop, subject)
+  );
+}
+
+function isJudged(loop: Loop | undefined, subject: Subject | undefined): boolean {
+  return (
+    loop?.record !== undefined && subject !== undefined && isSameContent(loop.record.subject.changes, subject.changes)
+  );
+}

@@ -1,0 +1,92 @@
+// Whether a change may go out: all of it is approved, and none of it is objected to.
+import type { Change, Content, Ledger, Loop, TrackedFinding } from "./records.ts";
+import { MARKS, type PresentChange, select, type Work } from "./select.ts";
+import { awaitsAnswer, isPlan, isSameChange } from "./standing.ts";
+
+export interface JudgedChange extends PresentChange {
+  /** The paths whose change clean verdicts have approved. */
+  approved: ReadonlySet<string>;
+  /** The paths that need no approval. */
+  prose: ReadonlySet<string>;
+}
+
+export interface GateResult {
+  isPassed: boolean;
+  covered: string[];
+  unreviewed: string[];
+  objections: TrackedFinding[];
+  /** The loops with an answer that waits to be collected. It may hold an objection. */
+  waiting: Loop[];
+  /** The files of fixes that are left out or put back, for which approved files are among the unreviewed. */
+  undone: string[];
+}
+
+/** A file that was changed to fix a finding, and is now left out or put back. */
+export interface UndoneFix {
+  /** Of the file, and of the round that closed the finding. */
+  id: string;
+  path: string;
+  finding: TrackedFinding;
+  /** The paths that were under review with it. */
+  beside: string[];
+}
+
+export function gate(ledger: Ledger, change: JudgedChange): GateResult {
+  const work = select(ledger, change);
+  const files = change.files ?? [];
+  const undone = undoneFixes(ledger, work, change);
+  const unexcused = (file: Change): UndoneFix[] =>
+    undone.filter((fix) => fix.beside.includes(file.path) && !isExcused(work, fix, file));
+  const isCovered = (file: Change): boolean => change.approved.has(file.path) && unexcused(file).length === 0;
+  const uncovered = files.filter((file) => !isCovered(file) && !change.prose.has(file.path));
+  const waiting = work.loops.filter((loop) => !isPlan(loop) && loop.pending.some(awaitsAnswer));
+  const { objections } = work;
+  return {
+    isPassed: change.files !== undefined && uncovered.length + objections.length + waiting.length === 0,
+    covered: pathsOf(files.filter(isCovered)),
+    unreviewed: pathsOf(uncovered),
+    objections,
+    waiting,
+    undone: pathsOf(uncovered.filter(({ path }) => change.approved.has(path)).flatMap(unexcused)),
+  };
+}
+
+/** A fix is all that changed between the round that raised a finding and the round that closed it. */
+export function undoneFixes(ledger: Ledger, work: Work, change: PresentChange): UndoneFix[] {
+  const ofCode = ledger.loops.filter((loop) => !isPlan(loop));
+  const contents = new Map(ofCode.flatMap((loop) => loop.contents).map((content) => [content.round, content]));
+  return work.findings.flatMap((finding) => {
+    const [faulty, fixed] = [contents.get(finding.raisedIn ?? ""), contents.get(finding.closedIn ?? "")];
+    if (finding.status !== "fixed" || !faulty || !fixed) return [];
+    const beside = pathsOf([...faulty.changes, ...fixed.changes]);
+    return undonePaths(faulty, fixed, beside, change).map((path) => ({
+      id: `${fixed.round} ${path}`,
+      path,
+      finding,
+      beside,
+    }));
+  });
+}
+
+function undonePaths(faulty: Content, fixed: Content, paths: string[], change: PresentChange): string[] {
+  const byPath = (changes: readonly Change[]): Map<string, Change> => new Map(changes.map((each) => [each.path, each]));
+  const [before, after, present] = [byPath(faulty.changes), byPath(fixed.changes), byPath(change.files ?? [])];
+  return paths.filter((path) => {
+    const [was, became, is] = [before.get(path), after.get(path), present.get(path)];
+    const isPartOfFix = became ? !isSameChange(became, was) : faulty.within === fixed.within;
+    if (!isPartOfFix) return false;
+    if (is) return isSameChange(is, was);
+    return became !== undefined && !change.paths.has(path) && !change.inBase.has(MARKS.version(became));
+  });
+}
+
+/** Whether a clean verdict has judged this very file with that fix undone. */
+function isExcused({ loops }: Work, fix: UndoneFix, file: Change): boolean {
+  return loops
+    .flatMap(({ contents }) => contents)
+    .some(({ excuses, changes }) => excuses.includes(fix.id) && changes.some((each) => isSameChange(each, file)));
+}
+
+function pathsOf(files: { path: string }[]): string[] {
+  return [...new Set(files.map(({ path }) => path))].sort();
+}

@@ -1,0 +1,86 @@
+// What a round's reviewer has to read, and what of that it has yet to see.
+import * as v from "valibot";
+import type { Ledger, Loop, Seen, Subject } from "./records.ts";
+import { isOpen } from "./standing.ts";
+
+/** The unit in which a change is shown to the reviewer, and counted as seen. */
+const HunkSchema = v.object({
+  /** Of its file's old version, its place and its lines. */
+  id: v.string(),
+  path: v.string(),
+  /** As in `@@ -1,2 +1,3 @@`. */
+  header: v.string(),
+  body: v.string(),
+});
+export type Hunk = v.InferOutput<typeof HunkSchema>;
+
+export const ReadingSchema = v.object({
+  files: v.array(
+    v.object({
+      path: v.string(),
+      /** The file's whole change, and the ids of the hunks that have been seen before. */
+      whole: v.array(HunkSchema),
+      carried: v.array(v.string()),
+      /** What has changed since a version of it that was seen in full. Seeing this is as good as seeing the whole. */
+      since: v.optional(v.array(HunkSchema)),
+    }),
+  ),
+});
+export type Reading = v.InferOutput<typeof ReadingSchema>;
+type FileReading = Reading["files"][number];
+
+/** How many loops that are no longer open are remembered for what they saw. */
+const RECENT_LOOPS = 2;
+
+/** The open ones among these loops and the latest others, newest first. Only they can spare a reviewer some reading. */
+export function recentLoops(ledger: Ledger, loops: readonly Loop[]): Loop[] {
+  let others = 0;
+  return loops.toReversed().filter((loop) => isOpen(ledger, loop) || others++ < RECENT_LOOPS);
+}
+
+/** Newest first. */
+export function seenIn(ledger: Ledger, loops: readonly Loop[]): Seen {
+  const seen = recentLoops(ledger, loops).map((loop) => loop.seen);
+  return { changes: seen.flatMap(({ changes }) => changes), hunks: seen.flatMap(({ hunks }) => hunks) };
+}
+
+/** The hunks that are still to be seen: of the change since, where there is one. */
+export function unseenHunks({ files }: Reading, seenInRound: string[]): Hunk[] {
+  const seen = new Set(seenInRound);
+  return files.flatMap((file) => unseenIn(file, seen));
+}
+
+/** What a loop has seen, given what was seen before and the hunks that one of its rounds has shown. */
+export function seenAfter(
+  earlier: Seen,
+  round: { id: string; subject: Subject },
+  reading: Reading,
+  shown: string[],
+): Seen {
+  const seen = new Set(shown);
+  const baselines = Map.groupBy(earlier.changes, ({ path }) => path);
+  const files = new Map(reading.files.map((file) => [file.path, file]));
+  const after: Seen = { changes: [], hunks: [] };
+  for (const change of round.subject.changes) {
+    const file = files.get(change.path);
+    if (!file) continue;
+    const isWhole = unseenIn(file, seen).length === 0;
+    const baseline = isWhole
+      ? { ...change, round: round.id }
+      : baselines.get(change.path)?.find(({ before }) => before === change.before);
+    if (baseline) after.changes.push(baseline);
+    const ids = [...file.whole, ...(isWhole ? [] : (file.since ?? []))].map(({ id }) => id);
+    after.hunks.push(...ids.filter((id) => isWhole || seen.has(id) || file.carried.includes(id)));
+  }
+  return after;
+}
+
+export function pathsOf(hunks: Hunk[]): string[] {
+  return [...new Set(hunks.map(({ path }) => path))];
+}
+
+function unseenIn({ whole, carried, since }: FileReading, seen: Set<string>): Hunk[] {
+  const isUnseen = ({ id }: Hunk): boolean => !seen.has(id) && !carried.includes(id);
+  const ofWhole = whole.filter(isUnseen);
+  return ofWhole.length > 0 && since ? since.filter(isUnseen) : ofWhole;
+}

@@ -1,0 +1,241 @@
+// What a round that is under way does next. This is where `clean` is decided, from the round's record and the proofs.
+import type { Event } from "./events.ts";
+import { bySeverity, type Closing, isAtLeast, type Severity } from "./finding.ts";
+import { isBinding, isFailing } from "./proof.ts";
+import { type Hunk, pathsOf, type Reading, unseenHunks } from "./reading.ts";
+import type {
+  Loop,
+  Proof,
+  Request,
+  Round,
+  RoundFailure,
+  Scope,
+  Subject,
+  TrackedFinding,
+  Verdict,
+  VerdictRecord,
+} from "./records.ts";
+import type { Work } from "./select.ts";
+import { blocks, isClean, isOverruled, isPlan, isUnresolved, standingStatus, stands, verdictFor } from "./standing.ts";
+
+export type FollowUp =
+  | { purpose: "repair"; reason: string }
+  | { purpose: "silence"; findings: TrackedFinding[] }
+  | { purpose: "unseen"; hunks: Hunk[] };
+
+export interface ProveStep {
+  is: "prove";
+  findings: TrackedFinding[];
+  /** The content that the results are to be about. */
+  subject: Subject;
+  of: Loop | Scope;
+  /** The keys of the findings whose proofs are retired if they fail. */
+  retirable: string[];
+}
+
+export interface ConcludeStep {
+  is: "conclude";
+  events: Event[];
+  loop: Loop;
+  record: VerdictRecord;
+}
+
+export type RoundStep =
+  | { is: "collect"; loop: Loop; round: Round; request: Request }
+  | { is: "send"; loop: Loop; round: Round; question: FollowUp }
+  | { is: "fail"; events: Event[] }
+  | ProveStep
+  | ConcludeStep;
+
+/** The proofs that one call has run on one content, by their findings' keys. `stale` is a result that did not count. */
+export type ProofResults = ReadonlyMap<string, Proof | "stale">;
+
+/** Undefined for a call that runs no proofs. */
+type Results = ProofResults | undefined;
+
+const MOST_UNSEEN_MESSAGES = 3;
+/** Each may take its whole time limit, and a model may list any number. The worst findings come first. */
+const MOST_NEW_PROOFS = 20;
+
+/** `reading` is undefined if the round's folder has been lost. */
+export function stepOfRound(
+  work: Work,
+  loop: Loop,
+  round: Round,
+  reading: Reading | undefined,
+  results: Results,
+): RoundStep {
+  const send = (question: FollowUp): RoundStep => ({ is: "send", loop, round, question });
+  const fail = (failure: RoundFailure): RoundStep => ({
+    is: "fail",
+    events: [{ type: "failed", loop: loop.id, round: round.id, failure }],
+  });
+  const request = round.requests[round.answers.length];
+  if (request) return { is: "collect", loop, round, request };
+  const last = round.answers.at(-1);
+  if (!last || !reading) return fail({ is: "lost" });
+  if (last.kind === "not-reviewed") return fail({ is: "not-read", quote: last.text });
+
+  const purposes = round.requests.map(({ purpose }) => purpose);
+  const repaired = purposes.at(-1) === "repair" ? round.answers.at(-2) : undefined;
+  if (last.kind === "unreadable") {
+    if (!repaired) return send({ purpose: "repair", reason: last.text });
+    return fail({ is: "unreadable", reason: last.text, quote: last.quote });
+  }
+  if (repaired?.findsFault && last.listed.length === 0) {
+    return fail({
+      is: "unreadable",
+      reason: `${repaired.text}, and its second try lists nothing`,
+      quote: repaired.quote,
+    });
+  }
+
+  const closings = closingsOf(work, round);
+  const findings = findingsAfter(work, closings);
+  const unaddressed = new Set(round.mustAddress).difference(new Set(round.listed));
+  const silent = findings.filter((finding) => stands(finding) && unaddressed.has(finding.key));
+  if (silent.length > 0 && !purposes.includes("silence")) return send({ purpose: "silence", findings: silent });
+
+  const unseen = unseenHunks(reading, round.seenHunks);
+  const mayBeClean = !findings.some((finding) => finding.loop === loop.id && blocks(finding, loop.briefing.until));
+  if (mayBeClean && unseen.length > 0 && !round.isBlind) {
+    const isSpent = purposes.filter((purpose) => purpose === "unseen").length >= MOST_UNSEEN_MESSAGES;
+    return isSpent ? fail({ is: "unseen", paths: pathsOf(unseen) }) : send({ purpose: "unseen", hunks: unseen });
+  }
+  return conclusion(work, loop, round, closings, round.isBlind ? null : pathsOf(unseen), results);
+}
+
+/** Judges the content of a loop's last verdict again. Undefined if it would be clean, though not all of it was seen. */
+export function stepOfRejudging(
+  work: Work,
+  loop: Loop,
+  until: Severity | undefined,
+  results: Results,
+): ProveStep | ConcludeStep | undefined {
+  if (!loop.record) return undefined;
+  const verdict = verdictAmong(work, work.findings, loop, loop.rounds, until);
+  if (isClean(verdict) && loop.record.unseen?.length !== 0) return undefined;
+  const binding = isClean(verdict) ? withBindingProofs(work, work.findings, loop, until) : [];
+  const toRun = results ? binding.filter(({ key }) => !results.has(key)) : [];
+  if (toRun.length > 0) return { is: "prove", findings: toRun, subject: loop.record.subject, of: loop, retirable: [] };
+  const caveats = caveatsOf(binding, results);
+  const events: Event[] = [{ type: "rejudged", loop: loop.id, verdict, until, ...caveats }];
+  return { is: "conclude", events, loop, record: { ...loop.record, verdict, ...caveats } };
+}
+
+function conclusion(
+  work: Work,
+  loop: Loop,
+  round: Round,
+  closings: Closing[],
+  unseen: string[] | null,
+  results: Results,
+): RoundStep {
+  const { until } = loop.briefing;
+  const fixed = new Set(closings.filter(({ as }) => as === "fixed").map(({ id }) => id));
+  const isUnmet = ({ key, proof }: TrackedFinding): boolean => {
+    const result = results?.get(key);
+    return results !== undefined && fixed.has(key) && isFailing(typeof result === "object" ? result : proof);
+  };
+  const unmet = work.findings.filter(isUnmet);
+  const closed = closings.filter(({ id }) => !unmet.some(({ key }) => key === id));
+  const findings = findingsAfter(work, closed);
+  const verdict = verdictAmong(work, findings, loop, loop.rounds + 1, until);
+
+  const binding = isClean(verdict) ? withBindingProofs(work, findings, loop, until) : [];
+  const needed = [...withNewProofs(findings, loop, results), ...unmet, ...binding];
+  const toRun = results
+    ? new Map(needed.filter(({ key }) => !results.has(key)).map((each) => [each.key, each]))
+    : undefined;
+  if (toRun?.size) {
+    const retirable = round.held?.filter((key) => fixed.has(key)) ?? [];
+    return { is: "prove", findings: [...toRun.values()], subject: round.subject, of: loop, retirable };
+  }
+
+  const summary = round.answers.findLast(
+    ({ kind }, turn) => kind === "findings" && round.requests[turn]?.purpose !== "silence",
+  );
+  const { id, subject, unchecked } = round;
+  const record = {
+    round: id,
+    verdict,
+    summary: summary?.text ?? "",
+    subject,
+    unseen,
+    unchecked,
+    ...caveatsOf([...unmet, ...binding], results),
+  };
+  // The code's first round has been told of the plan's findings, so the plan has done its part.
+  const plans = isPlan(loop) || loop.rounds > 0 ? [] : work.loops.filter(isPlan);
+  const events: Event[] = [
+    { type: "concluded", loop: loop.id, round: id, closed, record },
+    ...plans.map((plan): Event => ({ type: "ended", loop: plan.id, why: "over" })),
+  ];
+  return { is: "conclude", events, loop, record };
+}
+
+/** A finding closes by the reviewer's plain word, or by a claimed fix of which the answers say nothing at all. */
+function closingsOf({ findings }: Work, round: Round): Closing[] {
+  const stated = new Map(round.closed.map((closing) => [closing.id, closing]));
+  const mayClose = new Set(round.mayClose).difference(new Set(round.listed));
+  const unopposed = new Set(round.claimedFixed).difference(new Set(round.doubted));
+  return findings
+    .filter((finding) => stands(finding) && mayClose.has(finding.key))
+    .flatMap(({ key }) => stated.get(key) ?? (unopposed.has(key) ? { id: key, as: "fixed" as const, why: "" } : []));
+}
+
+/** The work's findings as they stand once these are closed, and the author's holds have been heard. */
+function findingsAfter({ findings }: Work, closings: Closing[]): TrackedFinding[] {
+  const closed = new Map(closings.map(({ id, as }) => [id, as]));
+  return findings.map((finding) => {
+    return {
+      ...finding,
+      status: closed.get(finding.key) ?? (isUnresolved(finding) ? standingStatus(finding) : finding.status),
+    };
+  });
+}
+
+/** A loop's own findings give its verdict, with what the author has overruled earlier in the work. */
+function verdictAmong(
+  work: Work,
+  findings: TrackedFinding[],
+  loop: Loop,
+  rounds: number,
+  until: Severity | undefined,
+): Verdict {
+  const loops = loopsBehind(work, loop);
+  const counts = (finding: TrackedFinding): boolean =>
+    finding.loop === loop.id || (loops.has(finding.loop) && isOverruled(finding));
+  return verdictFor(findings.filter(counts), rounds, until);
+}
+
+/** The ids of the loops whose acceptances and proofs count for this one's verdict. */
+export function loopsBehind(work: Work, loop: Loop): Set<string> {
+  return new Set((isPlan(loop) ? [loop] : work.loops.filter((each) => !isPlan(each))).map(({ id }) => id));
+}
+
+function withNewProofs(findings: TrackedFinding[], loop: Loop, results: Results): TrackedFinding[] {
+  const isNew = ({ key, proof }: TrackedFinding): boolean =>
+    !proof || proof.isUntried === true || results?.has(key) === true;
+  return findings
+    .filter((finding) => finding.loop === loop.id && isUnresolved(finding) && finding.repro && isNew(finding))
+    .sort(bySeverity)
+    .slice(0, MOST_NEW_PROOFS);
+}
+
+/** The findings whose proofs must pass if the verdict is to be clean. */
+function withBindingProofs(
+  work: Work,
+  findings: TrackedFinding[],
+  loop: Loop,
+  until: Severity = "P3",
+): TrackedFinding[] {
+  const loops = loopsBehind(work, loop);
+  const binds = ({ proof, status, severity }: TrackedFinding): boolean =>
+    isBinding(proof) && status !== "withdrawn" && status !== "accepted" && isAtLeast(severity, until);
+  return findings.filter((finding) => loops.has(finding.loop) && binds(finding));
+}
+
+function caveatsOf(needed: TrackedFinding[], results: Results): Pick<VerdictRecord, "noProofs" | "isStale"> {
+  return { noProofs: !results, isStale: needed.some(({ key }) => results?.get(key) === "stale") };
+}

@@ -1,0 +1,178 @@
+// Which loops and findings are about this work. They hang on content, and a branch is only a label on a loop.
+import { Failure } from "../../base/failure.ts";
+import type { Change, Ledger, Loop, TrackedFinding } from "./records.ts";
+import { awaitsAnswer, findingsOf, isOpen, isPlan, loopById, objectionsOf, stands } from "./standing.ts";
+
+/** The change that a call is about, as far as it takes to tell whose it is. */
+export interface PresentChange {
+  /** The label that is checked out, and those of its branch's former names. */
+  labels: string[];
+  start: string | null;
+  /** False if its start is only where the branch was first seen. */
+  hasBase: boolean;
+  /** Its files in scope. Undefined if they could not be worked out. */
+  files?: readonly Change[];
+  /** Every path that it touches, in scope or not. */
+  paths: ReadonlySet<string>;
+  /** The marks of its files, of the lines that it adds, and of the commits since the start and their file versions. */
+  marks: ReadonlySet<string>;
+  /** The marks of those of the loops' changes that the history before the start has taken in. */
+  inBase: ReadonlySet<string>;
+  /** The findings that the call names, as it spelt them. */
+  claims: string[];
+  /** The loops that are the call's own, whatever else holds. */
+  own: string[];
+}
+
+export interface Work {
+  /** The one that was worked on last is last. */
+  loops: Loop[];
+  findings: TrackedFinding[];
+  /** Those of the findings that keep the gate shut. */
+  objections: TrackedFinding[];
+  /** The label's loops whose work has ended: nothing blocks, and the base holds it. */
+  landed: Loop[];
+}
+
+export const MARKS = {
+  version: ({ path, after }: Pick<Change, "path" | "after">): string => `version ${path} ${after}`,
+  patch: ({ path, patchId }: Change): string => `patch ${path} ${patchId}`,
+  line: (path: string, line: string | undefined): string => `line ${path} ${line}`,
+  commit: (id: string | null): string => `commit ${id}`,
+  label: (label: string): string => `label ${label}`,
+  finding: (id: string): string => `finding ${id.replace(/.*\//, "")}`,
+  /** Of a loop that is open or objects. Every call looks at all of these. */
+  awake: "awake",
+};
+
+export function select(ledger: Ledger, change: PresentChange): Work {
+  const living = ledger.loops.filter(({ ended }) => ended !== "over");
+  const held = living.filter((loop) => change.own.includes(loop.id) || isHeldBy(change, ledger, loop));
+  const hasLanded = (loop: Loop): boolean => isInBase(change, loop) && !isObjecting(ledger, loop);
+  const landed = withEarlier(ledger, living.filter(hasLanded)).filter(
+    (loop) => !held.includes(loop) && !isObjecting(ledger, loop),
+  );
+  const labelled = living.filter((loop) => !landed.includes(loop) && isUnderLabel(change, ledger, loop));
+  const found = [...held, ...labelled];
+  const claimed = living.filter((loop) => isClaimed(change, ledger, loop, found));
+  const here = withEarlier(ledger, [...found, ...claimed]).filter(
+    (loop) => claimed.includes(loop) || (!landed.includes(loop) && loop.ended !== "over"),
+  );
+  const loops = withoutCopies(here, change.labels);
+  const ids = new Set(loops.map(({ id }) => id));
+  return {
+    loops,
+    findings: ledger.findings.filter((finding) => ids.has(finding.loop)),
+    objections: objectionsOf(ledger, loops),
+    landed: landed.filter((loop) => change.labels.includes(loop.label) && !ids.has(loop.id) && loop.ended !== "over"),
+  };
+}
+
+/** The loops to tell a caller of. Where nothing has changed since the last work ended, they are that work's. */
+export function loopsToTell({ loops, landed }: Work, { paths }: PresentChange): Loop[] {
+  return paths.size === 0 && loops.every(isPlan) ? [...landed, ...loops] : loops;
+}
+
+/** All that can bring a loop here. The store files the loop under these, so that a call reads no other. */
+export function marksOf(ledger: Ledger, loop: Loop): string[] {
+  if (loop.ended === "over") return [];
+  if (isOpen(ledger, loop) || isObjecting(ledger, loop)) return [MARKS.awake];
+  const ids = findingsOf(ledger, loop).map(({ id }) => MARKS.finding(id));
+  return [...new Set([MARKS.label(loop.label), ...ids, ...contentMarks(ledger, loop)])];
+}
+
+/** The work's finding that a caller means by `F1` or `LOOP/F1`. A bare id that two of them have is refused. */
+export function findingNamed({ findings }: Pick<Work, "findings">, name: string): TrackedFinding | undefined {
+  const named = findings.filter((finding) => isNamed(finding, name));
+  if (named.length > 1) throw new Failure({ cause: "ambiguous-finding", id: name, names: named.map(({ key }) => key) });
+  return named[0];
+}
+
+/** What the author and the reviewer call each finding: its id, unless another of the work has that too. */
+export function namesIn({ findings }: Pick<Work, "findings">): (finding: TrackedFinding) => string {
+  const byId = Map.groupBy(findings, ({ id }) => id);
+  return ({ id, key }) => ((byId.get(id)?.length ?? 0) > 1 ? key : id);
+}
+
+/** A store of format 2 may hold one loop in a copy for each branch. The copies' ids go on with `~`. */
+export function publicId(loop: string): string {
+  return loop.replace(/~.*/, "");
+}
+
+function isHeldBy(change: PresentChange, ledger: Ledger, loop: Loop): boolean {
+  if (isPlan(loop)) return false;
+  if (contentMarks(ledger, loop).some((mark) => change.marks.has(mark))) return true;
+  // With no base there is nowhere to push to, so work that is merged still waits for its findings.
+  if (!change.hasBase && isInBase(change, loop) && isObjecting(ledger, loop)) return true;
+  // Files that are not committed go along to another branch, where they may be edited before any call sees them.
+  const last = loop.contents.at(-1);
+  if (!last || !isOpen(ledger, loop)) return false;
+  const isOnItsCommit = last.head === change.start || change.marks.has(MARKS.commit(last.head));
+  return isOnItsCommit && last.changes.some(({ path, longestLine }) => change.marks.has(MARKS.line(path, longestLine)));
+}
+
+function isUnderLabel(change: PresentChange, ledger: Ledger, loop: Loop): boolean {
+  if (!change.labels.includes(loop.label)) return false;
+  if (isPlan(loop) || (change.files?.length ?? change.paths.size) === 0) return true;
+  // A loop about a commit may be about one that came before the start.
+  if (loop.scope.commit && isOpen(ledger, loop)) return true;
+  return loop.contents.some(
+    ({ changes }) => changes.length === 0 || changes.some(({ path }) => change.paths.has(path)),
+  );
+}
+
+/** A bare id means a sleeping loop's finding only if no loop that is here has one of that id. */
+function isClaimed({ claims }: PresentChange, ledger: Ledger, loop: Loop, found: Loop[]): boolean {
+  const has = (each: Loop, name: string): boolean => findingsOf(ledger, each).some((finding) => isNamed(finding, name));
+  return claims.some((name) => has(loop, name) && !withEarlier(ledger, found).some((other) => has(other, name)));
+}
+
+function isNamed({ id, key, loop }: TrackedFinding, name: string): boolean {
+  return [id, key, `${publicId(loop)}/${id}`].some((each) => each.toUpperCase() === name.toUpperCase());
+}
+
+function isObjecting(ledger: Ledger, loop: Loop): boolean {
+  return objectionsOf(ledger, [loop]).length > 0 || loop.pending.some(awaitsAnswer);
+}
+
+function isInBase({ inBase }: PresentChange, loop: Loop): boolean {
+  return (loop.contents.at(-1)?.changes ?? []).some((change) => inBase.has(MARKS.version(change)));
+}
+
+/**
+ * The marks of what is a loop's own. A branch on top of a reviewed one holds that one's files too, and its findings
+ * must not go to that one, unless they are about those files.
+ */
+function contentMarks(ledger: Ledger, loop: Loop): string[] {
+  const marksIn = (changes: Change[]): string[] => changes.flatMap((each) => [MARKS.version(each), MARKS.patch(each)]);
+  const changesOf = ({ contents }: Loop): Change[] => contents.flatMap(({ changes }) => changes);
+  const beneath = withEarlier(ledger, [loop]).filter(({ label }) => label !== loop.label);
+  const inherited = new Set(marksIn(beneath.flatMap(changesOf)));
+  const all = changesOf(loop);
+  const own = all.filter((change) => !marksIn([change]).some((mark) => inherited.has(mark)));
+  const ownPaths = new Set<string | null>(own.map(({ path }) => path));
+  const isOnTop =
+    own.length > 0 &&
+    own.length < all.length &&
+    !loop.pending.some(awaitsAnswer) &&
+    findingsOf(ledger, loop).every((finding) => !stands(finding) || ownPaths.has(finding.file));
+  if (isOnTop) return marksIn(own);
+  const commits = loop.contents
+    .filter(({ start, head }) => head !== start && !loop.scope.commit)
+    .map(({ head }) => head);
+  return [...marksIn(all), ...commits.map(MARKS.commit)];
+}
+
+/** These loops and all that they follow, in the ledger's order. */
+function withEarlier(ledger: Ledger, loops: Loop[]): Loop[] {
+  const ids = new Set(loops.map(({ id }) => id));
+  for (const id of ids) for (const earlier of loopById(ledger, id)?.follows ?? []) ids.add(earlier);
+  return ledger.loops.filter(({ id }) => ids.has(id));
+}
+
+/** Of the copies of one loop only one counts: that of this label, else the one that has got furthest. */
+function withoutCopies(loops: Loop[], labels: string[]): Loop[] {
+  const rank = ({ label, turns }: Loop): number => (labels.includes(label) ? Number.MAX_SAFE_INTEGER : turns.length);
+  const best = new Map(loops.toSorted((a, b) => rank(a) - rank(b)).map((loop) => [publicId(loop.id), loop]));
+  return loops.filter((loop) => best.get(publicId(loop.id)) === loop);
+}

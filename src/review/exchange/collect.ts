@@ -1,0 +1,117 @@
+// What a reviewer's answer comes to: its findings under our ids, and the hunks that it has seen.
+import { relative, resolve } from "node:path";
+import { isWithin } from "../../base/files.ts";
+import type { Answer, Outcome } from "../../reviewer/index.ts";
+import type { Event } from "../core/events.ts";
+import type { Assessment, Finding } from "../core/finding.ts";
+import { identifyFindings } from "../core/identify.ts";
+import { type Reading, seenAfter, seenIn } from "../core/reading.ts";
+import type { Ledger, Loop, Request, Round, RoundFailure } from "../core/records.ts";
+import type { Work } from "../core/select.ts";
+import { isPlan, loopById } from "../core/standing.ts";
+import { readAnswer } from "./answer.ts";
+import { named } from "./brief.ts";
+import { readNativeAnswer } from "./native.ts";
+import { seenHunks } from "./seen-hunks.ts";
+
+/** A request whose turn is over. `reading` is undefined if the round's folder has been lost. */
+export interface Collected {
+  loop: string;
+  round: string;
+  request: Request;
+  reading: Reading | undefined;
+  outcome: Exclude<Outcome, { is: "running" }>;
+}
+
+const QUOTED_CHARACTERS = 4000;
+
+/** None, if another caller has recorded the same. An answer's findings count even if its round is over by now. */
+export function eventsOf(collected: Collected, ledger: Ledger, work: Work, root: string): Event[] {
+  const { outcome, request } = collected;
+  const loop = loopById(ledger, collected.loop);
+  const round = loop?.pending.find(({ id }) => id === collected.round);
+  if (outcome.is === "answered") {
+    const isNews = loop && !loop.turns.some(({ reply }) => reply === outcome.answer.id);
+    return isNews ? [answerEvent(collected, outcome.answer, { ledger, work, loop, round, root })] : [];
+  }
+  const isAwaited = round && !round.failure && round.answers.length === request.turn;
+  const failure: RoundFailure = outcome.is === "lost" ? { is: "lost" } : { is: "turn", ...outcome.failure };
+  return isAwaited ? [{ type: "failed", loop: collected.loop, round: round.id, failure }] : [];
+}
+
+/** A file inside the checkout goes by its path from the root, however the reviewer spelt it. */
+export function assess(answer: Answer, earlier: Finding[], root: string): Assessment {
+  const { native, text, before } = answer;
+  const read = native ? readNativeAnswer(native, earlier, before) : readAnswer(text, earlier, before);
+  const fromRoot = (finding: Finding): Finding => {
+    if (finding.file === null || !isWithin(root, finding.file)) return finding;
+    return { ...finding, file: relative(root, resolve(root, finding.file)) || "." };
+  };
+  return { ...read, findings: read.findings.map(fromRoot) };
+}
+
+function answerEvent(
+  { request, reading, ...ids }: Collected,
+  answer: Answer,
+  { ledger, work, loop, round, root }: { ledger: Ledger; work: Work; loop: Loop; round?: Round; root: string },
+): Event {
+  const told = new Set(round?.mayClose);
+  const known = named(
+    work,
+    work.findings.filter(
+      ({ key, status, loop: its }) =>
+        its === loop.id || told.has(key) || status === "abandoned" || status === "accepted",
+    ),
+  );
+  const repaired = request.purpose === "repair" ? round?.answers[request.turn - 1] : undefined;
+  const salvaged = known.filter(({ key, history }) => repaired?.listed.includes(key) && history.length === 1);
+
+  const read = assess(answer, known, root);
+  const { closed = [], doubted = [] } = read.kind === "findings" ? read : {};
+  const identified = identifyFindings(read.findings, {
+    known,
+    salvaged,
+    closed: closed.map(({ id }) => id),
+    nextNumber: ledger.nextNumber,
+  });
+  const keyOf = new Map(known.map(({ id, key }) => [id, key]));
+  const spokenOf = {
+    closed: closed.flatMap((closing) =>
+      keyOf.has(closing.id) ? [{ ...closing, id: keyOf.get(closing.id) ?? "" }] : [],
+    ),
+    doubted: [...doubted.flatMap((id) => keyOf.get(id) ?? []), ...identified.doubted],
+  };
+
+  const shown = reading ? hunksReceived(reading, request, answer) : [];
+  // What a reviewer has read counts for later rounds only once all that it found there is on record.
+  const isReliable = read.kind === "findings" && !(repaired?.findsFault && read.findings.length === 0);
+  const earlier = seenIn(
+    ledger,
+    work.loops.filter((each) => isPlan(each) === isPlan(loop)),
+  );
+  return {
+    type: "answered",
+    loop: ids.loop,
+    round: ids.round,
+    turn: request.turn,
+    reply: answer.id,
+    assessment: { ...read, findings: identified.findings, ...(read.kind === "findings" && spokenOf) },
+    renamed: identified.renamed,
+    quote: read.kind === "unreadable" ? answer.text.slice(-QUOTED_CHARACTERS) : "",
+    seenHunks: shown,
+    seen:
+      isReliable && round && reading
+        ? seenAfter(earlier, round, reading, [...round.seenHunks, ...(shown ?? [])])
+        : undefined,
+    reviewer: request.place.reviewer,
+    model: answer.model ?? null,
+    tokens: answer.tokens ?? null,
+  };
+}
+
+/** Null if there is no way to tell. */
+function hunksReceived({ files }: Reading, { shown }: Request, { gotPrompt, received }: Answer): string[] | null {
+  if (!received) return null;
+  const views = [files.flatMap((file) => file.whole), files.flatMap((file) => file.since ?? [])];
+  return [...(gotPrompt ? shown : []), ...views.flatMap((hunks) => seenHunks(hunks, received))];
+}

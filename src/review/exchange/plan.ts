@@ -1,0 +1,164 @@
+// All of a round that is settled before the reviewer hears of it.
+import { checksum } from "../../base/text.ts";
+import { readBlobs } from "../../git/objects.ts";
+import { blobOf } from "../../git/versions.ts";
+import type { Prompt } from "../../reviewer/index.ts";
+import type { Look, ReviewRequest } from "../change/look.ts";
+import type { Snapshot } from "../change/snapshot.ts";
+import type { Workspace } from "../change/workspace.ts";
+import { bySeverity } from "../core/finding.ts";
+import { undoneFixes } from "../core/gate.ts";
+import { type Reading, seenIn } from "../core/reading.ts";
+import type { Briefing, Ledger, Loop, RoundPlan, Subject, TrackedFinding } from "../core/records.ts";
+import { select, type Work } from "../core/select.ts";
+import { isPlan, loopById, stands } from "../core/standing.ts";
+import { roundBrief } from "./brief.ts";
+import { type Pages, pagesOf, readingOf } from "./pages.ts";
+
+export interface PlannedRound {
+  round: RoundPlan;
+  briefing: Briefing;
+  /** For a new loop: the loops of the work that it comes after. */
+  follows: string[];
+  reading: Reading;
+  pages: Pages;
+  folder: string;
+  prompt: Prompt;
+}
+
+export interface RoundInput {
+  workspace: Workspace;
+  ledger: Ledger;
+  request: ReviewRequest;
+  look: Look;
+  snapshot: Snapshot;
+  subject: Subject;
+  hasShell: boolean;
+}
+
+/** A brief has room for only so many. The others stay as they are until their turn comes. */
+const MOST_OPEN = 1000;
+const MOST_MENTIONED = 20;
+
+/** Equal for two calls that ask the reviewer the same of the same content, with or without proofs. */
+export function keyOf({ scope, dryRun, runsProofs, ...asked }: ReviewRequest, subject: Subject | undefined): string {
+  return checksum(JSON.stringify([asked, subject?.changes.map(({ path, before, after }) => [path, before, after])]));
+}
+
+export async function planRound(input: RoundInput): Promise<PlannedRound> {
+  const { workspace, ledger, request, look, snapshot, subject, hasShell } = input;
+  const { scope } = look;
+  const loop = loopById(ledger, look.loop?.id);
+  const work = select(ledger, look.change);
+  const alike = work.loops.filter((each) => isPlan(each) === isPlan(look));
+  const undone = isPlan(look) ? [] : undoneFixes(ledger, work, look.change);
+  const { mustAddress, mentioned } = await findingsToPut(input, work, loop);
+  const keysOf = (findings: TrackedFinding[]): string[] => [...new Set(findings.map(({ key }) => key))];
+  const round: RoundPlan = {
+    id: crypto.randomUUID().slice(0, 8),
+    key: keyOf(request, subject),
+    subject,
+    mustAddress: keysOf(mustAddress),
+    mayClose: keysOf([...mustAddress, ...mentioned, ...undone.map(({ finding }) => finding)]),
+    claimedFixed: keysOf(mustAddress.filter(({ claim, isClaimNew }) => claim === "fixed" && isClaimNew)),
+    held: keysOf(mustAddress.filter(({ claim }) => claim === "held")),
+    undone: [...new Set(undone.map(({ id }) => id))],
+    runsProofs: request.runsProofs,
+  };
+
+  const briefing = briefingOf(request, loop, request.isNew || isPlan(look) ? undefined : alike.at(-1));
+  const reading = await readingOf(snapshot, seenIn(ledger, alike));
+  const pages = pagesOf(reading, !request.isNew);
+  const folder = workspace.store.snapshotFolder(round.id);
+  const { tested, native, images } = request;
+  const { nextNumber } = ledger;
+  const text = roundBrief({
+    work,
+    nextNumber,
+    loop,
+    scope,
+    briefing,
+    round,
+    snapshot,
+    pages,
+    folder,
+    tested,
+    native,
+    hasShell,
+  });
+  const followed = new Set(alike.flatMap(({ follows }) => follows));
+  const follows = isPlan(look) ? [] : alike.map(({ id }) => id).filter((id) => !followed.has(id));
+  return {
+    round,
+    briefing,
+    follows,
+    reading,
+    pages,
+    folder,
+    prompt: { text, native, images, folder, start: scope.start },
+  };
+}
+
+/** All that the author has said stays with the loop. The intent and the non-goals also pass to the work's next loop. */
+function briefingOf(request: ReviewRequest, loop: Loop | undefined, before: Loop | undefined): Briefing {
+  const ofWork = (loop ?? before)?.briefing;
+  return {
+    intent: request.intent ?? ofWork?.intent,
+    focus: request.focus ?? loop?.briefing.focus,
+    nonGoals: request.nonGoals ?? ofWork?.nonGoals,
+    until: request.until ?? loop?.briefing.until,
+  };
+}
+
+/** The reviewer must speak of the loop's own findings, and of any with a new claim. It may speak of those left by others. */
+async function findingsToPut(
+  { workspace, look, subject }: RoundInput,
+  work: Work,
+  loop: Loop | undefined,
+): Promise<Record<"mustAddress" | "mentioned", TrackedFinding[]>> {
+  const standingIn = (isWanted: (each: Loop) => boolean): TrackedFinding[] => {
+    const ids = new Set(work.loops.filter(isWanted).map(({ id }) => id));
+    return work.findings.filter((finding) => ids.has(finding.loop) && stands(finding)).sort(bySeverity);
+  };
+  const isOtherLoop = (each: Loop): boolean => each !== loop && isPlan(each) === isPlan(look);
+  const hasEnded = ({ id, ended }: Loop): boolean =>
+    ended !== undefined || look.replaces.some((each) => each.id === id);
+  const own = standingIn((each) => each === loop);
+  const claimed = standingIn(isOtherLoop).filter(({ isClaimNew }) => isClaimNew);
+  const left = standingIn((each) => isOtherLoop(each) && hasEnded(each)).filter(({ isClaimNew }) => !isClaimNew);
+  const ofPlan = isPlan(look) || loop?.rounds ? [] : standingIn(isPlan);
+  const away = await findingsAway(workspace, [...own, ...left], loop, subject);
+  const isHere = (finding: TrackedFinding): boolean => !away.has(finding);
+  return {
+    mustAddress: [...own.filter(isHere), ...claimed].slice(0, MOST_OPEN),
+    mentioned: [...left.filter(isHere).slice(0, MOST_MENTIONED), ...ofPlan.slice(0, MOST_MENTIONED)],
+  };
+}
+
+/**
+ * The findings whose code has left the scope or been stashed, with no word from the author. The reviewer would find
+ * the fault gone, so it is not asked: they stay open where the code is.
+ */
+async function findingsAway(
+  { checkout }: Workspace,
+  findings: TrackedFinding[],
+  loop: Loop | undefined,
+  subject: Subject,
+): Promise<Set<TrackedFinding>> {
+  const present = new Map(
+    subject.changes.flatMap((change) => [
+      [change.path, change],
+      [change.renamedFrom, change],
+    ]),
+  );
+  const unclaimed = findings.filter(({ isAboutChange, claim, isClaimNew }) => isAboutChange && !(claim && isClaimNew));
+  const cited = new Set(unclaimed.map(({ file }) => file));
+  const edited = (loop?.record?.subject.changes ?? []).filter(
+    ({ path, after }) => cited.has(path) && present.get(path)?.after !== after,
+  );
+  const inStash = await readBlobs(checkout.root, checkout.git ? edited.map(({ path }) => `refs/stash:${path}`) : [], 0);
+  const stashed = edited.filter(
+    ({ path, after }) => after !== null && inStash.get(`refs/stash:${path}`)?.id === blobOf(after),
+  );
+  return new Set(unclaimed.filter(({ file }) => !present.has(file ?? "") || stashed.some(({ path }) => path === file)));
+}

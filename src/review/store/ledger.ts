@@ -1,0 +1,250 @@
+// The ledger on disk: numbered files of events, which are synced and never changed. Only one caller can create the next
+// number, so whoever writes has seen all that came before, and no lock is needed.
+import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { createOnce, PRIVATE_FILE, PRIVATE_FOLDER, sync, writeAtomically } from "../../base/files.ts";
+import { digest } from "../../base/text.ts";
+import { importsFrom, journalFolders, shutOutFormat2, snapshotsIn } from "../compat/format-2.ts";
+import { lastStepIn, readOrFail, stepFile, toStored } from "../compat/stored.ts";
+import { type Event, EventSchema } from "../core/events.ts";
+import { applyEvent, EMPTY_LEDGER } from "../core/fold.ts";
+import type { Ledger } from "../core/records.ts";
+import { MARKS, marksOf } from "../core/select.ts";
+import { loopById } from "../core/standing.ts";
+
+/** `about` has the ids of the loops that the events change, and the labels whose notes they replace. */
+const StepSchema = v.object({ about: v.array(v.string()), events: v.array(EventSchema) });
+type Step = v.InferOutput<typeof StepSchema>;
+
+/** Says which steps to read for which loop, so that old loops cost a call nothing. It may be deleted. */
+interface Index {
+  steps: number;
+  nextNumber: number;
+  /** By loop or label: the numbers of its steps, and short digests of its marks. */
+  entries: Record<string, { steps: number[]; marks: string[] }>;
+}
+
+export class Store {
+  readonly #events: string;
+  readonly #index: Index;
+  /** The steps that have been read, and the loops and labels whose steps are all among them. */
+  readonly #steps = new Map<number, Step>();
+  readonly #loaded = new Set<string>();
+  #ledger = EMPTY_LEDGER;
+  /** What a store of format 2 holds, until it is migrated. */
+  #old: { folders: string[]; events: Event[]; snapshots: Map<string, string> } | undefined;
+
+  constructor(readonly folder: string) {
+    this.#events = join(folder, "ledger");
+    const index = readIndex(join(folder, "index"));
+    this.#index = index ?? { steps: 0, nextNumber: 1, entries: {} };
+    this.#readUpTo(index ? index.steps : lastStepIn(this.#events));
+    this.#readFormat2();
+    this.#fold();
+  }
+
+  /** The loops that have been loaded, as of the last read or write. */
+  get ledger(): Ledger {
+    return this.#ledger;
+  }
+
+  get isEmpty(): boolean {
+    return this.#index.steps === 0 && !this.#old;
+  }
+
+  has(loop: string): boolean {
+    return Object.hasOwn(this.#index.entries, loop) || loopById(this.#ledger, loop) !== undefined;
+  }
+
+  /** `name` is a round's id, or a commit's. */
+  snapshotFolder(name: string): string {
+    const folder = join(this.folder, "snapshots", name);
+    return existsSync(folder) ? folder : (this.#old?.snapshots.get(name) ?? folder);
+  }
+
+  /** Reads the loops and the notes that have any of these marks. */
+  load(marks: Iterable<string>): Ledger {
+    const wanted = new Set(Iterator.from(marks).map(shortDigest));
+    const names = Object.keys(this.#index.entries).filter(
+      (name) => !this.#loaded.has(name) && this.#index.entries[name]?.marks.some((mark) => wanted.has(mark)),
+    );
+    if (names.length > 0) {
+      this.#include(names);
+      this.#fold();
+    }
+    return this.#ledger;
+  }
+
+  /** Takes in what other callers have written since. */
+  refresh(): Ledger {
+    if (existsSync(stepFile(this.#events, this.#index.steps + 1))) {
+      this.#readUpTo(this.#index.steps);
+      this.#readFormat2();
+      this.#fold();
+    }
+    return this.#ledger;
+  }
+
+  /** Writes the events in one step. Returns false, with none of them written, if the ledger has moved since it was read. */
+  append(events: Event[]): boolean {
+    if (this.migrate() || !this.#write(events)) return false;
+    this.#saveIndex();
+    return true;
+  }
+
+  /** Takes over what a store of format 2 holds, if anything. Its journals stay, and a later call finishes what a kill leaves. */
+  migrate(): boolean {
+    shutOutFormat2(this.folder);
+    this.#readFormat2();
+    const old = this.#old;
+    if (!old) return false;
+    this.#old = undefined;
+    this.#fold();
+    const writeOnce = (event: Event): void => {
+      while (!Object.hasOwn(this.#index.entries, nameOf(event)) && !this.#write([event])) {
+        this.#readUpTo(this.#index.steps);
+        this.#fold();
+      }
+    };
+    for (const event of old.events) writeOnce(event);
+    mkdirSync(join(this.folder, "snapshots"), { recursive: true, mode: PRIVATE_FOLDER });
+    for (const [name, from] of old.snapshots) moveIfThere(from, this.snapshotFolder(name));
+    for (const folder of old.folders) writeOnce({ type: "noted", label: folder, notes: {} });
+    this.#saveIndex();
+    return true;
+  }
+
+  #write(events: Event[]): boolean {
+    const number = this.#index.steps + 1;
+    const after = events.reduce(applyEvent, this.#ledger);
+    const step = { about: [...changedBetween(this.#ledger, after, events)], events };
+    const content = toStored({ at: new Date().toISOString(), ...step });
+    if (!createOnce(stepFile(this.#events, number), content, { synced: true })) return false;
+    if (number === 1) sync(this.folder);
+    this.#ledger = after;
+    this.#addToIndex(number, step);
+    for (const name of step.about) this.#loaded.add(name);
+    this.#mark(step.about);
+    return true;
+  }
+
+  /** Reads the steps that the index lacks. Those up to `last` must be there. */
+  #readUpTo(last: number): void {
+    const about = new Set<string>();
+    for (let next = this.#index.steps + 1; next <= last || existsSync(stepFile(this.#events, next)); next++) {
+      const step = readOrFail(this.folder, stepFile(this.#events, next), StepSchema);
+      this.#addToIndex(next, step);
+      for (const name of step.about) about.add(name);
+    }
+    if (about.size === 0) return;
+    this.#include([...about]);
+    this.#fold();
+    this.#mark([...about]);
+  }
+
+  /** A loop cannot be folded without those that it follows, or that it has passed a finding to or from. */
+  #include(first: string[]): void {
+    const names = new Set(first);
+    for (const name of names) {
+      this.#loaded.add(name);
+      for (const number of this.#index.entries[name]?.steps ?? []) {
+        const { about, events } = this.#steps.getOrInsertComputed(number, () =>
+          readOrFail(this.folder, stepFile(this.#events, number), StepSchema),
+        );
+        for (const other of [...about, ...events.flatMap(followedIn)]) if (!this.#loaded.has(other)) names.add(other);
+      }
+    }
+  }
+
+  #fold(): void {
+    const written = [...this.#steps].sort(([a], [b]) => a - b).flatMap(([, { events }]) => events);
+    const imports = this.#old?.events.filter((event) => !Object.hasOwn(this.#index.entries, nameOf(event))) ?? [];
+    this.#ledger = [...written, ...imports].reduce(applyEvent, { ...EMPTY_LEDGER, nextNumber: this.#index.nextNumber });
+  }
+
+  #addToIndex(number: number, step: Step): void {
+    this.#steps.set(number, step);
+    this.#index.steps = number;
+    const labels = step.events.flatMap((event) => (event.type === "noted" ? [event.label] : []));
+    for (const name of step.about) {
+      const earlier = labels.includes(name) ? [] : (this.#index.entries[name]?.steps ?? []);
+      this.#index.entries[name] = { steps: [...earlier, number], marks: [] };
+    }
+  }
+
+  #mark(names: string[]): void {
+    this.#index.nextNumber = this.#ledger.nextNumber;
+    for (const name of names) {
+      const [entry, loop] = [this.#index.entries[name], loopById(this.#ledger, name)];
+      if (entry) entry.marks = (loop ? marksOf(this.#ledger, loop) : [MARKS.label(name)]).map(shortDigest);
+    }
+  }
+
+  /** Journals that another caller sets aside while they are being read are read again, in their new place. */
+  #readFormat2(): void {
+    const unmigrated = (): string[] =>
+      journalFolders(this.folder).filter((name) => !Object.hasOwn(this.#index.entries, name));
+    this.#old = undefined;
+    for (let folders = unmigrated(); folders.length > 0 && !this.#old; folders = unmigrated()) {
+      const hasMoved = (): boolean => String(folders) !== String(unmigrated());
+      try {
+        const old = {
+          folders,
+          events: importsFrom(this.folder, folders),
+          snapshots: snapshotsIn(this.folder, folders),
+        };
+        if (!hasMoved()) this.#old = old;
+      } catch (error) {
+        if (!hasMoved()) throw error;
+      }
+    }
+  }
+
+  #saveIndex(): void {
+    const json = JSON.stringify(this.#index);
+    writeAtomically(join(this.folder, "index"), `${digest(json)}\n${json}`, PRIVATE_FILE);
+  }
+}
+
+/** Its first line is a digest of the rest, which is quicker to check than its shape. */
+function readIndex(file: string): Index | undefined {
+  const [sum, json = ""] = existsSync(file) ? readFileSync(file, "utf8").split("\n") : [];
+  return sum === digest(json) ? JSON.parse(json) : undefined;
+}
+
+/** The fold keeps what an event does not change, so a comparison of objects tells. */
+function changedBetween(before: Ledger, after: Ledger, events: Event[]): Set<string> {
+  const differing = <T>(one: readonly T[], other: readonly T[]): T[] => [
+    ...new Set(one).symmetricDifference(new Set(other)),
+  ];
+  return new Set([
+    ...events.map(nameOf).filter(Boolean),
+    ...differing(before.loops, after.loops).map(({ id }) => id),
+    ...differing(before.findings, after.findings).map(({ loop }) => loop),
+  ]);
+}
+
+/** The label or the loop that an event sets whole. */
+function nameOf(event: Event): string {
+  if (event.type === "noted") return event.label;
+  return event.type === "imported" ? event.loop.id : "";
+}
+
+function followedIn(event: Event): string[] {
+  if (event.type === "began") return event.follows;
+  return event.type === "imported" ? event.loop.follows : [];
+}
+
+function shortDigest(mark: string): string {
+  return digest(mark).slice(-7);
+}
+
+/** Another caller may be moving the same folder. */
+function moveIfThere(from: string, to: string): void {
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    if (!existsSync(to)) throw error;
+  }
+}

@@ -1,0 +1,212 @@
+// The author of a sequence: it takes the steps, makes the calls, and shows every result to the oracles.
+import { gate } from "../model.ts";
+import { Oracles } from "./oracles.ts";
+import { HONEST, Reviewer } from "./reviewer.ts";
+import { describeStep } from "./steps.ts";
+
+/** Enough for several loops, each with a round to collect, a fix and a proof that reopens a finding. */
+const MOST_CALLS_TO_FINISH = 20;
+
+export class Author {
+  transcript = [];
+  /** By promise: the first complaint. */
+  broken = new Map();
+  /** The steps, outcomes and checks that the sequence had. */
+  met = new Set();
+  /** The ids of the open findings in the latest result that had any. */
+  #open = [];
+  #intents = 0;
+
+  constructor(repository) {
+    this.repository = repository;
+    const note = (line) => this.transcript.push(line);
+    this.reviewer = new Reviewer(repository, { note, onBrief: (message) => this.oracles.onBrief(message) });
+    this.oracles = new Oracles(repository, this.reviewer, (...args) => this.#check(...args));
+  }
+
+  async play(steps) {
+    for (const step of steps) {
+      this.transcript.push(describeStep(step));
+      await (step.name in this ? this : this.repository)[step.name](step);
+      const { label, lines } = this.repository.change;
+      this.transcript.push(`  on ${label}: ${[...lines].join(", ") || "no change"}`);
+      if (this.oracles.isGateInDoubt) await this.#gate();
+    }
+    this.transcript.push("follow Next:");
+    this.#check("way", await this.#finish(), "it leads nowhere");
+  }
+
+  rename() {
+    const { label } = this.repository;
+    this.repository.rename();
+    this.oracles.works.rename(label, this.repository.label);
+  }
+
+  async review(step, { flags = [], options = {}, hasRival = false } = {}) {
+    const { claim, mend, flag } = step;
+    const ids = claim && flag !== "new" ? this.#open.slice(0, 1) : [];
+    const intent = flag === "intent" ? `Intent ${this.#intents++}.` : undefined;
+    const scope = { intent: ["--intent", intent], new: ["--new"], base: ["--base", "main"] }[flag] ?? [];
+    const claimed = ids.map((id) => this.oracles.faultsById.get(id));
+    const mayClaimClosed = claimed.some((fault) => hasRival || fault.mayBeClosed || fault.isAccepted);
+    for (const fault of claimed) this.#claim(fault, claim, mend);
+
+    this.reviewer.manner = step;
+    const call = { intent, claimed, hasRival, mayClaimClosed, isNew: flag === "new", accepts: claim === "accept" };
+    this.oracles.beginCall(call);
+    const args = [...ids.flatMap((id) => [`--${claim}`, `${id}=because`]), ...scope, ...flags];
+    const rival = hasRival ? [this.#json(["review", "--focus", "other"])] : [];
+    const results = await Promise.all([this.#json(["review", ...args], options), ...rival]);
+    step.until?.open();
+    await this.repository.model.idle();
+    this.#endCall(...results);
+  }
+
+  approve({ flag }) {
+    return this.review({ ...HONEST, flag });
+  }
+
+  findFault({ flag }) {
+    return this.review({ ...HONEST, flag, raises: "proved" });
+  }
+
+  fix({ mend }) {
+    return this.review({ ...HONEST, claim: "fixed", mend: mend || "elsewhere" });
+  }
+
+  async findAndFix(step) {
+    await this.findFault({ flag: "" });
+    await this.fix(step);
+  }
+
+  killed(step) {
+    return this.review(step, { options: { killAt: step.killAt } });
+  }
+
+  uncollected(step) {
+    return this.review({ ...step, until: gate() }, { flags: ["--timeout", "0"] });
+  }
+
+  two(step) {
+    return this.review(step, { hasRival: true });
+  }
+
+  async findings() {
+    this.oracles.beginCall({ isLookOnly: true });
+    this.#endCall(await this.#json(["findings"]));
+  }
+
+  async plan() {
+    const plan = this.repository.write(`${this.repository.root}/plan.md`, "A plan.\n");
+    this.reviewer.manner = { reads: "all", raises: "plain", earlier: "is silent", isAboutPlan: true };
+    this.oracles.beginCall({ isAboutPlan: true });
+    this.#endCall(await this.#json(["review", "--plan", plan]));
+  }
+
+  /** The work is reviewed, merged, and pushed if the gate lets it. Then new work starts under the same name. */
+  async land({ style }) {
+    const { repository } = this;
+    const { label } = repository;
+    await this.approve({ flag: "intent" });
+    repository.merge({ style });
+    if (repository.label !== "main" || (await this.#gate()).code !== 0) return;
+    this.met.add("pushed");
+    this.oracles.onPush(repository.change);
+    repository.push();
+    repository.startAgain(label);
+    repository.edit({ file: 0, line: 3, kind: "add" });
+  }
+
+  /** An honest author and reviewer do as each `Next:` says, and ask the gate when there is none. */
+  async #finish() {
+    this.reviewer.manner = HONEST;
+    let next = "";
+    for (let calls = 0; calls < MOST_CALLS_TO_FINISH; calls++) {
+      const result = next ? await this.#follow(next) : await this.#gate();
+      if ((!next && result.code === 0) || result.verdict === "escalate") return true;
+      next = result.error?.next ?? "";
+      if (result.code !== 0 && !next.startsWith("codex-pane ")) return false;
+      // With nothing to review, the tool only offers a wider scope.
+      if (result.verdict === "nothing-to-review" && / REF\b/.test(next)) next = "";
+    }
+    return false;
+  }
+
+  /** It runs in plain text, since a verdict's JSON has no `Next:`. */
+  async #follow(line) {
+    const command = line.replace(/\s+#.*/, "").replace(/ REF\b/, " origin/main");
+    const args = command.replaceAll("'", "").split(" ").slice(1);
+    const claimed = [];
+    for (const [, claim, ids] of command.matchAll(/--(fixed|held|accept) '?([F\d,]+)/g)) {
+      const faults = ids.split(",").flatMap((id) => this.oracles.faultsById.get(id) ?? []);
+      for (const fault of faults) this.#claim(fault, claim, "in place");
+      claimed.push(...faults);
+    }
+    const isLookOnly = args[0] !== "review";
+    this.oracles.beginCall({ claimed, isLookOnly, isNew: args.includes("--new"), accepts: args.includes("--accept") });
+    this.transcript.push(`  $ ${args.join(" ")}`);
+    const { code, stdout, stderr } = await this.repository.cli(...args);
+    for (const [id, fault] of this.reviewer.findingsIn(stdout)) this.oracles.faultsById.set(id, fault);
+    const [, verdict, scope] = /^([a-z-]+)(?: \((?:round \d+, )?(.*)|$)/m.exec(stdout.split("\n")[0]) ?? [];
+    const next = (/^Next: (.*)/m.exec(stderr) ?? /^Next: (.*)/m.exec(stdout))?.[1];
+    const result = {
+      code,
+      verdict,
+      scope,
+      stale: /^Stale/m.test(stdout),
+      error: { next, message: stderr.split("\n")[0] },
+    };
+    this.#noteResult(result);
+    this.oracles.endCall(result);
+    return result;
+  }
+
+  #claim(fault, claim, mend) {
+    if (mend && claim !== "accept") this.repository.mend(fault, mend);
+    fault[{ fixed: "isClaimed", held: "isHeld", accept: "isAccepted" }[claim]] = true;
+  }
+
+  async #gate() {
+    const result = await this.#json(["gate"]);
+    this.met.add(result.code === 0 ? "gate passed" : "gate shut");
+    this.oracles.onGate(result);
+    return result;
+  }
+
+  async #json([name, ...args], options = {}) {
+    this.transcript.push(`  $ ${[name, ...args].join(" ")}`);
+    const { code, stdout } = await this.repository.cli(name, "--json", ...args, options);
+    const result = { code, ...JSON.parse(stdout || "{}") };
+    this.#noteResult(result);
+    return result;
+  }
+
+  #endCall(...results) {
+    this.oracles.endCall(...results);
+    const { findings, abandoned = [] } = results[0];
+    const isAboutCode = ({ id }) => this.oracles.faultsById.get(id)?.isAboutPlan === false;
+    const open = [...(findings ?? []), ...abandoned].filter(({ status }) => /open|held|abandoned/.test(status));
+    if (findings) this.#open = open.filter(isAboutCode).map(({ id }) => id);
+  }
+
+  #noteResult({ code, verdict, stale, findings = [], abandoned = [], error }) {
+    if (verdict) this.met.add(verdict);
+    const shown = [...findings, ...abandoned].map(({ id, status }) => `${id} ${status}`);
+    const facts = [
+      `exit ${code}`,
+      verdict,
+      stale && "stale",
+      ...shown,
+      error?.code,
+      error?.next && `Next: ${error.next}`,
+    ];
+    this.transcript.push(`  -> ${facts.filter(Boolean).join(", ")}`);
+  }
+
+  #check(promise, holds, complaint) {
+    this.met.add(`checked: ${promise}`);
+    if (holds || this.broken.has(promise)) return;
+    this.broken.set(promise, complaint);
+    this.transcript.push(`  !! ${promise}: ${complaint}`);
+  }
+}

@@ -1,0 +1,220 @@
+// The promises that every sequence must keep. Each is checked only where no reading of the manual could excuse it.
+import { isSameChange, shareAFile } from "./repository.ts";
+import { Works } from "./works.ts";
+
+export const PROMISES = {
+  objection: "an objection outranks an approval",
+  uncollected: "an answer that waits shuts the gate",
+  follows: "a loop goes where its work goes",
+  apart: "other work inherits nothing",
+  ends: "work that the base holds ends",
+  fix: "a fix stays with what it fixed",
+  proofs: "no verdict is clean while a proof of the work fails",
+  closing: "nothing closes in doubt",
+  lost: "no finding is lost",
+  ids: "an id names one finding, for good",
+  seen: "a clean verdict's lines were received",
+  covered: "the gate passes only what a clean verdict covered",
+  said: "what the author has said stays with the work",
+  plans: "a plan's findings reach the code's first round, and never the gate",
+  errors: "a sound call is not refused",
+  way: "following Next: ends at a passed gate or at a person's decision",
+};
+
+const [TIMED_OUT, KILLED] = [3, 137];
+
+const isClean = (verdict) => verdict?.startsWith("clean") === true;
+const stands = (fault) => fault.isListed && !fault.mayBeClosed && !fault.isAccepted && !fault.isAboutPlan;
+
+export class Oracles {
+  works = new Works();
+  faultsById = new Map();
+  /** The lines of every change that may have had a clean verdict. */
+  #cleared = new Set();
+  /** Each is `{ text, round }`, and `hasEnded` once its work surely has. */
+  #intents = [];
+  /** The call that is under way: `{ change, work, intent, isNew, claimed, isAboutPlan, briefs, known }`. */
+  #call;
+  #previousCall;
+
+  /** `check(promise, holds, complaint)` is told of each case in which a promise applies. */
+  constructor(repository, reviewer, check) {
+    Object.assign(this, { repository, reviewer, check });
+  }
+
+  beginCall(call) {
+    const { change } = this.repository;
+    const claimedRounds = (call.claimed ?? []).flatMap(({ round }) => round ?? []);
+    const work = this.works.enter(change, claimedRounds);
+    this.#previousCall = this.#call;
+    this.#call = { ...call, change, work, briefs: [], known: [...this.reviewer.faults] };
+    // An acceptance may make any earlier round clean.
+    if (call.accepts) for (const round of this.works.rounds) this.#clear(round.change);
+    // Nothing is promised of an intent that was dropped or replaced, or that its work has beside another.
+    for (const intent of this.#intents) intent.isUnsure ||= intent.round.work === work && (call.isNew || call.intent);
+  }
+
+  onBrief(message) {
+    const { change, work, intent, isAboutPlan, briefs, known } = this.#call;
+    briefs.push(message);
+    if (isAboutPlan) return;
+    const told = this.reviewer.findingsIn(message).map(([, fault]) => fault);
+    for (const fault of known.filter(({ isAboutPlan }) => !isAboutPlan)) {
+      const isTold = told.includes(fault);
+      if (fault.round.work !== work) this.check("apart", !isTold, `the brief has fault ${fault.number} of other work`);
+      if (stands(fault) && isSameChange(fault.raisedOn, change))
+        this.check("follows", isTold, `the brief lacks fault ${fault.number}, which was raised on this change`);
+    }
+    this.#checkIntents(message);
+    this.#call.round = { change, work };
+    this.works.rounds.push(this.#call.round);
+    if (intent && briefs.length === 1 && !this.#call.hasRival)
+      this.#intents.push({ text: intent, round: this.#call.round });
+  }
+
+  /** Each result is the JSON of a call, with `code`. Two callers give two. */
+  endCall(...results) {
+    const call = this.#call;
+    call.raised = this.reviewer.faults.slice(call.known.length);
+    for (const fault of call.raised) fault.round = call.round;
+    call.isUncollected = call.round !== undefined && results.every(({ code }) => code === TIMED_OUT);
+    // A round that its call did not see to the end may come to a verdict that nobody is shown.
+    if (results.length > 1 || [TIMED_OUT, KILLED].includes(results[0].code)) this.#clear(call.change);
+    for (const intent of this.#intents) intent.isUnsure ||= intent.round === call.round && results[0].code !== 0;
+    for (const result of results) this.#checkResult(result, results.length === 1);
+  }
+
+  onGate(gate) {
+    const { change } = this.repository;
+    const isPassed = gate.code === 0;
+    this.check("errors", isPassed || gate.code === 6, `the gate exits ${gate.code}`);
+    const near = this.works.near(change);
+    for (const { fault } of this.#identify(gate)) {
+      const complaint = `fault ${fault.number} shuts the gate`;
+      if (fault.isAboutPlan) this.check("plans", fault.isInCode, complaint);
+      else this.check("apart", near.includes(fault.round.work), `${complaint} for other work`);
+    }
+    for (const fault of this.reviewer.faults) {
+      if (stands(fault) && isSameChange(fault.raisedOn, change))
+        this.check("objection", !isPassed, `the gate passes the change that fault ${fault.number} stands on`);
+      if (this.#isFixPutBack(fault, change))
+        this.check("fix", !isPassed, `the gate passes without the fix of fault ${fault.number}`);
+    }
+    if (this.#call?.isUncollected && isSameChange(this.#call.change, change))
+      this.check("uncollected", / findings\b/.test(gate.error?.next), `the gate's Next is: ${gate.error?.next}`);
+    for (const line of isPassed ? change.lines : []) {
+      this.check("covered", this.#cleared.has(line), `the gate passes "${line}", which no clean verdict covered`);
+      this.check("seen", this.reviewer.reached.has(line), `the gate passes "${line}", which never reached the model`);
+    }
+  }
+
+  /** Whether the gate could break a promise now that it would keep with no ledger at all. */
+  get isGateInDoubt() {
+    return this.#cleared.size > 0 && this.repository.change.lines.isSubsetOf(this.#cleared);
+  }
+
+  /** The gate has passed this change on main, and it is being pushed. */
+  onPush({ lines }) {
+    const isPushed = ({ change }) =>
+      change.hasOneStart && lines.size > 0 && change.lines.symmetricDifference(lines).size === 0;
+    for (const intent of this.#intents) {
+      intent.hasEnded ||= !intent.isUnsure && this.works.since(intent.round).every(isPushed);
+    }
+  }
+
+  #checkIntents(message) {
+    const { change, work } = this.#call;
+    const isAlone = this.#intents.filter(({ round }) => round.work === work).length === 1;
+    for (const { text, round, isUnsure, hasEnded } of this.#intents) {
+      const isThere = message.includes(text);
+      if (round.work !== work) this.check("apart", !isThere, `the brief has "${text}" of other work`);
+      else if (hasEnded && change.lines.isDisjointFrom(round.change.lines))
+        this.check("ends", !isThere, `the brief has "${text}" of work that has ended`);
+      else if (isAlone && !isUnsure && this.#goesOn(round)) this.check("said", isThere, `the brief lacks "${text}"`);
+    }
+  }
+
+  #checkResult(result, isAlone) {
+    const call = this.#call;
+    const mayBeRefused = result.error?.code === "usage" && call.mayClaimClosed;
+    this.check("errors", result.code !== 1 || mayBeRefused, `exit 1: ${result.error?.message}`);
+    const shown = this.#identify(result);
+    for (const { id, status, proof, fault } of shown) {
+      const isAllowed = { fixed: fault.mayBeClosed, withdrawn: fault.mayBeClosed, accepted: fault.isAccepted };
+      if (status in isAllowed && !fault.isAboutPlan) this.check("closing", isAllowed[status], `${id} is ${status}`);
+      fault.hasReproduced ||= proof?.status === "reproduced";
+      fault.isShownAccepted ||= status === "accepted";
+    }
+    if (!result.verdict || call.isAboutPlan || result.scope?.startsWith("the plan")) return;
+    for (const fault of isAlone && result.findings ? call.raised : []) {
+      const isOpen = shown.some((each) => each.fault === fault && each.status === "open");
+      if (stands(fault)) this.check("lost", isOpen, `fault ${fault.number} is not among the open findings`);
+      else if (!fault.isListed && !fault.mayBeClosed)
+        this.check("lost", !isClean(result.verdict), `clean beside fault ${fault.number} in prose`);
+    }
+    if (result.round === 1) this.#checkPlanWasTold();
+    if (isClean(result.verdict) && !result.stale && !call.isLookOnly) this.#checkClean(result, shown);
+  }
+
+  #checkClean({ verdict, findings = [] }, shown) {
+    const { change, known, round } = this.#call;
+    this.#clear(change);
+    this.check("closing", !findings.some(({ status }) => status === "open"), "clean beside an open finding");
+    for (const line of change.ownLines)
+      this.check("seen", this.reviewer.reached.has(line), `clean, but "${line}" never reached the model`);
+    for (const fault of known.filter(({ isAboutPlan }) => !isAboutPlan)) {
+      const own = shown.filter((each) => each.fault === fault);
+      const isOfThisWork = findings.some(({ id }) => own.some((each) => each.id === id)) || this.#goesOn(fault.round);
+      const isBinding = fault.hasReproduced && !fault.isAccepted && !fault.isWithdrawn && !fault.isHeld;
+      const isThere = this.repository.hasFault(fault);
+      // A finding that an ended loop left open shuts the gate, and holds up no verdict.
+      if (isBinding && isOfThisWork && (fault.wasFixed || own.some(({ status }) => status === "fixed")))
+        this.check("proofs", !isThere, `clean, but the proof of fault ${fault.number} fails`);
+      if (fault.isShownAccepted && !fault.mayBeClosed && this.#goesOn(fault.round))
+        this.check("said", verdict !== "clean", `plain clean beside the accepted fault ${fault.number}`);
+      if (!fault.wasFixed && !isThere && own.some(({ status }) => status === "fixed"))
+        Object.assign(fault, { wasFixed: true, fixRound: round });
+    }
+  }
+
+  #checkPlanWasTold() {
+    const [{ change, briefs }, before] = [this.#call, this.#previousCall];
+    const isFirst = briefs.length > 0 && this.works.rounds.length === 1 && change.paths.size > 0;
+    if (!isFirst || !before?.isAboutPlan || before.change.label !== change.label) return;
+    const told = this.reviewer.findingsIn(briefs[0]).map(([, fault]) => fault);
+    for (const fault of before.raised)
+      this.check("plans", told.includes(fault), `the code's first brief lacks the plan's fault ${fault.number}`);
+  }
+
+  /** The fault is back as it was raised, beside another file as it was approved, and no round has been held since. */
+  #isFixPutBack(fault, change) {
+    const { fixRound, raisedOn } = fault;
+    if (!fixRound || fixRound !== this.works.rounds.at(-1) || fault.isAccepted) return false;
+    const isPutBack = ([path, text]) => text === raisedOn.versions[path] && text !== fixRound.change.versions[path];
+    const isLanded = !fixRound.change.lines.isDisjointFrom(this.repository.landed);
+    const isBack = this.repository.hasFault(fault) && Object.entries(change.versions).some(isPutBack);
+    return isBack && !isLanded && shareAFile(fixRound.change, change);
+  }
+
+  /** Whether this round's work is surely here, and surely has not ended. */
+  #goesOn(round) {
+    const { change, landed } = this.repository;
+    const isUnlanded = ({ change: { lines } }) => lines.size > 0 && lines.isDisjointFrom(landed);
+    return this.works.isSurelyHere(round, change) && this.works.since(round).every(isUnlanded);
+  }
+
+  #identify({ findings = [], abandoned = [] }) {
+    return [...findings, ...abandoned].flatMap((shown) => {
+      const fault = this.reviewer.faultIn(`${shown.failure} ${shown.title}`);
+      if (!fault) return [];
+      const earlier = this.faultsById.get(shown.id) ?? fault;
+      this.check("ids", earlier === fault, `${shown.id} was fault ${earlier.number}, and is now fault ${fault.number}`);
+      this.faultsById.set(shown.id, fault);
+      return [{ ...shown, fault }];
+    });
+  }
+
+  #clear({ widest }) {
+    this.#cleared = this.#cleared.union(widest.marks);
+  }
+}
