@@ -44,11 +44,17 @@ interface Sized extends Marked {
   mode?: string;
 }
 
-export async function takeSnapshot(workspace: Workspace, scope: PresentScope): Promise<Snapshot> {
+/** With `unlimited` no scope is refused for its size. Its patches have no hunks past the limit. */
+export async function takeSnapshot(
+  workspace: Workspace,
+  scope: PresentScope,
+  { unlimited = false } = {},
+): Promise<Snapshot> {
+  const limit: Limit = unlimited ? () => {} : refuseIfOver;
   const scratch = new ScratchRepository(workspace.checkout, objectFolders(workspace.store));
   try {
-    const content = await (scope.kind === "plan" ? ofPlan : ofCode)(workspace, scope, scratch);
-    refuseIfOver(
+    const content = await (scope.kind === "plan" ? ofPlan : ofCode)(workspace, scope, scratch, limit);
+    limit(
       "bytes",
       content.patches.map(({ path, bytes }) => [path, bytes]),
     );
@@ -59,6 +65,7 @@ export async function takeSnapshot(workspace: Workspace, scope: PresentScope): P
   }
 }
 
+type Limit = typeof refuseIfOver;
 type SnapshotContent = Pick<Snapshot, "patches" | "skipped" | "rules" | "partlyStaged">;
 
 /** A plan is shown as a new file, so that all of it must be read. */
@@ -76,7 +83,12 @@ async function ofPlan(
   return { patches: await patchesOf(scratch, pairs), skipped: [], rules, partlyStaged: [] };
 }
 
-async function ofCode(workspace: Workspace, scope: PresentScope, scratch: ScratchRepository): Promise<SnapshotContent> {
+async function ofCode(
+  workspace: Workspace,
+  scope: PresentScope,
+  scratch: ScratchRepository,
+  limit: Limit,
+): Promise<SnapshotContent> {
   const skipped: Skipped[] = [];
   const without = <T extends Marked>(files: T[], reasonFor: (file: T) => string | undefined): T[] =>
     files.filter((file) => {
@@ -95,13 +107,13 @@ async function ofCode(workspace: Workspace, scope: PresentScope, scratch: Scratc
   const scripts = await scriptsNamedAsSecrets(workspace, candidates);
   const named = without(marked, ({ path }) => reasonByName(path, scripts.has(path)));
   const readable = without(named, ({ path }) => reasonByAttributes(attributes.get(path)));
-  refuseIfOver(
+  limit(
     "files",
     readable.map(({ path }) => [path, 1]),
   );
 
   const files = without(await withContent(workspace, scope, readable), reasonByContent);
-  refuseIfOver("bytes", leastPatchSizes(files));
+  limit("bytes", leastPatchSizes(files));
   const pairs = await storeAll(workspace, scratch, files);
   for (const { path, changedInside } of files)
     if (changedInside) skipped.push({ path: `${path}/`, reason: "nested repository" });
