@@ -3,12 +3,13 @@ import { cpus } from "node:os";
 import { CODEX_VERSION } from "../../test/support/programs.ts";
 import { Rig } from "../../test/support/rig.ts";
 import * as copy from "./bench/copy.ts";
+import * as ledger from "./bench/ledger.ts";
 import * as pane from "./bench/pane.ts";
 import * as review from "./bench/review.ts";
 import * as secrets from "./bench/secrets.ts";
 import { RUNS } from "./bench/timing.ts";
 
-const MEASURES = { ...review, ...pane, ...secrets, ...copy };
+const MEASURES = { ...review, ...ledger, ...pane, ...secrets, ...copy };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
 if (!names.every((name) => Object.hasOwn(MEASURES, name))) {

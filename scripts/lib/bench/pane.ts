@@ -1,53 +1,14 @@
 // Measures of the pane.
-import { appendFileSync, readFileSync, statSync, watch } from "node:fs";
+import { appendFileSync, statSync } from "node:fs";
 import { gate } from "../../../test/support/model.ts";
 import { EXECUTABLE } from "../../../test/support/programs.ts";
 import { Rig } from "../../../test/support/rig.ts";
-import { added, askOnce, compare, hidingSecretsIn, megabytes, startPeer, time } from "./timing.ts";
+import { added, askOnce, compare, megabytes, sameProfile, startPeer, time } from "./timing.ts";
 
 export async function ask(rig) {
   const peer = await startPeer(rig);
   const sides = [askOnce(rig), added(rig, "Fine.", () => peer("Is it fine?"))];
   return await compare(sides, "added to the model's time; codex exec resume --last");
-}
-
-/** Codex starts a sandbox before each turn if any file is denied to it. Here neither side has such a file, then both. */
-export async function alike(rig) {
-  await using hiding = new Rig();
-  const [plain, confined] = [await startPeer(rig), await startPeer(hiding, { hidesSecrets: true })];
-  const ours = added(rig, "Fine.", () => rig.ok("ask", "--sandbox", "workspace-write", "Is it fine?"));
-  const peer = (each, exec) => added(each, "Fine.", () => exec("Is it fine?"));
-  const neither = await compare([ours, peer(rig, plain)], "ask and the peer, neither hiding secrets");
-  return `${neither}\n       ${await compare([askOnce(hiding), peer(hiding, confined)], "both hiding them")}`;
-}
-
-/** Nothing of ours runs: a paste, and the end of the turn in the log. */
-export async function floor(rig) {
-  const [{ pane }, peer] = [await rig.json("ask", "Hello"), await startPeer(rig)];
-  const [log] = rig.logs();
-  const bare = async () => {
-    const [offset, ended] = [statSync(log).size, gate()];
-    const watcher = watch(log, () => readFileSync(log).includes('"task_complete"', offset) && ended.open());
-    rig.tmux(
-      "set-buffer",
-      "Is it fine?",
-      ";",
-      "paste-buffer",
-      "-p",
-      "-d",
-      "-t",
-      pane,
-      ";",
-      "send-keys",
-      "-t",
-      pane,
-      "Enter",
-    );
-    await ended;
-    watcher.close();
-  };
-  const sides = [added(rig, "Fine.", bare), added(rig, "Fine.", () => peer("Is it fine?"))];
-  return await compare(sides, "a bare paste into the TUI; the peer");
 }
 
 export async function ensure(rig) {
@@ -59,7 +20,8 @@ export async function ensure(rig) {
   };
   // Tmux itself signals the title, so no polling slows this side.
   const ready = "if-shell -F '#{m:Ready | *,#{pane_title}}' 'wait-for -S ready ; set-hook -gu pane-title-changed'";
-  const bare = (settings) => async () => {
+  const settings = sameProfile(rig);
+  const bare = async () => {
     rig.tmux("set-hook", "-g", "pane-title-changed", ready);
     const session = ["new-session", "-d", "-s", "bare", "-x", "220", "-y", "50", "-c", rig.repo];
     const codex = [rig.codex, "--no-alt-screen", "-c", 'tui.terminal_title=["run-state","thread-id"]', ...settings];
@@ -67,11 +29,7 @@ export async function ensure(rig) {
     rig.tmux("kill-session", "-t", "bare");
     return ms;
   };
-  const results = [
-    await compare([ours, bare([])], "cold; Codex to Ready in a bare pane"),
-    await compare([ours, bare(hidingSecretsIn(rig.repo))], "the same, with a Codex that hides secrets too"),
-  ];
-  return results.join("\n       ");
+  return await compare([ours, bare], "cold; Codex with the same profile, to Ready in a bare pane");
 }
 
 export async function long(rig) {

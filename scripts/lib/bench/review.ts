@@ -1,22 +1,18 @@
 // Measures of the review loop.
 import { closing, finding, listing, sourceLines } from "../../../test/support/answers.ts";
 import { Rig } from "../../../test/support/rig.ts";
-import { added, compare, medians, megabytes, startPeer, time } from "./timing.ts";
+import { added, compare, medians, megabytes, reviewOnce, startPeer, time } from "./timing.ts";
 
 const FAULT = listing(finding("F1"));
 
 export async function review(rig) {
   rig.write("a.ts", "changed\n");
-  await using hiding = new Rig();
   const brief = await rig.ok("review", "--dry-run");
-  const [plain, confined] = [await startPeer(rig), await startPeer(hiding, { hidesSecrets: true })];
-  const against = (each, peer, description) =>
-    compare([reviewOnce(rig), added(each, FAULT, () => peer(brief))], description);
-  const results = [
-    await against(rig, plain, "added to the model's time; the peer with the same brief"),
-    await against(hiding, confined, "the same, with a peer that hides secrets too"),
-  ];
-  return results.join("\n       ");
+  const peer = await startPeer(rig);
+  return compare(
+    [reviewOnce(rig), added(rig, FAULT, () => peer(brief))],
+    "added to the model's time; the peer with the same brief",
+  );
 }
 
 export async function bytes(rig) {
@@ -81,33 +77,6 @@ export async function large(rig) {
   return `${shown.join(", ")}, against ${status.toFixed(0)} ms (git status, with 50,000 files)`;
 }
 
-/** Every loop is a real one, and all are on the branch that is measured. */
-export async function ended(rig) {
-  await using young = new Rig();
-  for (const [each, loops] of [
-    [young, 0],
-    [rig, 1000],
-  ]) {
-    each.sh("git checkout -qb topic");
-    each.model.otherwise = () => [listing()];
-    for (let loop = 0; loop < loops; loop++) {
-      each.model.requests.length = 0;
-      each.write("a.ts", `loop ${loop}\n`);
-      each.model.willRead(listing());
-      await each.ok("review", ...(loop % 25 === 0 ? ["--fresh"] : []));
-    }
-    each.write("a.ts", "changed\n");
-    await each.ok("ensure", "--fresh");
-  }
-  const both = (side) => [side(rig), side(young)];
-  const timed = (command) => both((each) => () => time(() => each.cli(command)));
-  const times = await medians([...both(reviewOnce), ...timed("findings"), ...timed("gate")]);
-  const shown = ["review", "findings", "gate"].map(
-    (name, i) => `${name} ${(times[2 * i] / times[2 * i + 1]).toFixed(2)}×`,
-  );
-  return `${shown.join(", ")} (beside 1,000 ended loops; beside none)`;
-}
-
 export async function scale(rig) {
   await using usual = new Rig();
   writeChange(usual, 20, 50);
@@ -145,10 +114,6 @@ export async function memory(rig) {
   return Object.entries(peaks)
     .map((entry) => entry.join(": "))
     .join("\n       ");
-}
-
-function reviewOnce(rig) {
-  return added(rig, FAULT, () => rig.ok("review", "--new"));
 }
 
 function writeChange(rig, files, lines) {

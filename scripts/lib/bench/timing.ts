@@ -1,11 +1,16 @@
 // How two sides are compared. They run in turn, so that a busy machine slows both alike.
+import { dirname } from "node:path";
+import { HOME_SECRETS } from "../../../src/base/secrets.ts";
+import { toToml } from "../../../src/codex/config.ts";
+import { finding, listing } from "../../../test/support/answers.ts";
+
 export const RUNS = 21;
 const MODEL_MS = 1000;
 
 /** The peer has a checkout of its own, since `--last` goes by the folder. */
-export async function startPeer(rig, { hidesSecrets = false } = {}) {
+export async function startPeer(rig) {
   const cwd = rig.makeRepo("peer");
-  const settings = hidesSecrets ? hidingSecretsIn(cwd) : [];
+  const settings = sameProfile(rig);
   const exec = async (...args) => {
     const { code, stderr } = await rig.spawn([rig.codex, "exec", ...settings, ...args], { cwd, stdin: "" });
     if (code !== 0) throw new Error(stderr);
@@ -14,14 +19,20 @@ export async function startPeer(rig, { hidesSecrets = false } = {}) {
   return (message) => exec("resume", "--last", message);
 }
 
-/** Codex's arguments for the least profile that denies it a file. */
-export function hidingSecretsIn(folder) {
-  const profile = `permissions.p={filesystem={":root"="read","${folder}/**/.env"="none"}}`;
-  return ["-c", profile, "-c", 'default_permissions="p"'];
+/** Codex's arguments for a profile like the reviewer's: the same files are hidden, and one folder is writable. */
+export function sameProfile(rig) {
+  const hidden = HOME_SECRETS.map((path) => [`${rig.home}/${path}`, "none"]);
+  const scratch = dirname(rig.write(`${rig.root}/scratch/file`, ""));
+  const filesystem = { ":root": "read", ...Object.fromEntries(hidden), [scratch]: "write" };
+  return ["-c", `permissions.p=${toToml({ filesystem })}`, "-c", 'default_permissions="p"'];
 }
 
 export function askOnce(rig) {
   return added(rig, "Fine.", () => rig.ok("ask", "Is it fine?"));
+}
+
+export function reviewOnce(rig) {
+  return added(rig, listing(finding("F1")), () => rig.ok("review", "--new"));
 }
 
 /** A side whose time is that of the call, less what the model took. */
