@@ -1,7 +1,7 @@
 // Which loops and findings are about this work. They hang on content, and a branch is only a label on a loop.
 import { Failure } from "../../base/failure.ts";
 import type { Change, Ledger, Loop, TrackedFinding } from "./records.ts";
-import { awaitsAnswer, findingsOf, isOpen, isPlan, loopById, objectionsOf, stands } from "./standing.ts";
+import { awaitsAnswer, findingsOf, isOpen, isPlan, objectionsOf, stands } from "./standing.ts";
 
 /** The change that a call is about, as far as it takes to tell whose it is. */
 export interface PresentChange {
@@ -53,7 +53,7 @@ export function select(ledger: Ledger, change: PresentChange): Work {
     (loop) => !held.includes(loop) && !isObjecting(ledger, loop),
   );
   const labelled = living.filter((loop) => !landed.includes(loop) && isUnderLabel(change, ledger, loop));
-  const found = [...held, ...labelled];
+  const found = withEarlier(ledger, [...held, ...labelled]);
   const claimed = living.filter((loop) => isClaimed(change, ledger, loop, found));
   const here = withEarlier(ledger, [...found, ...claimed]).filter(
     (loop) => claimed.includes(loop) || (!landed.includes(loop) && loop.ended !== "over"),
@@ -124,7 +124,7 @@ function isUnderLabel(change: PresentChange, ledger: Ledger, loop: Loop): boolea
 /** A bare id means a sleeping loop's finding only if no loop that is here has one of that id. */
 function isClaimed({ claims }: PresentChange, ledger: Ledger, loop: Loop, found: Loop[]): boolean {
   const has = (each: Loop, name: string): boolean => findingsOf(ledger, each).some((finding) => isNamed(finding, name));
-  return claims.some((name) => has(loop, name) && !withEarlier(ledger, found).some((other) => has(other, name)));
+  return claims.some((name) => has(loop, name) && !found.some((other) => has(other, name)));
 }
 
 function isNamed({ id, key, loop }: TrackedFinding, name: string): boolean {
@@ -166,7 +166,8 @@ function contentMarks(ledger: Ledger, loop: Loop): string[] {
 /** These loops and all that they follow, in the ledger's order. */
 function withEarlier(ledger: Ledger, loops: Loop[]): Loop[] {
   const ids = new Set(loops.map(({ id }) => id));
-  for (const id of ids) for (const earlier of loopById(ledger, id)?.follows ?? []) ids.add(earlier);
+  const follows = new Map(ledger.loops.map((loop) => [loop.id, loop.follows]));
+  for (const id of ids) for (const earlier of follows.get(id) ?? []) ids.add(earlier);
   return ledger.loops.filter(({ id }) => ids.has(id));
 }
 
