@@ -117,6 +117,15 @@ export type ReviewProblem =
   | { cause: "proof-not-run"; id: string; quote: string }
   /** The call's time ran out before the proof's own. */
   | { cause: "proof-unfinished"; id: string }
+  | {
+      cause: "receipt-refused";
+      why: "missing" | "damaged" | "newer" | "shut" | "other-change" | "unchecked";
+      /** How the receipt was made, which may be why it is for another change. */
+      excluded?: boolean;
+      uncommitted?: boolean;
+      /** What kept it from being checked. */
+      obstacle?: Problem;
+    }
   | { cause: "fail-on"; severity: string; ids: string[] }
   | {
       cause: "gate-shut";

@@ -17,7 +17,7 @@ export const TOOLS: Map<string, Command> = new Map(
 );
 
 /** No tool widens the sandbox, writes a file, or reads the server's own stdin. */
-const WITHHELD = ["sandbox", "out", "file", "json", "progress"];
+const WITHHELD = ["sandbox", "out", "file", "receipt", "json", "progress"];
 const MESSAGE = "message";
 
 export function inputSchemaOf(command: Command): {

@@ -4,6 +4,7 @@ import { findCheckout } from "../../git/checkout.ts";
 import { gateView, judgeGate, workspaceToJudge } from "../../review/index.ts";
 import { command } from "../command.ts";
 import { EXCLUDE, pathspecsFrom, REPO } from "../flags.ts";
+import { gateByReceipt } from "../receipt.ts";
 import { describeFinding } from "../wording/review.ts";
 import { repoFlag } from "../wording/voice.ts";
 
@@ -12,15 +13,23 @@ export default command({
   flags: {
     base: { type: "string", valueHint: "REF", description: "Measure the branch against REF" },
     head: { type: "string", valueHint: "REF", description: "Judge this commit in place of the present files" },
+    receipt: {
+      type: "string",
+      takes: "path",
+      valueHint: "FILE",
+      description: "Judge by the receipt of a report alone; - is stdin",
+    },
     ...EXCLUDE,
     ...REPO,
   },
   examples: ["gate", "gate --head HEAD --exclude vendor"],
-  async run({ flags, context }) {
+  async run({ flags, context, stdin }) {
     const checkout = await findCheckout(flags.repo);
     if (!checkout.git) throw new Failure({ cause: "outside-git", root: checkout.root });
     const workspace = await workspaceToJudge(context, checkout, flags.head);
-    const gate = await judgeGate(workspace, { base: flags.base, excludes: pathspecsFrom(flags.exclude, checkout) });
+    const request = { base: flags.base, excludes: pathspecsFrom(flags.exclude, checkout) };
+    if (flags.receipt) return gateByReceipt(workspace, request, flags.receipt, stdin);
+    const gate = await judgeGate(workspace, request);
     const json = gateView(gate);
     const { covered, noProofs, unreviewed, skipped, findings } = json;
     const text = [

@@ -2,7 +2,7 @@ import { withoutControls } from "../../base/text.ts";
 import { findCheckout } from "../../git/checkout.ts";
 import { gateView, storyOf, workspaceToJudge } from "../../review/index.ts";
 import { command } from "../command.ts";
-import { OUT, REPO } from "../flags.ts";
+import { EXCLUDE, OUT, pathspecsFrom, REPO } from "../flags.ts";
 import { toMarkdown } from "../wording/report.ts";
 import { toSarif } from "../wording/sarif.ts";
 
@@ -16,12 +16,17 @@ export default command({
       default: "markdown",
       description: "The format",
     },
+    base: { type: "string", valueHint: "REF", description: "Measure the branch against REF" },
+    head: { type: "string", valueHint: "REF", description: "Tell of this commit in place of the present files" },
+    ...EXCLUDE,
     ...OUT,
     ...REPO,
   },
   examples: ["report", "report --format sarif --out review.sarif"],
   async run({ flags, context }) {
-    const story = await storyOf(await workspaceToJudge(context, await findCheckout(flags.repo), undefined));
+    const checkout = await findCheckout(flags.repo);
+    const workspace = await workspaceToJudge(context, checkout, flags.head);
+    const story = await storyOf(workspace, { base: flags.base, excludes: pathspecsFrom(flags.exclude, checkout) });
     const report = flags.format === "sarif" ? `${JSON.stringify(toSarif(story), null, 2)}\n` : toMarkdown(story);
     if (flags.out) await Bun.write(flags.out, withoutControls(report));
     const { branch, loops, gate } = story;

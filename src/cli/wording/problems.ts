@@ -167,8 +167,7 @@ const LAUNCH_WORDINGS: Wordings<LaunchProblem> = {
 const WORDINGS: Wordings<Problem> = { ...GENERAL_WORDINGS, ...LAUNCH_WORDINGS, ...TURN_WORDINGS, ...REVIEW_WORDINGS };
 
 export function wordProblem(problem: Problem, voice: Voice): Wording & { retryable: boolean } {
-  if (problem.cause === "gate-shut" && problem.obstacle)
-    return { ...wordProblem(problem.obstacle, voice), code: "unreviewed" };
+  if ("obstacle" in problem && problem.obstacle) return { ...wordProblem(problem.obstacle, voice), code: "unreviewed" };
   const word = WORDINGS[problem.cause] as (problem: Problem, voice: Voice) => Wording;
   const wording = word(problem, voice);
   const theirWords = wording.quote ?? ("quote" in problem ? problem.quote : undefined);

@@ -1,17 +1,28 @@
 // The branch's reviews as Markdown, for a pull request.
 import { count, oneLine } from "../../base/text.ts";
-import { type FindingView, type Gate, isClean, type LoopStory, locationOf, type Story } from "../../review/index.ts";
+import {
+  type FindingView,
+  type Gate,
+  isClean,
+  type LoopStory,
+  locationOf,
+  type Story,
+  withReceipt,
+} from "../../review/index.ts";
 
 /** It parts a mark from what follows, so that a forge sees no mention, reference or address. */
 const BREAK = "\u200b";
 
-export function toMarkdown({ branch, loops, gate }: Story): string {
+const NO_RECORD =
+  "No review to tell of: this clone has no record of one for this work. If it was reviewed in another, check the receipt of that clone's report with `codex-pane gate --receipt FILE`.";
+
+export function toMarkdown({ branch, loops, gate, receipt }: Story): string {
   const sections = [
     `## Review${branch ? ` of ${code(branch)}` : ""}`,
     ...(gate ? describeGate(gate) : []),
-    ...(loops.length > 0 ? loops.flatMap(describeLoop) : ["No review has run on this branch."]),
+    ...(loops.length > 0 ? loops.flatMap(describeLoop) : [NO_RECORD]),
   ];
-  return `${sections.join("\n\n")}\n`;
+  return withReceipt(`${sections.join("\n\n")}\n`, receipt);
 }
 
 /** A model's or an author's words on one line, which no renderer takes for HTML, an image, a link or a mention. */

@@ -100,6 +100,27 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     message: `The call's time ran out before the proof of ${id} ended. A proof may take ${PROOF_MS / 1000} s, so give a --timeout that allows for it.`,
     next: again(),
   }),
+  "receipt-refused"({ why, excluded, uncommitted }) {
+    const reason = {
+      missing: "The text holds no receipt.",
+      damaged: "The last receipt in the text is damaged.",
+      newer: "A newer release of codex-pane wrote the receipt.",
+      shut: "The receipt says that the gate was shut.",
+      "other-change": "The receipt is for another change: the code or the base differs.",
+      unchecked: "The receipt could not be checked.",
+    }[why];
+    const hints = [
+      excluded && "It was made with --exclude, which this call must repeat.",
+      uncommitted && "It was made with uncommitted changes, which may not all be here.",
+    ];
+    const renew =
+      "where the change was reviewed, get the gate to pass, and paste the whole of a new `codex-pane report`";
+    return {
+      code: "unreviewed",
+      message: [reason, ...hints].filter(Boolean).join(" "),
+      next: why === "newer" ? "upgrade codex-pane" : renew,
+    };
+  },
   "fail-on": ({ severity, ids }) => ({
     code: "fail-on",
     message: `--fail-on ${severity} tripped${ids.length > 0 ? ` on ${listSome(ids)}` : ": the files have changed since the verdict"}.`,

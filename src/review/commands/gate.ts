@@ -133,7 +133,7 @@ async function judgeSnapshot(
   };
 }
 
-async function excludedFiles(workspace: Workspace, scope: Scope): Promise<Skipped[]> {
+export async function excludedFiles(workspace: Workspace, scope: Scope): Promise<Skipped[]> {
   if (scope.excludes.length === 0) return [];
   const excluded = await listCandidates(workspace, { ...scope, paths: scope.excludes, excludes: [] });
   return excluded.map(({ path }) => ({ path, reason: "excluded" }));

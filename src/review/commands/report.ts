@@ -4,15 +4,15 @@ import { lookAtBranch } from "../change/look.ts";
 import type { Workspace } from "../change/workspace.ts";
 import { loopsToTell, select } from "../core/select.ts";
 import { isOpen } from "../core/standing.ts";
-import { type Gate, judgeGate } from "./gate.ts";
+import type { GateRequest } from "./gate.ts";
+import { gateWithReceipt, type Receipted } from "./receipt.ts";
 import { type LoopView, loopView, sumTokens } from "./view.ts";
 
-export interface Story {
+/** Outside git it has no gate, and no receipt. */
+export interface Story extends Partial<Receipted> {
   branch: string | null;
   /** Oldest first. */
   loops: LoopStory[];
-  /** Undefined outside git. */
-  gate?: Gate;
 }
 
 export interface LoopStory extends Omit<LoopView, "stale"> {
@@ -25,7 +25,7 @@ export interface LoopStory extends Omit<LoopView, "stale"> {
   tokens: Tokens | null;
 }
 
-export async function storyOf(workspace: Workspace): Promise<Story> {
+export async function storyOf(workspace: Workspace, request: GateRequest): Promise<Story> {
   const change = await lookAtBranch(workspace);
   const { ledger } = workspace.store;
   const work = select(ledger, change);
@@ -45,6 +45,6 @@ export async function storyOf(workspace: Workspace): Promise<Story> {
   return {
     branch: workspace.branch ?? null,
     loops,
-    gate: workspace.checkout.git && (await judgeGate(workspace, { excludes: [] })),
+    ...(workspace.checkout.git && (await gateWithReceipt(workspace, request))),
   };
 }

@@ -1,0 +1,42 @@
+// `gate --receipt`.
+import { relative } from "node:path";
+import { hasCause } from "../base/failure.ts";
+import { readText } from "../base/files.ts";
+import { count, listSome, oneLine } from "../base/text.ts";
+import { type GateRequest, passByReceipt, type Workspace } from "../review/index.ts";
+import type { Result } from "./command.ts";
+
+const NO_FILES = { covered: [], noProofs: [], unreviewed: [], skipped: [], findings: [] };
+
+export async function gateByReceipt(
+  workspace: Workspace,
+  request: GateRequest,
+  source: string,
+  stdin: string | undefined,
+): Promise<Result> {
+  try {
+    const text = (source === "-" ? stdin : undefined) ?? (await readText(source));
+    const file = source === "-" ? "" : relative(workspace.checkout.root, source);
+    const { covered, skipped, receipt } = await passByReceipt(workspace, request, { text, file });
+    const lines = [
+      `passed (${count(covered.length, "file")} covered by the receipt)`,
+      receipt.noProofs && "Approved with --no-proofs, in part or in whole",
+      skipped.length > 0 && oneLine(`Skipped: ${listSome(skipped.map(({ path, reason }) => `${path} (${reason})`))}`),
+    ];
+    // A receipt does not say which files lack their proofs, so any of them may.
+    const noProofs = receipt.noProofs ? covered : [];
+    return {
+      text: lines.filter(Boolean).join("\n"),
+      json: { ...NO_FILES, covered, noProofs, skipped, receipt: "passed" },
+    };
+  } catch (error) {
+    if (!hasCause(error, "receipt-refused", "unreadable-file", "no-base", "no-shared-history", "missing-history"))
+      throw error;
+    const cause = error.problem;
+    const problem =
+      cause.cause === "receipt-refused"
+        ? cause
+        : ({ cause: "receipt-refused", why: "unchecked", obstacle: cause } as const);
+    return { text: "unreviewed (0 files covered)", json: { ...NO_FILES, receipt: problem.why }, problem };
+  }
+}
