@@ -3,6 +3,18 @@ export function withoutControls(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, "");
 }
 
+/** Characters that a terminal would drop or act on, or that hide or reorder text. A tab and a line feed are neither. */
+const HIDDEN = /[^\P{Cc}\n\t]|[\p{Cs}\u2028-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
+
+/** Shows each such character: ASCII's by their pictures, as in ␍, and the others as in <U+202E>. */
+export function showControls(text: string): string {
+  return text.replace(HIDDEN, (character) => {
+    const code = character.codePointAt(0) ?? 0;
+    if (code < 0x80) return String.fromCharCode(0x2400 + Math.min(code, 0x21));
+    return `<U+${code.toString(16).toUpperCase().padStart(4, "0")}>`;
+  });
+}
+
 export function oneLine(text: string): string {
   return withoutControls(text.replace(/\s+/g, " ")).trim();
 }

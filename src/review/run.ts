@@ -16,7 +16,7 @@ import { type PresentChange, select, type Work } from "./core/select.ts";
 import { followUp } from "./exchange/brief.ts";
 import { eventsOf } from "./exchange/collect.ts";
 import { keepRound, keptReading } from "./exchange/pages.ts";
-import { keyOf, planRound } from "./exchange/plan.ts";
+import { briefedAs, keyOf, planRound } from "./exchange/plan.ts";
 import { type ProofRunner, runProofs } from "./exchange/proofs.ts";
 import { sweepSnapshots, tidySnapshots } from "./store/snapshots.ts";
 
@@ -189,8 +189,7 @@ export class Run {
     const { snapshot, subject } = review.look.content;
     const { store, label, branch } = workspace;
     const hasMoved = (): boolean => stampOf(select(store.refresh(), this.change)) !== this.#target?.stamp;
-    const earlier = look.loop?.place;
-    const reviewer = services.reviewer(request.reviewer ?? earlier?.reviewer);
+    const reviewer = services.reviewer(request.reviewer ?? look.loop?.place?.reviewer);
     const input = {
       workspace,
       ledger: store.ledger,
@@ -204,16 +203,23 @@ export class Run {
     const planned = await planRound(input).catch((error: unknown) => (hasMoved() ? undefined : Promise.reject(error)));
     if (!planned) return { is: "retry", because: "ledger-moved" };
 
-    const { round, briefing, follows, prompt, folder } = planned;
-    const conversation: ConversationChoice = progress.needsNewConversation ? { is: "new" } : { is: "present", earlier };
-    const { place, hasWaited } = await reviewer.prepare(prompt, conversation);
+    const { round, briefing, follows, folder, briefed } = planned;
+    const conversation = this.#conversationFor(reviewer, review);
+    const mayBeShort = briefed !== undefined && conversation.is === "present";
+    let brief = planned.brief(mayBeShort ? "short" : "whole");
+    let { place, hasWaited } = await reviewer.prepare(brief.prompt, conversation);
     progress.needsNewConversation = false;
+    if (mayBeShort && !hasWaited && briefedAs(place, brief) !== briefed) {
+      brief = planned.brief("whole");
+      ({ place, hasWaited } = await reviewer.prepare(brief.prompt, { is: "present", earlier: place }));
+    }
     if (hasWaited || hasMoved()) return { is: "retry", because: "ledger-moved" };
 
     const { newFork, ...scope } = look.scope;
-    await Promise.all([keepRound(folder, snapshot, planned.reading, planned.pages), keepStart(workspace, scope)]);
+    await Promise.all([keepRound(folder, snapshot, planned.reading, brief.pages), keepStart(workspace, scope)]);
     const where = { loop: look.loop?.id ?? crypto.randomUUID().slice(0, 8), round: round.id };
-    const asked: Request = { turn: 0, purpose: "brief", place, shown: [] };
+    const briefs = request.native || place.conversation === "" ? undefined : briefedAs(place, brief);
+    const asked: Request = { turn: 0, purpose: "brief", place, shown: brief.shown, briefs };
     const { landed } = this.work;
     const events: Event[] = [
       ...look.replaces.map(({ id }): Event => ({ type: "ended", loop: id, why: "replaced" })),
@@ -233,7 +239,15 @@ export class Run {
       for (const { round: old } of landed.flatMap(({ contents }) => contents)) removeFolder(store.snapshotFolder(old));
       sweepSnapshots(store, workspace.context.clock.moment().at);
     }
-    return this.#send(reviewer, prompt, where, asked);
+    return this.#send(reviewer, brief.prompt, where, asked);
+  }
+
+  /** A second look has a new conversation, in which repeated calls go on until it has seen all. */
+  #conversationFor({ name }: Reviewer, { request, look }: { request: ReviewRequest; look: Look }): ConversationChoice {
+    if (this.progress.needsNewConversation) return { is: "new" };
+    if (!request.isSecondLook) return { is: "present", earlier: look.loop?.place };
+    const begun = look.loop?.secondLook;
+    return begun?.place.reviewer === name ? { is: "present", earlier: begun.place } : { is: "new" };
   }
 
   async #sendFollowUp({

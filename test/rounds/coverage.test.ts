@@ -6,6 +6,8 @@ import { gate } from "../support/model.ts";
 import { reviewing, scenario } from "../support/rounds.ts";
 
 const CHANGED = "-export const a = 1;\n-export const b = 2;\n+export const a = 'changed';\n";
+/** The message of this turn did not reach the model, as after a compaction. */
+const UNHEARD = { answer: { gotPrompt: false } };
 
 for (const [name, steps] of Object.entries({
   "runs no command": [],
@@ -13,9 +15,9 @@ for (const [name, steps] of Object.entries({
   "prints the file, which shows no removal": [{ run: "cat a.ts" }],
   "throws the patch away": [{ run: "git diff >/dev/null" }],
 })) {
-  reviewing(`a reviewer that ${name} is shown the change`, async (rig) => {
+  reviewing(`a reviewer that lost the brief and ${name} is shown the change`, async (rig) => {
     if (steps.length > 0) rig.model.will(...steps);
-    rig.model.will(listing()).will(listing(finding("F1")));
+    rig.model.will(UNHEARD, listing()).will(listing(finding("F1")));
     expect(await rig.json("review")).toMatchObject({ verdict: "needs-fixes", round: 1, unseen: [] });
     expect(rig.model.messages[1]).toContain(CHANGED);
   });
@@ -36,13 +38,13 @@ scenario("what three messages cannot hold is not reviewed, until the call is rep
 scenario("a later round gets only what has changed, and what was not seen before does not carry over", async (rig) => {
   rig.write("b.ts", sourceLines(300));
   rig.write("c.ts", "unread\n");
-  rig.model.will({ run: "cat b.ts" }).will(listing(finding("F1")));
+  rig.model.will({ run: "cat b.ts" }).will(UNHEARD, listing(finding("F1")));
   expect(await rig.json("review")).toMatchObject({ verdict: "needs-fixes", unseen: ["c.ts"] });
 
   rig.write("b.ts", sourceLines(300).replace("line(7)", "fixed(7)"));
-  rig.model.will(listing()).will(listing());
+  rig.model.will(listing());
   expect(await rig.json("review", "--fixed", "F1")).toMatchObject({ verdict: "clean", lines: 301 });
-  expect(rig.model.messages[2].match(/^[+-]\w.*/gm)).toEqual(["-line(7);", "+fixed(7);", "+unread"]);
+  expect(rig.model.messages[1].match(/^[+-]\w.*/gm)).toEqual(["-line(7);", "+fixed(7);", "+unread"]);
 
   rig.write("d.ts", "new\n");
   expect(patchOf(await rig.ok("review", "--dry-run")).match(/^[+-]\w.*/gm)).toEqual(["+new"]);
@@ -51,7 +53,7 @@ scenario("a later round gets only what has changed, and what was not seen before
 reviewing("what was seen in a round that gave no verdict does not carry over", async (rig) => {
   rig.model
     .willRead(fenced({ reviewed: false, summary: "Gave up.", findings: [] }))
-    .will(listing())
+    .will(UNHEARD, listing())
     .will(listing());
   await rig.cli("review");
   await rig.ok("review");
@@ -129,21 +131,18 @@ reviewing("--accept and --until record a finding, with no model turn if nothing 
 });
 
 reviewing("--accept does not make clean what the reviewer has not seen", async (rig) => {
-  rig.model
-    .will(listing(finding("F1")))
-    .will(listing())
-    .will(listing());
+  rig.model.will(UNHEARD, listing(finding("F1"))).will(listing());
   await rig.ok("review");
   expect(await rig.json("review", "--accept", "F1=Later")).toMatchObject({
     verdict: "clean-with-recorded-disagreements",
     round: 2,
   });
-  expect(rig.model.messages[2]).toContain(CHANGED);
+  expect(rig.model.messages[1]).toContain(CHANGED);
 });
 
 reviewing("a round that needs another message is finished by review, and never by findings", async (rig) => {
   const answer = gate();
-  rig.model.will(answer, listing()).will(listing());
+  rig.model.will(answer, UNHEARD, listing()).will(listing());
   await rig.cli("review", "--timeout", "0");
   answer.open();
   await rig.model.idle();

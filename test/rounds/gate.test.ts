@@ -191,7 +191,7 @@ gated("the report tells each finding's outcome, and the model's text stays text"
     "One caller",
     "F3 P1, accepted",
     "2 rounds",
-    "400 tokens in",
+    "200 tokens in",
     "codex (scripted)",
   ]) {
     expect(report).toContain(text);

@@ -1,7 +1,6 @@
 // What must not pass the gate unread.
 import { expect } from "bun:test";
 import { listing, PNG } from "../support/answers.ts";
-import { patchFilesIn } from "../support/model.ts";
 import { scenario } from "../support/rounds.ts";
 
 const utf16le = (text) => Buffer.from(text, "utf16le");
@@ -16,11 +15,7 @@ function startFrom(rig, files) {
   rig.sh("git switch -qc work");
 }
 
-/** The brief of a round, with its patch files. */
-async function givenToReviewer(rig) {
-  const brief = await rig.ok("review", "--dry-run");
-  return [brief, ...patchFilesIn(brief).map((file) => rig.read(file))].join("\n");
-}
+const givenToReviewer = (rig) => rig.ok("review", "--dry-run");
 
 scenario("a workflow or a script that is named like a secret is in scope, committed or not", async (rig) => {
   startFrom(rig, { "old/secret": "#!/bin/sh\necho gone\n" });
@@ -57,7 +52,7 @@ for (const [name, encode] of Object.entries({
     startFrom(rig, { "x.psm1": module("tea") });
     rig.write("x.psm1", module("café"));
     expect(await rig.json("gate")).toMatchObject({ code: 6, unreviewed: ["x.psm1"] });
-    expect(await givenToReviewer(rig)).toMatch(/^- {2}Write-Output 'tea'\r?\n\+ {2}Write-Output 'café'\r?$/m);
+    expect(await givenToReviewer(rig)).toMatch(/^- {2}Write-Output 'tea'␍\n\+ {2}Write-Output 'café'␍$/m);
 
     rig.model.willRead(listing());
     expect(await rig.json("review")).toMatchObject({ verdict: "clean", lines: 2 });

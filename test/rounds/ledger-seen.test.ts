@@ -22,6 +22,12 @@ const missingFrom = (texts, lines) => [
   ...new Set(lines).difference(new Set(texts.flatMap((text) => text.split("\n")))),
 ];
 
+working("a small change is seen in the brief, with no second message", async (work) => {
+  const result = await work.review(IDLE);
+  expect(result).toMatchObject({ verdict: "clean", unseen: [] });
+  expect(result.sent).toEqual([expect.stringContaining("\n-a(10);\n+bug;\n")]);
+});
+
 working("a message that did not reach the model shows it nothing", async (work) => {
   expect(await work.review(DEAF)).toMatchObject({ code: 4, verdict: null });
   expect(await work.json("gate")).toMatchObject({ code: 6 });
@@ -67,6 +73,13 @@ working("what was cut from a page is sent", async (work) => {
   const result = await work.review(cutting);
   expect(result).toMatchObject({ verdict: "clean" });
   expect(missingFrom([...result.sent, ...outputs], lines)).toEqual([]);
+});
+
+working("one call finishes a file of 200 KB in three messages, of which a compaction would cut none", async (work) => {
+  addKilobytes(work, 200);
+  const { verdict, sent } = await work.review(IDLE);
+  expect(verdict).toBe("clean");
+  expect(sent.map((text) => Buffer.byteLength(text) < 80_000)).toEqual([true, true, true]);
 });
 
 working("repeated calls finish one file of 500 KB for a reviewer that reads nothing", async (work) => {

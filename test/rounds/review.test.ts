@@ -24,8 +24,8 @@ Fix these, or dispute one with --held ID=REASON in place of its --fixed.
 Next: codex-pane review --fixed F2 --fixed F3 --fixed F1
 `,
   });
-  expect(rig.model.messages[0]).toMatch(/whole-001\.patch[\s\S]*Say \{\{focus\}\} \$&[\s\S]*races[\s\S]*speed/);
-  expect(rig.model.messages[0]).not.toContain("'changed'");
+  expect(rig.model.messages[0]).toMatch(/Say \{\{focus\}\} \$&[\s\S]*races[\s\S]*speed/);
+  expect(rig.model.messages[0]).toContain("'changed'");
 
   rig.model.close({ forGood: true });
   rig.model.willRead(closing({ F3: "withdrawn" }, judgment("F1")));

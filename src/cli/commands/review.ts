@@ -39,6 +39,7 @@ export default command({
     ...EXCLUDE,
     ...IMAGE,
     new: { type: "boolean", description: "End the open loop, and start another" },
+    "second-look": { type: "boolean", description: "Have a new conversation read the whole change, in this round" },
     ...REVIEWER,
     native: { type: "boolean", description: "Use Codex's built-in reviewer" },
     "no-proofs": { type: "boolean", description: "Run none of the findings' proofs" },
@@ -59,6 +60,7 @@ export default command({
     const { uncommitted, base, commit, plan, intent, focus, tested, reviewer, native, sandbox } = flags;
     refuseReviewer();
     atMostOne(flags, "uncommitted", "base", "commit", "plan");
+    atMostOne(flags, "second-look", "resume");
     if (plan === "-") throw usageError("--plan takes a file that the reviewer can open, not stdin");
     if (native && flags.image.length > 0) throw usageError("--native and --image exclude each other");
     const failOn = severityFrom("--fail-on", flags["fail-on"]);
@@ -82,6 +84,7 @@ export default command({
       claims: claimsFrom(flags),
       images: await imagesFrom(flags),
       isNew: flags.new || settings.fresh,
+      isSecondLook: flags["second-look"] || undefined,
       conversation: settings.resume,
       reviewer,
       native,

@@ -1,5 +1,5 @@
 // Turns git's patch into hunks: the units in which a change is shown to the reviewer, and counted as seen.
-import { checksum } from "../../base/text.ts";
+import { checksum, showControls } from "../../base/text.ts";
 import { readBlobs } from "../../git/objects.ts";
 import type { ScratchRepository } from "../../git/scratch.ts";
 import { blobOf, modeOf, objectOf, SUBMODULE, type Version } from "../../git/versions.ts";
@@ -126,7 +126,9 @@ class PatchBuilder {
 
   #addRow(line: string, at: { old: number; new: number }): void {
     const sign = line.charAt(0);
-    const parts = line.length > LONGEST_LINE ? splitLine(showControls(line)) : [showControls(line)];
+    // A line's end stays as it is until the patch is printed, since a loop is also recognised by its lines.
+    const shown = line.replace(/[^\r]+|\r(?!$)/g, showControls);
+    const parts = shown.length > LONGEST_LINE ? splitLine(shown) : [shown];
     let position = at;
     for (const [index, part] of parts.entries()) {
       const row = index === 0 ? part : sign + CONTINUED + part;
@@ -156,13 +158,6 @@ class PatchBuilder {
     this.#at = { oldStart, newStart, old: oldStart, new: newStart };
     return this.#at;
   }
-}
-
-/** A control character could hide code from whoever reads the patch. A tab, and the CR of a line end, stay. */
-function showControls(line: string): string {
-  return line.replace(/(?!\t|\r$)\p{Cc}/gu, (control) =>
-    String.fromCharCode(0x2400 + Math.min(control.charCodeAt(0), 0x21)),
-  );
 }
 
 function splitLine(line: string): string[] {

@@ -34,7 +34,7 @@ export async function findings(context: Context, checkout: Checkout, services: R
 
 function whyUnfinished(loop: Loop, { running }: Progress): Problem {
   if (loop.pending.some(({ id }) => running.has(id)))
-    return { cause: "turn-running", pane: loop.place?.pane, seconds: 0 };
+    return { cause: "turn-running", pane: (loop.secondLook ?? loop).place?.pane, seconds: 0 };
   const failure = loop.pending.at(-1)?.failure;
   return failure ? problemOfRound(failure, loop) : { cause: "round-unfinished" };
 }

@@ -47,7 +47,7 @@ export async function review(
     if (!request.dryRun) await noteFirstSight(workspace);
     await catchUp(workspace, services.reviewer(undefined), { wait: !request.dryRun });
     using look = await lookFor(workspace, request);
-    if (await hasMovedOn(workspace, look)) continue;
+    if (!request.isSecondLook && (await hasMovedOn(workspace, look))) continue;
     if (request.dryRun) return await rehearse(workspace, services, request, look);
 
     progress.own = undefined;
@@ -95,7 +95,7 @@ async function rehearse(
   await warnOfGaps(workspace, look);
   if (subject.changes.length === 0) return resultOf(workspace, work, request, look, { is: "nothing-to-review" });
   const hasShell = services.hasShell(services.reviewer(request.reviewer ?? look.loop?.place?.reviewer).name);
-  const { folder, reading, pages, prompt } = await planRound({
+  const { folder, reading, brief } = await planRound({
     workspace,
     ledger,
     request,
@@ -104,8 +104,9 @@ async function rehearse(
     subject,
     hasShell,
   });
+  const { text, pages } = brief("whole");
   await keepRound(folder, snapshot, reading, pages);
-  return { brief: prompt.text };
+  return { brief: text };
 }
 
 /** Says what a new loop's scope leaves out, and what is kept from the reviewer. */

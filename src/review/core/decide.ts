@@ -22,6 +22,8 @@ export interface Asked extends Briefing {
   images: string[];
   /** Ends the open loop. */
   isNew: boolean;
+  /** A new conversation is to see the whole change. */
+  isSecondLook?: boolean;
   runsProofs: boolean;
 }
 
@@ -89,6 +91,7 @@ export function decide(ledger: Ledger, call: Call, change: PresentChange): Step 
   const judged = loop ?? work.loops.findLast((each) => isPlan(each) === isPlan(target));
   const rejudging =
     judged &&
+    !asked.isSecondLook &&
     isOnlyBookkeeping(asked, judged, subject) &&
     stepOfRejudging(work, judged, asked.until ?? judged.briefing.until, results);
   if (rejudging) return rejudging;
@@ -162,9 +165,10 @@ function afterOwnRound(ledger: Ledger, own: NonNullable<Call["own"]>, { subject 
 }
 
 /** The loop that has ended with these very claims on this content, as when a caller never got its verdict. */
-function repeatedLoop(work: Work, { claims, isNew }: Asked, { subject }: Target): Loop | undefined {
+function repeatedLoop(work: Work, { claims, isNew, isSecondLook }: Asked, { subject }: Target): Loop | undefined {
   const loop = work.loops.at(-1);
   if (isNew || !loop || loop.ended || claims.length === 0) return undefined;
+  if (isSecondLook && !loop.record?.isSecondLook) return undefined;
   const wasHeard = ({ id, as }: Claim): boolean => {
     const finding = findingNamed(work, id);
     return (

@@ -59,6 +59,8 @@ export const EventSchema = v.variant("type", [
     seenHunks: v.nullable(v.array(v.string())),
     /** What the loop has seen with this answer, if the answer can be relied on. */
     seen: v.optional(SeenSchema),
+    /** The request's `briefs`, if it reached the model and the answer could be read. */
+    briefed: v.optional(v.string()),
     reviewer: v.string(),
     model: v.nullable(v.string()),
     tokens: v.nullable(TokensSchema),

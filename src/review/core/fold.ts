@@ -89,7 +89,19 @@ function afterRequest(loop: Loop, { round: id, request }: EventOf<"asked">): Loo
     requests: [...round.requests.slice(0, request.turn), request],
     failure: undefined,
   }));
-  return { ...asked, place: request.place };
+  const { place } = request;
+  if (!isSecondLook(loop, id)) return { ...asked, place, secondLook: undefined };
+  // Another reviewer's second look does not make it the loop's own.
+  const hunks = loop.secondLook?.place.reviewer === place.reviewer ? loop.secondLook.hunks : [];
+  return {
+    ...asked,
+    place: loop.place?.reviewer === place.reviewer ? place : loop.place,
+    secondLook: { place, hunks },
+  };
+}
+
+function isSecondLook({ pending }: Loop, round: string): boolean {
+  return pending.find(({ id }) => id === round)?.isSecondLook === true;
 }
 
 /** An answer's findings count even if its round can give no verdict any more. */
@@ -106,9 +118,12 @@ function afterAnswer(ledger: Ledger, loop: Loop, event: EventOf<"answered">): Le
     const status = loop.ended && isUnresolved(finding) ? "abandoned" : finding.status;
     return { ...finding, status, isAboutChange: finding.file !== null && paths.has(finding.file) };
   });
+  const ofSecondLook = isSecondLook(loop, event.round) ? event.seen?.hunks : undefined;
   const answered = {
     ...editRound(loop, event.round, (round) => withAnswer(round, event)),
     seen: event.seen ?? loop.seen,
+    briefed: event.briefed ?? loop.briefed,
+    secondLook: loop.secondLook && { ...loop.secondLook, hunks: ofSecondLook ?? loop.secondLook.hunks },
     renamed: event.renamed ?? [],
     turns: [...loop.turns, { round: event.round, reply, reviewer, model, tokens }],
   };
@@ -217,6 +232,7 @@ function afterVerdict(ledger: Ledger, loop: Loop, { round: id, closed, record }:
     ...loop,
     rounds: loop.rounds + 1,
     record,
+    secondLook: undefined,
     contents: loop.contents.map((content) => (content.round === id ? { ...content, excuses } : content)),
     // A round that began earlier is about older content, so its verdict must not come after this one.
     pending: loop.pending.slice(loop.pending.indexOf(round) + 1),

@@ -81,6 +81,8 @@ export const RequestSchema = v.object({
   place: PlaceSchema,
   /** The ids of the hunks that the message itself holds. */
   shown: Strings,
+  /** For a brief: a digest of its instructions and its conversation. */
+  briefs: v.optional(v.string()),
 });
 export type Request = v.InferOutput<typeof RequestSchema>;
 
@@ -115,6 +117,7 @@ export const RoundPlanSchema = v.object({
   /** The ids of the fixes' files that are left out of this content, or put back. */
   undone: v.optional(Strings),
   runsProofs: v.boolean(),
+  isSecondLook: v.optional(v.boolean()),
 });
 export type RoundPlan = v.InferOutput<typeof RoundPlanSchema>;
 
@@ -164,6 +167,7 @@ export const VerdictRecordSchema = v.object({
   subject: SubjectSchema,
   /** The paths with a hunk that the reviewer has not seen. Null if there was no way to tell. */
   unseen: v.nullable(Strings),
+  isSecondLook: v.optional(v.boolean()),
   unchecked: Strings,
 });
 export type VerdictRecord = v.InferOutput<typeof VerdictRecordSchema>;
@@ -215,6 +219,10 @@ export const LoopSchema = v.object({
   seen: SeenSchema,
   /** Where the answer to this loop's latest request will be found. */
   place: v.optional(PlaceSchema),
+  /** The `briefs` of its latest brief that reached the model. */
+  briefed: v.optional(v.string()),
+  /** A second look that has given no verdict yet: its latest request's place, and the hunks that it has seen. */
+  secondLook: v.optional(v.object({ place: PlaceSchema, hunks: Strings })),
   /** The reviewer's own ids that were not kept, and of which no message has told it yet. */
   renamed: v.array(RenamingSchema),
   /** One entry for each answered turn. */

@@ -155,7 +155,7 @@ function conclusion(
   const summary = round.answers.findLast(
     ({ kind }, turn) => kind === "findings" && round.requests[turn]?.purpose !== "silence",
   );
-  const { id, subject, unchecked } = round;
+  const { id, subject, unchecked, isSecondLook } = round;
   const record = {
     round: id,
     verdict,
@@ -163,6 +163,7 @@ function conclusion(
     subject,
     unseen,
     unchecked,
+    isSecondLook,
     ...caveatsOf([...unmet, ...binding], results),
   };
   // The code's first round has been told of the plan's findings, so the plan has done its part.

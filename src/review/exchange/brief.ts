@@ -1,22 +1,21 @@
 // The words that the reviewer gets.
 import { toJson } from "../../base/json.ts";
-import { count, fill, indent, oneLine, shorten } from "../../base/text.ts";
+import { checksum, count, fill, indent, oneLine, shorten, showControls } from "../../base/text.ts";
 import { PROOF_MS } from "../../base/timings.ts";
-import { modeOf, PLAIN } from "../../git/versions.ts";
 import { wayIn } from "../../reviewer/index.ts";
 import BLOCK from "../briefs/block.md" with { type: "text" };
 import CHANGE from "../briefs/change.md" with { type: "text" };
+import CONDUCT from "../briefs/conduct.md" with { type: "text" };
 import EARLIER from "../briefs/earlier.md" with { type: "text" };
 import NATIVE from "../briefs/native.md" with { type: "text" };
 import NO_SHELL from "../briefs/no-shell.md" with { type: "text" };
 import PLAN from "../briefs/plan.md" with { type: "text" };
-import READING from "../briefs/reading.md" with { type: "text" };
+import REMINDER from "../briefs/reminder.md" with { type: "text" };
 import REPAIR from "../briefs/repair.md" with { type: "text" };
 import ROUND from "../briefs/round.md" with { type: "text" };
 import SANDBOX from "../briefs/sandbox.md" with { type: "text" };
 import SILENCE from "../briefs/silence.md" with { type: "text" };
 import UNSEEN from "../briefs/unseen.md" with { type: "text" };
-import type { FilePatch } from "../change/hunks.ts";
 import type { Snapshot } from "../change/snapshot.ts";
 import { FORMAT } from "../compat/stored.ts";
 import { bySeverity, locationOf } from "../core/finding.ts";
@@ -25,19 +24,15 @@ import type { Briefing, Loop, Proof, Renaming, RoundPlan, Scope, TrackedFinding 
 import type { FollowUp } from "../core/round.ts";
 import { namesIn, type Work } from "../core/select.ts";
 import { stands } from "../core/standing.ts";
-import { inBatches, type Pages, pageFiles, toPatch } from "./pages.ts";
+import type { Pages } from "./pages.ts";
+import { asData, batchesBeside, type PatchInput, withPatch } from "./patch.ts";
 
-export interface BriefInput {
+export interface BriefInput extends Omit<PatchInput, "patches"> {
   work: Work;
   nextNumber: number;
-  /** The loop that it continues. */
-  loop?: Loop;
   scope: Scope;
   briefing: Briefing;
-  round: RoundPlan;
   snapshot: Snapshot;
-  pages: Pages;
-  folder: string;
   tested?: string;
   native: boolean;
   hasShell: boolean;
@@ -45,9 +40,19 @@ export interface BriefInput {
 
 /** Of files that are only named, and of findings that the reviewer need not speak of. */
 const MOST_LISTED = 100;
-const MESSAGE_BYTES = 80_000;
+const MOST_WITHDRAWN = 20;
 
-export function roundBrief(input: BriefInput): string {
+export interface Brief {
+  text: string;
+  /** The ids of the hunks that it holds. */
+  shown: string[];
+  pages: Pages;
+  /** A digest of the instructions that a short brief leaves out. */
+  instructions: string;
+}
+
+/** A short brief is for a conversation that has had the same instructions. */
+export function roundBrief(input: BriefInput, isShort: boolean): Brief {
   const { work, loop, scope, briefing, round, snapshot, tested, native } = input;
   const isPlan = scope.kind === "plan";
   const secrets = snapshot.skipped.filter(({ reason }) => reason === "secret");
@@ -56,19 +61,24 @@ export function roundBrief(input: BriefInput): string {
   const findings = named(work, work.findings);
   const mentioned = findings.filter(({ key }) => mayClose.has(key) && !mustAddress.has(key));
   const ofPlan = new Set(work.loops.filter((each) => !isPlan && each.scope.kind === "plan").map(({ id }) => id));
-  const brief = fill(ROUND, {
-    task: isPlan ? fill(PLAN, { file: toJson(scope.name) }) : fill(CHANGE, { scope: round.subject.label }),
-    files: isPlan ? undefined : describeFiles(snapshot.patches, loop),
-    reading: describeReading(input),
-    intent: briefing.intent,
-    focus: briefing.focus,
-    nonGoals: briefing.nonGoals,
-    tested,
-    secrets: bullets(secrets.map(({ path }) => toJson(path))),
+  const instructions = {
+    method: (isPlan ? PLAN : CHANGE).trim(),
     skipped: bullets(others.map(({ path, reason }) => `${toJson(path)} (${reason})`)),
-    partlyStaged: bullets(snapshot.partlyStaged.map(toJson)),
-    rules: snapshot.rules.map(({ path, text }) => `From ${toJson(path)}:\n${indent(text)}`).join("\n"),
+    rules: snapshot.rules.map(({ path, text }) => `From ${toJson(path)}:\n${indent(asLines(text))}`).join("\n"),
     sandbox: describeSandbox(input),
+    conduct: CONDUCT.trim(),
+  };
+  const quote = (text = ""): string => indent(asLines(text)).trimStart();
+  const withdrawn = findings.filter(({ status }) => status === "withdrawn").slice(-MOST_WITHDRAWN);
+  const values = {
+    ...(!isShort && instructions),
+    task: isPlan ? `Challenge the plan in the file ${toJson(scope.name)}.` : `Review ${round.subject.label}.`,
+    intent: quote(briefing.intent),
+    focus: quote(briefing.focus),
+    nonGoals: quote(briefing.nonGoals),
+    tested: quote(tested),
+    secrets: bullets(secrets.map(({ path }) => toJson(path))),
+    partlyStaged: bullets(snapshot.partlyStaged.map(toJson)),
     renamed: describeRenamed((loop ?? work.loops.at(-1))?.renamed ?? []),
     earlier: describeEarlier(
       findings.filter(({ key }) => mustAddress.has(key)),
@@ -76,12 +86,19 @@ export function roundBrief(input: BriefInput): string {
       loop,
     ),
     accepted: describeFindings(findings.filter(({ status }) => status === "accepted").slice(-MOST_LISTED)),
+    withdrawn: describeFindings(withdrawn),
     abandoned: describeFindings(mentioned.filter((finding) => stands(finding) && !ofPlan.has(finding.loop))),
     ofPlan: describeFindings(mentioned.filter((finding) => ofPlan.has(finding.loop))),
     undone: describeFindings(mentioned.filter(({ status }) => status === "fixed")),
-    format: native ? NATIVE.trim() : blockFormat(input),
-  });
-  return withRecord(brief, round.id, 0);
+    format: native ? NATIVE.trim() : fill(isShort ? REMINDER : BLOCK, { nextId: `F${input.nextNumber}` }),
+  };
+  const around = (patch: string): string => withRecord(fill(ROUND, { ...values, patch }), round.id, 0);
+  const brief = withPatch({ ...input, patches: snapshot.patches }, isShort, around);
+  return { ...brief, instructions: checksum(JSON.stringify([instructions, BLOCK])) };
+}
+
+function asLines(text: string): string {
+  return showControls(text.replaceAll("\r\n", "\n"));
 }
 
 export interface FollowUpInput extends Pick<BriefInput, "work" | "nextNumber" | "round" | "folder"> {
@@ -92,7 +109,8 @@ export interface FollowUpInput extends Pick<BriefInput, "work" | "nextNumber" | 
 /** A round's later message, and the ids of the hunks that it holds. */
 export function followUp(question: FollowUp, input: FollowUpInput): { text: string; shown: string[] } {
   const { work, loop, round, turn, folder } = input;
-  const format = [describeRenamed(loop.renamed), blockFormat(input)].filter(Boolean).join("\n\n");
+  const block = fill(BLOCK, { nextId: `F${input.nextNumber}` });
+  const format = [describeRenamed(loop.renamed), block].filter(Boolean).join("\n\n");
   const message = (text: string, shown: string[] = []): ReturnType<typeof followUp> => ({
     text: withRecord(text, round.id, turn),
     shown,
@@ -100,13 +118,12 @@ export function followUp(question: FollowUp, input: FollowUpInput): { text: stri
   if (question.purpose === "repair") return message(fill(REPAIR, { reason: question.reason, format }));
   if (question.purpose === "silence")
     return message(fill(SILENCE, { findings: describeFindings(named(work, question.findings)), format }));
-  const [hunks = [], ...rest] = inBatches(question.hunks, MESSAGE_BYTES);
+  const [hunks = [], ...rest] = batchesBeside(UNSEEN + folder + format, question.hunks);
   const text = fill(UNSEEN, {
     scope: round.subject.label,
     more: rest.length > 0 ? count(rest.length, "message") : undefined,
     folder,
-    mark: `DATA-${round.id}`,
-    patch: toPatch(hunks).replaceAll("\r\n", "\n"),
+    data: asData(hunks, round.id),
     format,
   });
   return message(
@@ -132,42 +149,9 @@ function describeSandbox({ hasShell }: BriefInput): string {
   return fill(SANDBOX, hasShell ? { seconds, wayIn: wayIn() } : { seconds, noShell: NO_SHELL.trim() });
 }
 
-/** The last line makes each message one of a kind, so that its answer can be found again. */
+/** Nothing is left that the way to the model would drop. The last line lets the message's answer be found again. */
 function withRecord(text: string, round: string, turn: number): string {
-  return `${text}\n\n<!-- codex-pane:review ${toJson({ v: FORMAT, round, turn })} -->`;
-}
-
-function describeFiles(patches: FilePatch[], loop: Loop | undefined): string {
-  const present = new Set(patches.flatMap(({ path, renamedFrom }) => [path, renamedFrom]));
-  const reverted = loop?.record?.subject.changes.filter(({ path }) => !present.has(path)) ?? [];
-  const lines = [
-    ...patches.map((patch) => `- ${toJson(patch.path)} (${describeChange(patch).join(", ")})`),
-    ...reverted.map(({ path }) => `- ${toJson(path)} (no longer part of it)`),
-  ];
-  return `The files:\n${lines.join("\n")}`;
-}
-
-function describeChange({ before, after, renamedFrom, lines }: FilePatch): string[] {
-  const [oldMode, newMode] = [before && modeOf(before), after && modeOf(after)];
-  const facts = [
-    !before && "new",
-    !after && "deleted",
-    renamedFrom && `renamed from ${toJson(renamedFrom)}`,
-    oldMode && newMode && oldMode !== newMode && `mode ${oldMode} to ${newMode}`,
-    !oldMode && newMode !== PLAIN && `mode ${newMode}`,
-    count(lines, "line"),
-  ];
-  return facts.filter((fact) => typeof fact === "string");
-}
-
-function describeReading({ pages: { whole, since }, folder }: BriefInput): string {
-  const list = (kind: keyof Pages, texts: string[]): string =>
-    pageFiles(folder, kind, texts)
-      .map((file) => `- ${file}`)
-      .join("\n");
-  if (!since) return fill(READING, { whole: list("whole", whole) });
-  const unchanged = since.length === 0 ? "No line of it has changed since it was last reviewed." : undefined;
-  return fill(READING, { since: list("since", since), unchanged, folder: `${folder}/whole-*.patch` });
+  return `${showControls(text)}\n\n<!-- codex-pane:review ${toJson({ v: FORMAT, round, turn })} -->`;
 }
 
 function describeEarlier(findings: TrackedFinding[], { claimedFixed }: RoundPlan, loop: Loop | undefined): string {
@@ -188,13 +172,14 @@ function describeFindings(findings: TrackedFinding[]): string {
   const items = findings.toSorted(bySeverity).map((entry) => {
     const { id, severity, kind, title, failure, claim, isClaimNew, status, note, proof } = entry;
     const facts = [severity, kind, locationOf(entry)].filter(Boolean).join(", ");
+    const isSettled = status === "accepted" || status === "withdrawn";
     const isFixClaimed = claim === "fixed" && isClaimNew;
     return [
       `- ${oneLine(`${id} (${shorten(facts, 200)}): ${title}`)}`,
-      detail(isFixClaimed ? "Note" : "Reason", (isFixClaimed || claim === "held" || status === "accepted") && note),
-      detail("Fails", status !== "accepted" && failure),
-      detail("Its proof", isBinding(proof) && proof?.command),
-      detail("The proof now", proof !== null && isBinding(proof) && describeProof(proof)),
+      detail(isFixClaimed ? "Note" : "Reason", (isFixClaimed || claim === "held" || isSettled) && note),
+      detail("Fails", !isSettled && failure),
+      detail("Its proof", !isSettled && proof?.command),
+      detail("The proof now", !isSettled && proof && describeProof(proof)),
     ].join("");
   });
   return items.join("\n");
@@ -203,14 +188,11 @@ function describeFindings(findings: TrackedFinding[]): string {
 function describeProof(proof: Proof): string {
   if (proof.status === "passes") return "passes";
   const reason = reasonOf(proof);
-  return `still fails${reason ? ` (${reason})` : ""}, with this output: ${proof.output}`;
+  const result = isBinding(proof) ? "still fails" : proof.status;
+  return `${result}${reason ? ` (${reason})` : ""}${proof.output && `, with this output: ${proof.output}`}`;
 }
 
 function bullets(items: string[]): string {
   const rest = items.length > MOST_LISTED ? [`and ${items.length - MOST_LISTED} more`] : [];
   return [...items.slice(0, MOST_LISTED), ...rest].map((item) => `- ${item}`).join("\n");
-}
-
-function blockFormat({ nextNumber }: { nextNumber: number }): string {
-  return fill(BLOCK, { nextId: `F${nextNumber}` });
 }

@@ -103,6 +103,7 @@ function answerEvent(
       isReliable && round && reading
         ? seenAfter(earlier, round, reading, [...round.seenHunks, ...(shown ?? [])])
         : undefined,
+    briefed: answer.gotPrompt && isReliable ? request.briefs : undefined,
     reviewer: request.place.reviewer,
     model: answer.model ?? null,
     tokens: answer.tokens ?? null,

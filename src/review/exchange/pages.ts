@@ -1,7 +1,8 @@
-// What a round's reviewer has to read: the patch files that the brief names, kept in the store with what it takes to
-// collect the answer later.
+// What a round's reviewer has to read, and the patch files that hold it. They are kept in the store, with what it takes
+// to collect the answer later.
 import { join } from "node:path";
 import { writePrivately } from "../../base/files.ts";
+import { showControls } from "../../base/text.ts";
 import { quoteName } from "../../git/names.ts";
 import { packObjects } from "../../git/objects.ts";
 import { blobOf } from "../../git/versions.ts";
@@ -17,18 +18,19 @@ import { keepFolder } from "../store/snapshots.ts";
 const PAGE_BYTES = 8000;
 const READING_FILE = "reading.json";
 
-/** Each list holds the texts of the pages. */
-export interface Pages {
-  whole: string[];
-  /** Undefined if the reviewer is to read the whole. */
-  since?: string[];
-}
+const TEST_PATH =
+  /(^|\/)(_*(tests?|specs?|e2e|fixtures?|testdata|snapshots|mocks)_*\/|test_[^/]*$)|[._](test|spec)\.\w+$|\.snap$/i;
 
+/** The texts of the pages: of the whole change, and of what is to be read and had no room in the brief. */
+export type Pages = Record<"whole" | "rest", string[]>;
+
+/** Source comes before tests and fixtures. */
 export async function readingOf(snapshot: Snapshot, seen: Seen): Promise<Reading> {
   const seenIds = new Set(seen.hunks);
   const changes = await changesSince(snapshot, seen);
-  const files = snapshot.patches.map(({ path, hunks: whole }) => {
-    const since = changes.get(path)?.hunks;
+  const patches = snapshot.patches.toSorted((a, b) => Number(TEST_PATH.test(a.path)) - Number(TEST_PATH.test(b.path)));
+  const files = patches.map(({ path, hunks: whole }) => {
+    const since = whole.length > 0 ? changes.get(path)?.hunks : undefined;
     return {
       path,
       whole,
@@ -61,14 +63,16 @@ export async function changesSince(
   return since;
 }
 
-export function pagesOf(reading: Reading, onlyWhatIsNew: boolean): Pages {
-  const pageTexts = (hunks: Hunk[]): string[] => inBatches(hunks, PAGE_BYTES).map(toPatch);
-  const whole = reading.files.flatMap((file) => file.whole);
-  const isAnySeen = reading.files.some(({ carried, since }) => carried.length > 0 || since);
-  const since = reading.files.flatMap(
+/** What has changed since it was seen. Undefined if nothing has been. */
+export function hunksSince({ files }: Reading): Hunk[] | undefined {
+  if (!files.some(({ carried, since }) => carried.length > 0 || since)) return undefined;
+  return files.flatMap(
     (file) => file.since?.filter(({ id }) => !file.carried.includes(id)) ?? unseenHunks({ files: [file] }, []),
   );
-  return { whole: pageTexts(whole), since: onlyWhatIsNew && isAnySeen ? pageTexts(since) : undefined };
+}
+
+export function toPages(hunks: Hunk[]): string[] {
+  return inBatches(hunks, PAGE_BYTES).map(toPatch);
 }
 
 export function pageFiles(folder: string, kind: keyof Pages, pages: string[]): string[] {
@@ -78,8 +82,8 @@ export function pageFiles(folder: string, kind: keyof Pages, pages: string[]): s
 export function keepRound(folder: string, snapshot: Snapshot, reading: Reading, pages: Pages): Promise<void> {
   return keepFolder(folder, async (draft) => {
     writePrivately(join(draft, READING_FILE), toStored(reading));
-    for (const kind of ["whole", "since"] as const) {
-      const texts = pages[kind] ?? [];
+    for (const kind of ["whole", "rest"] as const) {
+      const texts = pages[kind];
       for (const [index, file] of pageFiles(draft, kind, texts).entries()) writePrivately(file, texts[index] ?? "");
     }
     const blobs = snapshot.patches.flatMap(({ after }) => blobOf(after) ?? []);
@@ -95,23 +99,23 @@ export function keptReading(folder: string): Reading | undefined {
 export function inBatches(hunks: Hunk[], bytes: number): Hunk[][] {
   const batches: Hunk[][] = [];
   let size = Number.POSITIVE_INFINITY;
-  for (const hunk of hunks) {
-    const added = Buffer.byteLength(toPatch([hunk]));
-    if (size + added > bytes) {
+  for (const [index, hunk] of hunks.entries()) {
+    size += Buffer.byteLength(printHunk(hunk, hunks[index - 1]));
+    if (size > bytes) {
       batches.push([]);
-      size = 0;
+      size = Buffer.byteLength(printHunk(hunk));
     }
     batches.at(-1)?.push(hunk);
-    size += added;
   }
   return batches;
 }
 
 export function toPatch(hunks: Hunk[]): string {
-  const parts = hunks.map(({ path, header, body }, index) => {
-    const [before, after] = ["a", "b"].map((side) => quoteName(`${side}/${path.replace(/^\//, "")}`));
-    const fileHeader = hunks[index - 1]?.path === path ? "" : `--- ${before}\n+++ ${after}\n`;
-    return `${fileHeader}${header}\n${body}\n`;
-  });
-  return parts.join("");
+  return hunks.map((hunk, index) => printHunk(hunk, hunks[index - 1])).join("");
+}
+
+function printHunk({ path, header, body }: Hunk, previous?: Hunk): string {
+  const [before, after] = ["a", "b"].map((side) => quoteName(`${side}/${path.replace(/^\//, "")}`));
+  const fileHeader = previous?.path === path ? "" : `--- ${before}\n+++ ${after}\n`;
+  return showControls(`${fileHeader}${header}\n${body}\n`);
 }

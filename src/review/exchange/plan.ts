@@ -2,7 +2,7 @@
 import { checksum } from "../../base/text.ts";
 import { readBlobs } from "../../git/objects.ts";
 import { blobOf } from "../../git/versions.ts";
-import type { Prompt } from "../../reviewer/index.ts";
+import type { Place, Prompt } from "../../reviewer/index.ts";
 import type { Look, ReviewRequest } from "../change/look.ts";
 import type { Snapshot } from "../change/snapshot.ts";
 import type { Workspace } from "../change/workspace.ts";
@@ -12,8 +12,8 @@ import { type Reading, seenIn } from "../core/reading.ts";
 import type { Briefing, Ledger, Loop, RoundPlan, Subject, TrackedFinding } from "../core/records.ts";
 import { select, type Work } from "../core/select.ts";
 import { isPlan, loopById, stands } from "../core/standing.ts";
-import { roundBrief } from "./brief.ts";
-import { type Pages, pagesOf, readingOf } from "./pages.ts";
+import { type Brief, roundBrief } from "./brief.ts";
+import { readingOf } from "./pages.ts";
 
 export interface PlannedRound {
   round: RoundPlan;
@@ -21,9 +21,10 @@ export interface PlannedRound {
   /** For a new loop: the loops of the work that it comes after. */
   follows: string[];
   reading: Reading;
-  pages: Pages;
   folder: string;
-  prompt: Prompt;
+  brief(length: "whole" | "short"): Brief & { prompt: Prompt };
+  /** What `briefedAs` gave for the work's latest brief that arrived, if a short one could follow it. */
+  briefed?: string;
 }
 
 export interface RoundInput {
@@ -45,6 +46,11 @@ export function keyOf({ scope, dryRun, runsProofs, ...asked }: ReviewRequest, su
   return checksum(JSON.stringify([asked, subject?.changes.map(({ path, before, after }) => [path, before, after])]));
 }
 
+/** Equal for two briefs with the same instructions, in the same conversation. */
+export function briefedAs({ reviewer, conversation }: Place, { instructions }: Brief): string {
+  return checksum(JSON.stringify([reviewer, conversation, instructions]));
+}
+
 export async function planRound(input: RoundInput): Promise<PlannedRound> {
   const { workspace, ledger, request, look, snapshot, subject, hasShell } = input;
   const { scope } = look;
@@ -64,39 +70,38 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
     held: keysOf(mustAddress.filter(({ claim }) => claim === "held")),
     undone: [...new Set(undone.map(({ id }) => id))],
     runsProofs: request.runsProofs,
+    isSecondLook: request.isSecondLook,
   };
 
   const briefing = briefingOf(request, loop, request.isNew || isPlan(look) ? undefined : alike.at(-1));
-  const reading = await readingOf(snapshot, seenIn(ledger, alike));
-  const pages = pagesOf(reading, !request.isNew);
+  const seen = request.isSecondLook ? { changes: [], hunks: loop?.secondLook?.hunks ?? [] } : seenIn(ledger, alike);
+  const reading = await readingOf(snapshot, seen);
   const folder = workspace.store.snapshotFolder(round.id);
   const { tested, native, images } = request;
   const { nextNumber } = ledger;
-  const text = roundBrief({
-    work,
-    nextNumber,
-    loop,
-    scope,
-    briefing,
-    round,
-    snapshot,
-    pages,
-    folder,
-    tested,
-    native,
-    hasShell,
-  });
+  const brief: PlannedRound["brief"] = (length) => {
+    const parts = {
+      work,
+      nextNumber,
+      loop,
+      scope,
+      briefing,
+      round,
+      snapshot,
+      reading,
+      folder,
+      tested,
+      native,
+      hasShell,
+    };
+    const written = roundBrief({ ...parts, showsAll: request.isNew }, length === "short");
+    return { ...written, prompt: { text: written.text, native, images, folder, start: scope.start } };
+  };
+  // The built-in reviewer starts each turn in a thread of its own.
+  const briefed = native || request.isNew ? undefined : (loop ?? alike.at(-1))?.briefed;
   const followed = new Set(alike.flatMap(({ follows }) => follows));
   const follows = isPlan(look) ? [] : alike.map(({ id }) => id).filter((id) => !followed.has(id));
-  return {
-    round,
-    briefing,
-    follows,
-    reading,
-    pages,
-    folder,
-    prompt: { text, native, images, folder, start: scope.start },
-  };
+  return { round, briefing, follows, reading, folder, brief, briefed };
 }
 
 /** All that the author has said stays with the loop. The intent and the non-goals also pass to the work's next loop. */

@@ -1,0 +1,111 @@
+// The part of a message that gives the change: its hunks, marked as data, and what the hunks do not show.
+import { toJson } from "../../base/json.ts";
+import { count, fill, listSome } from "../../base/text.ts";
+import { modeOf, PLAIN } from "../../git/versions.ts";
+import DATA from "../briefs/data.md" with { type: "text" };
+import PATCH from "../briefs/patch.md" with { type: "text" };
+import type { FilePatch } from "../change/hunks.ts";
+import type { Hunk, Reading } from "../core/reading.ts";
+import type { Loop, RoundPlan } from "../core/records.ts";
+import { hunksSince, inBatches, type Pages, pageFiles, toPages, toPatch } from "./pages.ts";
+
+export interface PatchInput {
+  /** The loop that the round continues. */
+  loop?: Loop;
+  round: RoundPlan;
+  patches: FilePatch[];
+  reading: Reading;
+  /** What has been seen before is shown too. */
+  showsAll: boolean;
+  folder: string;
+}
+
+/** 64 KB of git's patch, and the headers that splitting its hunks adds. */
+const BRIEF_PATCH_BYTES = 66_500;
+/** A compaction within a turn cuts a message at 80,000 bytes. The reviewer's program adds a few of its own. */
+const MESSAGE_BYTES = 79_000;
+const MOST_NAMED_AS_SEEN = 20;
+
+/** The hunks in runs of which the first fits into a message beside this text. It is empty if there is no room. */
+export function batchesBeside(text: string, hunks: Hunk[], most = MESSAGE_BYTES): Hunk[][] {
+  const room = Math.min(most, MESSAGE_BYTES - Buffer.byteLength(text + DATA));
+  const batches = inBatches(hunks, room);
+  return Buffer.byteLength(toPatch(batches[0] ?? [])) > room ? [[], ...batches] : batches;
+}
+
+/** Each line of a patch starts with a sign, and the round's id is drawn after the files are read. So none is the mark. */
+export function asData(hunks: Hunk[], round: string): string {
+  return hunks.length > 0 ? fill(DATA, { mark: `DATA-${round}`, patch: toPatch(hunks) }) : "";
+}
+
+/** Puts as much of the patch as fits into the brief that `around` makes. `isKnown` if the reviewer has had an earlier one. */
+export function withPatch(
+  input: PatchInput,
+  isKnown: boolean,
+  around: (patch: string) => string,
+): { text: string; shown: string[]; pages: Pages } {
+  const { loop, round, reading, folder } = input;
+  const whole = reading.files.flatMap((file) => file.whole);
+  const since = input.showsAll ? undefined : hunksSince(reading);
+  const hunks = since ?? whole;
+  const { start } = round.subject;
+  const facts = {
+    newBase: loop?.record && loop.record.subject.start !== start ? start?.slice(0, 12) : undefined,
+    files: describeFiles(input, hunks, isKnown),
+    [hunks.length > 0 ? "since" : "unchanged"]: since && `${folder}/whole-*.patch`,
+  };
+  const brief = (shown: Hunk[], pages: string[]): string => {
+    const rest = pageFiles(folder, "rest", pages).map((file) => `- ${file}`);
+    return around(fill(PATCH, { ...facts, data: asData(shown, round.id), rest: rest.join("\n") }));
+  };
+  const [shown = []] = batchesBeside(brief([], toPages(hunks)), hunks, BRIEF_PATCH_BYTES);
+  const rest = toPages(hunks.slice(shown.length));
+  return { text: brief(shown, rest), shown: shown.map(({ id }) => id), pages: { whole: toPages(whole), rest } };
+}
+
+/** Every rename, deletion and mode is named, since no hunk shows one. Files that moved together share a line. */
+function describeFiles({ patches, loop }: PatchInput, hunks: Hunk[], isKnown: boolean): string {
+  const earlier = loop?.record?.subject.changes ?? [];
+  const told = new Set(isKnown ? earlier.map(({ path, patchId }) => `${patchId} ${path}`) : []);
+  const present = new Set(patches.flatMap(({ path, renamedFrom }) => [path, renamedFrom]));
+  const inPatch = new Set(hunks.map(({ path }) => path));
+  const untold = patches.filter(({ path, patchId }) => !told.has(`${patchId} ${path}`));
+  const moves = Map.groupBy(untold, (patch) => describeMove(patch) ?? patch);
+  const lines = [...moves].flatMap(([move, files]) =>
+    files.length > 1 ? `${count(files.length, "file")} moved, unchanged, ${move}` : files.flatMap(describeFile),
+  );
+  const seen = isKnown ? [] : patches.filter(({ path, hunks: own }) => own.length > 0 && !inPatch.has(path));
+  const names = listSome(
+    seen.map(({ path }) => toJson(path)),
+    MOST_NAMED_AS_SEEN,
+  );
+  return [
+    ...lines,
+    ...earlier.filter(({ path }) => !present.has(path)).map(({ path }) => `${toJson(path)}: no longer part of it`),
+    ...(names ? [`${names}: part of it, and seen before`] : []),
+  ]
+    .map((line) => `- ${line}`)
+    .join("\n");
+}
+
+/** For a file that kept its name, content and mode: the folders that it left and entered, less what they both end in. */
+function describeMove({ path, renamedFrom, before, after }: FilePatch): string | undefined {
+  if (!renamedFrom || before !== after) return undefined;
+  const [from, to] = [renamedFrom.split("/"), path.split("/")];
+  if (from.at(-1) !== to.at(-1)) return undefined;
+  while (from.length > 0 && from.at(-1) === to.at(-1)) for (const parts of [from, to]) parts.pop();
+  return `from ${toJson(`${from.join("/") || "."}/`)} to ${toJson(`${to.join("/") || "."}/`)}`;
+}
+
+function describeFile({ path, before, after, renamedFrom, lines, hunks }: FilePatch): string[] {
+  const [oldMode, newMode] = [before && modeOf(before), after && modeOf(after)];
+  const facts = [
+    !before && lines === 0 && "new, and empty",
+    !after && "deleted",
+    renamedFrom && `renamed from ${toJson(renamedFrom)}`,
+    oldMode && newMode && oldMode !== newMode && `mode ${oldMode} to ${newMode}`,
+    !oldMode && newMode !== PLAIN && `mode ${newMode}`,
+    lines > 0 && hunks.length === 0 && `${count(lines, "line")}, not shown`,
+  ].filter(Boolean);
+  return facts.length > 0 ? [`${toJson(path)}: ${facts.join(", ")}`] : [];
+}
