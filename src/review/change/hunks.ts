@@ -6,6 +6,7 @@ import { blobOf, modeOf, objectOf, SUBMODULE, type Version } from "../../git/ver
 import type { Hunk } from "../core/reading.ts";
 import type { Change } from "../core/records.ts";
 import { MOST_BYTES } from "./limit.ts";
+import { withShortOutputs } from "./notebook.ts";
 import { inUtf8 } from "./wide-text.ts";
 
 export interface Pair {
@@ -14,12 +15,14 @@ export interface Pair {
   after: Version | null;
   /** The old content is binary or a secret, so the new one is shown as if the file were new. */
   hidesBefore?: boolean;
+  /** It is a large file that is gone. Unless it turns out to be renamed, it is named and not shown. */
+  isOnlyNamed?: boolean;
   /** It has the attribute `codex-pane=review`. */
   isMarked?: boolean;
 }
 
 export interface FilePatch extends Change {
-  /** Empty past the size limit. */
+  /** Empty past the size limit, and for a file that is only named. */
   hunks: Hunk[];
   /** Added and removed. */
   lines: number;
@@ -42,7 +45,9 @@ export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findR
   const renamedAway = new Set<PatchBuilder>();
   let current: PatchBuilder | undefined;
   let total = 0;
-  for (const { bytes } of await scratch.diff(await inUtf8(scratch, blobs), { findRenames })) {
+  const paths = pairs.map(({ path }) => path);
+  const shown = await withShortOutputs(scratch, await inUtf8(scratch, blobs), paths);
+  for (const { bytes } of await scratch.diff(shown, { findRenames })) {
     const [, from, to] = (bytes[0] === 0x64 && /^diff --git a\/(\d+) b\/(\d+)$/.exec(bytes.toString("latin1"))) || [];
     if (to === undefined) {
       total += current?.add(bytes, total <= MOST_BYTES) ?? 0;
@@ -99,8 +104,9 @@ class PatchBuilder {
     }
     if (!this.#at) return 0;
     this.#hasher.update(line).update("\n");
-    this.#bytes += line.length + 1;
     if (line[0] === 0x2b || line[0] === 0x2d) this.#lines++;
+    if (this.pair.isOnlyNamed) return 0;
+    this.#bytes += line.length + 1;
     if (keeps) this.#addRow(line.toString(), this.#at);
     return line.length + 1;
   }

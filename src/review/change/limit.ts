@@ -2,6 +2,10 @@ import { Failure } from "../../base/failure.ts";
 
 const MOST_FILES = 1000;
 export const MOST_BYTES = 2_000_000;
+/** A deleted file that is larger is named, and not shown. */
+export const MOST_SHOWN_DELETED = 65_536;
+/** Git takes about six times a file's size in memory to compare two versions of it. */
+export const MOST_COMPARED = 20_000_000;
 
 const MOST_NAMED = 5;
 

@@ -15,7 +15,8 @@ import { objectFolders } from "../store/snapshots.ts";
 import { type Candidate, listCandidates } from "./candidates.ts";
 import type { PresentScope } from "./follow.ts";
 import { type FilePatch, type Pair, patchesOf } from "./hunks.ts";
-import { refuseIfOver } from "./limit.ts";
+import { MOST_COMPARED, MOST_SHOWN_DELETED, refuseIfOver } from "./limit.ts";
+import { isNotebook } from "./notebook.ts";
 import { type Rule, readStartFiles } from "./rules.ts";
 import { scriptsNamedAsSecrets } from "./scripts.ts";
 import { isBinary, isMarkedForReview, reasonByAttributes, reasonByName, startsScript } from "./skip.ts";
@@ -57,6 +58,10 @@ export async function takeSnapshot(
     limit(
       "bytes",
       content.patches.map(({ path, bytes }) => [path, bytes]),
+    );
+    limit(
+      "files",
+      content.patches.map(({ path, bytes }) => [path, Number(bytes > 0)]),
     );
     return { ...content, scratch, [Symbol.dispose]: () => scratch[Symbol.dispose]() };
   } catch (error) {
@@ -107,10 +112,7 @@ async function ofCode(
   const scripts = await scriptsNamedAsSecrets(workspace, candidates);
   const named = without(marked, ({ path }) => reasonByName(path, scripts.has(path)));
   const readable = without(named, ({ path }) => reasonByAttributes(attributes.get(path)));
-  limit(
-    "files",
-    readable.map(({ path }) => [path, 1]),
-  );
+  limit("files", leastFileCounts(readable));
 
   const files = without(await withContent(workspace, scope, readable), reasonByContent);
   limit("bytes", leastPatchSizes(files));
@@ -174,16 +176,32 @@ function hidesBefore({ path, old, isMarked }: Sized): boolean {
 }
 
 /** A file that has gone and one that is new may be one that was renamed, so those two kinds offset each other. */
+function leastFileCounts(files: Candidate[]): [string, number][] {
+  const gone = files.filter(({ present }) => present.is === "staged" && present.version === null);
+  const added = files.filter(({ before }) => before === null);
+  const mayBeRenamed = new Set([...gone.slice(0, added.length), ...added.slice(0, gone.length)]);
+  return files.map((file) => [file.path, Number(!mayBeRenamed.has(file))]);
+}
+
+/** Renames offset each other here too. A file that is too large to compare counts in full. */
 function leastPatchSizes(files: Sized[]): [string, number][] {
   const sizeOf = (content: Content | undefined): number => content?.size ?? 0;
   const gone = files.reduce((total, { old, now }) => total + (now ? 0 : sizeOf(old)), 0);
   const added = files.reduce((total, { old, now }) => total + (old ? 0 : sizeOf(now)), 0);
-  const share = 1 - (2 * Math.min(gone, added)) / (gone + added || 1);
   return files.map((file) => {
     const { path, old, now } = file;
+    const largest = Math.max(sizeOf(old), sizeOf(now));
+    if (largest > MOST_COMPARED && (isNotebook(path) ? now : old && now)) return [path, largest];
+    if (isOnlyNamed(file) || isNotebook(path)) return [path, 0];
     const growth = hidesBefore(file) ? sizeOf(now) : Math.abs(sizeOf(now) - sizeOf(old));
-    return [path, Math.floor(old && now ? growth : growth * share)];
+    if (old && now) return [path, growth];
+    const [ofItsKind, ofOtherKind] = now ? [added, gone] : [gone, added];
+    return [path, Math.floor(growth * Math.max(0, 1 - ofOtherKind / (ofItsKind || 1)))];
   });
+}
+
+function isOnlyNamed({ old, now, mode }: Sized): boolean {
+  return !now && !mode && old !== undefined && old.size > MOST_SHOWN_DELETED;
 }
 
 /** Gives each file on disk the version that a commit would give it. */
@@ -211,6 +229,6 @@ async function storeAll({ checkout }: Workspace, scratch: ScratchRepository, fil
     const mode = isNewExecutable(file) && fileMode === "false" ? PLAIN : file.mode;
     const stored = idOf.get(file) ? `${mode} ${idOf.get(file)}` : null;
     const after = present.is === "staged" ? present.version : stored;
-    return { path, before, after, isMarked, hidesBefore: hidesBefore(file) };
+    return { path, before, after, isMarked, hidesBefore: hidesBefore(file), isOnlyNamed: isOnlyNamed(file) && !after };
   });
 }
