@@ -12,6 +12,8 @@ export interface Branch {
 
 export const LOCAL = "refs/heads/";
 export const REMOTE = "refs/remotes/";
+export const TAGS = "refs/tags/";
+export const NOTES = "refs/notes/";
 
 /** Local and remote branches, by their full names. */
 export async function listBranches(repository: Repository): Promise<Map<string, Branch>> {
@@ -32,13 +34,13 @@ export function shortName(ref: string): string {
 
 /** The names that a branch had before it was renamed, latest first. */
 export async function formerNames(repository: Repository, branch: string): Promise<string[]> {
-  const entries = await reflogOf(repository, branch);
+  const entries = await reflogOf(repository, LOCAL + branch);
   return entries.flatMap((entry) => /^\w+ Branch: renamed refs\/heads\/(\S+) to /.exec(entry)?.[1] ?? []);
 }
 
 /** The commits that were made on a branch, as opposed to those that it took in from elsewhere. */
 export async function commitsMadeOn(repository: Repository, branch: string): Promise<string[]> {
-  return (await reflogOf(repository, branch)).flatMap((entry) => {
+  return (await reflogOf(repository, LOCAL + branch)).flatMap((entry) => {
     const [, commit = "", action = ""] = /^(\w+) (.*)/.exec(entry) ?? [];
     const isNew = /^(commit|cherry-pick|revert|am)\b/.test(action);
     const isReplayed = /finish.* onto \w+$/.test(action) && !action.endsWith(commit);
@@ -46,7 +48,19 @@ export async function commitsMadeOn(repository: Repository, branch: string): Pro
   });
 }
 
-function reflogOf(repository: Repository, branch: string): Promise<string[]> {
+/** The commits that a ref is known to have been at. */
+export async function formerTips(repository: Repository, ref: string): Promise<string[]> {
+  return (await reflogOf(repository, ref)).map((entry) => entry.replace(/ .*/, ""));
+}
+
+/** The branches, tags and notes whose value is this very object. */
+export async function refsAt(repository: Repository, id: string): Promise<string[]> {
+  const flags = ["--format=%(objectname) %(refname)", `--points-at=${id}`];
+  const lines = await gitLines(repository, ["for-each-ref", ...flags, LOCAL, TAGS, NOTES]);
+  return lines.filter((line) => line.startsWith(id)).map((line) => line.slice(id.length + 1));
+}
+
+function reflogOf(repository: Repository, ref: string): Promise<string[]> {
   const flags = ["--walk-reflogs", "--no-show-signature", "--max-count=1000", "--format=%H %gs"];
-  return gitLines(repository, ["log", ...flags, LOCAL + branch, "--"]);
+  return gitLines(repository, ["log", ...flags, ref, "--"]);
 }

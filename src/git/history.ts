@@ -33,6 +33,21 @@ export function forkPoint(repository: Repository, one: string, other: string): P
   return one === other ? Promise.resolve(one) : askGit(repository, ["merge-base", one, other]);
 }
 
+/**
+ * The commits at which `tip`'s history leaves what the remotes have, nearest first: itself if they have it, and none if
+ * they share no history with it. `pushed` are further commits of theirs, which this repository may lack.
+ */
+export async function whereItLeavesRemotes(
+  repository: Repository,
+  tip: string,
+  pushed: string[] = [],
+): Promise<string[]> {
+  const stdin = pushed.map((commit) => `^${commit}\n`).join("");
+  const flags = ["--boundary", "--topo-order", "--ignore-missing", "--stdin"];
+  const lines = await git(repository, ["rev-list", ...flags, tip, "--not", "--remotes", "--"], { stdin });
+  return lines === "" ? [tip] : (lines.match(/(?<=^-)\w+/gm) ?? []);
+}
+
 export async function isAncestor(repository: Repository, older: string, newer: string): Promise<boolean> {
   return (await forkPoint(repository, older, newer)) === older;
 }

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { type Ran, type RunOptions, runAndRead } from "../base/run.ts";
 import { decodeName } from "./names.ts";
@@ -83,6 +84,16 @@ async function runGit<Output>(
   const program = Bun.which("git");
   if (!program) throw new Failure({ cause: "missing-program", program: "git" });
   const argv = [program, "-C", rootOf(repository), "--no-optional-locks", ...SETTINGS, ...args];
-  const env = { ...ENVIRONMENT, ...(typeof repository === "string" ? {} : repository.env), ...options.env };
+  // Git gives a hook these as the user typed them, and `-C` would change what a relative one means.
+  const [GIT_DIR, GIT_WORK_TREE] = [process.env.GIT_DIR, process.env.GIT_WORK_TREE].map(
+    (path) => path && resolve(path),
+  );
+  const env = {
+    ...ENVIRONMENT,
+    GIT_DIR,
+    GIT_WORK_TREE,
+    ...(typeof repository === "string" ? {} : repository.env),
+    ...options.env,
+  };
   return runAndRead(argv, { ...options, env }, read);
 }

@@ -1,4 +1,4 @@
-import { gitRecords } from "./run.ts";
+import { gitRecords, type Repository } from "./run.ts";
 import { type Version, versionOf } from "./versions.ts";
 
 export interface Status {
@@ -34,7 +34,7 @@ const CHANGED = /^1 (..) (....) (\d+) (\d+) (\d+) (\w+) (\w+) (.*)$/s;
 const UNMERGED = /^u .. .... \d+ (\d+) \d+ (\d+) \w+ (\w+) \w+ (.*)$/s;
 const UNTRACKED: DirtyFile = { committed: null, present: { is: "untracked" } };
 
-export async function readStatus(root: string, pathspecs: string[] = []): Promise<Status> {
+export async function readStatus(root: Repository, pathspecs: string[] = []): Promise<Status> {
   const status: Status = { head: null, dirty: new Map() };
   for (const record of await gitRecords(root, ["status", ...FLAGS, "--", ...pathspecs])) {
     if (record.startsWith("?")) addUntracked(status, record.slice(2));

@@ -1,10 +1,12 @@
 // Which branch the work is measured against, when no flag says.
 import { Failure } from "../../base/failure.ts";
-import { type Branch, LOCAL, REMOTE, shortName } from "../../git/branches.ts";
+import { type Branch, commitsMadeOn, formerTips, LOCAL, REMOTE, shortName } from "../../git/branches.ts";
 import { countCommits, forkPoint } from "../../git/history.ts";
 import type { Workspace } from "./workspace.ts";
 
 const USUAL_NAMES = ["main", "master", "develop", "trunk"];
+/** As often a topic's name as a base's, so it counts only where no branch has a usual one. */
+const LAST_RESORT = "dev";
 
 export interface Base {
   ref: string;
@@ -12,10 +14,12 @@ export interface Base {
 }
 
 /** The candidate with the nearest fork point. One that already holds HEAD loses to one that does not. */
-export async function nearestBase({ checkout, status, branches, branch }: Workspace): Promise<Base | undefined> {
+export async function nearestBase(workspace: Workspace, { onlyRemote = false } = {}): Promise<Base | undefined> {
+  const { checkout, status } = workspace;
   const { root } = checkout;
   const { head } = status;
-  const candidates = candidateBases(branches, branch);
+  const found = (await candidateBases(workspace)).filter(({ ref }) => !onlyRemote || ref.startsWith(REMOTE));
+  const candidates = found.filter((each, index) => found.findIndex(({ commit }) => commit === each.commit) === index);
   if (!head || !candidates[0]) return undefined;
 
   const measured = await Promise.all(
@@ -35,10 +39,10 @@ export async function nearestBase({ checkout, status, branches, branch }: Worksp
   return nearest;
 }
 
-/** In order of preference, and each commit once. */
-function candidateBases(branches: Map<string, Branch>, branch: string | undefined): Branch[] {
+/** In order of preference. */
+async function candidateBases({ checkout, branches, branch }: Workspace): Promise<Branch[]> {
   const originHead = branches.get(`${REMOTE}origin/HEAD`)?.target;
-  const names = [...new Set([...(originHead ? [nameOnRemote(originHead)] : []), ...USUAL_NAMES])];
+  const names = baseNames(branches);
   const upstream = branches.get(LOCAL + branch)?.upstream;
   const rank = names.indexOf(branch ?? "");
   const ownCopy = branches.get(upstream?.ref ?? "") ?? branches.get(`${REMOTE}origin/${branch}`);
@@ -47,14 +51,37 @@ function candidateBases(branches: Map<string, Branch>, branch: string | undefine
   // With no upstream, develop is measured against main, but main not against develop.
   const bases = rank >= 0 ? names.slice(0, rank) : names;
   const remote = [...branches.keys()].filter((ref) => ref.startsWith(REMOTE));
+  const isUpstreamABase =
+    branch && upstream && (names.includes(upstream.name) || !(await isOwnCopy(checkout.root, branch, upstream)));
   const refs = [
-    upstream?.name === branch ? undefined : upstream?.ref,
+    isUpstreamABase && upstream.name !== branch ? upstream.ref : undefined,
     rank === 0 ? undefined : originHead,
     ...bases.map((name) => LOCAL + name),
     ...bases.flatMap((name) => remote.filter((ref) => nameOnRemote(ref) === name)),
   ];
-  const found = refs.flatMap((ref) => branches.get(ref ?? "") ?? []);
-  return found.filter((each, index) => found.findIndex(({ commit }) => commit === each.commit) === index);
+  return refs.flatMap((ref) => branches.get(ref ?? "") ?? []);
+}
+
+/** The names of the branches that work is merged into, in order of preference. */
+export function baseNames(branches: Map<string, Branch>): string[] {
+  const originHead = branches.get(`${REMOTE}origin/HEAD`)?.target;
+  if (originHead) return [...new Set([nameOnRemote(originHead), ...USUAL_NAMES])];
+  const hasUsual = branches
+    .keys()
+    .some((ref) => isUsualBase(ref.startsWith(REMOTE) ? nameOnRemote(ref) : shortName(ref)));
+  return hasUsual ? USUAL_NAMES : [LAST_RESORT];
+}
+
+/** Whether the upstream is where the branch gets pushed to, as after `git push -u origin work:me/work`. */
+async function isOwnCopy(
+  root: string,
+  branch: string,
+  { ref, name }: NonNullable<Branch["upstream"]>,
+): Promise<boolean> {
+  if (!ref.startsWith(REMOTE)) return false;
+  if (`/${name}`.endsWith(`/${branch}`)) return true;
+  const [made, tips] = await Promise.all([commitsMadeOn(root, branch), formerTips(root, ref)]);
+  return !new Set(made).isDisjointFrom(new Set(tips));
 }
 
 export function isUsualBase(branch: string | undefined): boolean {
