@@ -100,6 +100,8 @@ export type TurnProblem =
 
 export type ReviewProblem =
   | { cause: "outside-git"; root: string }
+  | { cause: "jj-workspace"; folder: string; root: string }
+  | { cause: "git-unfinished"; command: string; root?: string }
   | { cause: "unknown-commit"; flag: string; ref: string }
   | { cause: "no-shared-history"; ref: string; shallow: boolean }
   | { cause: "missing-history"; commit: string; shallow: boolean }
@@ -137,6 +139,10 @@ export type ReviewProblem =
       undone: string[];
       /** The call that collects an answer that waits. */
       collect?: string[];
+      /** The git commands that bring the judged commit into the working files, each as its arguments. */
+      first?: string[][];
+      /** The ref that a push would have changed. */
+      ref?: string;
     };
 
 export type Problem = Readonly<GeneralProblem | LaunchProblem | TurnProblem | ReviewProblem>;

@@ -43,7 +43,7 @@ export async function measureUnreviewed(context: Context, folder: string): Promi
 
   const sizes = new Map<string, number>();
   let digest = "";
-  const gate = await judgeGate(workspace, { excludes: [] }, async (snapshot, unreviewed, seen) => {
+  const gate = await judgeGate(workspace, { excludes: [], likeReview: true }, async (snapshot, unreviewed, seen) => {
     const patches = unreviewed.filter(({ path }) => !isMinor(path));
     const since = await changesSince({ ...snapshot, patches }, seen);
     for (const { path, hunks } of patches) sizes.set(path, linesIn(since.get(path)?.hunks ?? hunks));

@@ -3,8 +3,15 @@ export type { ReviewRequest } from "./change/look.ts";
 export type { Workspace } from "./change/workspace.ts";
 export { noteFirstSight } from "./commands/catch-up.ts";
 export { findings } from "./commands/findings.ts";
-export type { GateRequest } from "./commands/gate.ts";
-export { type Gate, gateView, judgeGate, workspaceToJudge } from "./commands/gate.ts";
+export {
+  type Gate,
+  type GateRequest,
+  gateView,
+  judgeGate,
+  NOTHING_TO_JUDGE,
+  workspaceToJudge,
+} from "./commands/gate.ts";
+export { isTagOrNotes, judgePush, type PushedRef } from "./commands/push.ts";
 export { passByReceipt } from "./commands/receipt.ts";
 export { type LoopStory, type Story, storyOf } from "./commands/report.ts";
 export { review } from "./commands/review.ts";

@@ -1,12 +1,11 @@
 import { Failure } from "../../base/failure.ts";
-import { count, listSome, oneLine } from "../../base/text.ts";
-import { findCheckout } from "../../git/checkout.ts";
-import { gateView, judgeGate, workspaceToJudge } from "../../review/index.ts";
+import { findCheckout, findRepository, unfinishedCommand } from "../../git/checkout.ts";
+import { gateView, isTagOrNotes, judgeGate, NOTHING_TO_JUDGE, workspaceToJudge } from "../../review/index.ts";
 import { command } from "../command.ts";
 import { EXCLUDE, pathspecsFrom, REPO } from "../flags.ts";
 import { gateByReceipt } from "../receipt.ts";
-import { describeFinding } from "../wording/review.ts";
-import { repoFlag } from "../wording/voice.ts";
+import { whyShut } from "../shut.ts";
+import { describeGate } from "../wording/gate.ts";
 
 export default command({
   description: "Exit 0 if clean verdicts cover every changed file and no finding blocks, else 6",
@@ -24,43 +23,23 @@ export default command({
   },
   examples: ["gate", "gate --head HEAD --exclude vendor"],
   async run({ flags, context, stdin }) {
-    const checkout = await findCheckout(flags.repo);
+    const checkout = await (flags.head ? findRepository : findCheckout)(flags.repo);
     if (!checkout.git) throw new Failure({ cause: "outside-git", root: checkout.root });
+    // A pre-push hook that calls `gate --head` for each of git's lines gives these ids too.
+    if (flags.head && !flags.base && !flags.receipt && (await isTagOrNotes(checkout, flags.head))) {
+      return { text: describeGate(NOTHING_TO_JUDGE), json: gateView(NOTHING_TO_JUDGE) };
+    }
     const workspace = await workspaceToJudge(context, checkout, flags.head);
     const request = { base: flags.base, excludes: pathspecsFrom(flags.exclude, checkout) };
     if (flags.receipt) return gateByReceipt(workspace, request, flags.receipt, stdin);
     const gate = await judgeGate(workspace, request);
-    const json = gateView(gate);
-    const { covered, noProofs, unreviewed, skipped, findings } = json;
-    const text = [
-      `${gate.isPassed ? "passed" : "unreviewed"} (${count(covered.length, "file")} covered)`,
-      ...(noProofs.length > 0 ? [oneLine(`Approved with --no-proofs: ${listSome(noProofs)}`)] : []),
-      ...(unreviewed.length > 0 ? [oneLine(`Unreviewed: ${listSome(unreviewed, 100)}`)] : []),
-      ...findings.slice(0, 100).flatMap((finding) => describeFinding(finding).slice(0, 1)),
-      ...(skipped.length > 0
-        ? [oneLine(`Skipped: ${listSome(skipped.map(({ path, reason }) => `${path} (${reason})`))}`)]
-        : []),
-    ].join("\n");
-    if (gate.isPassed) return { text, json };
-
-    const scope = [
-      ...(flags.base ? ["--base", flags.base] : []),
-      ...flags.exclude.flatMap((path) => ["--exclude", path]),
-    ];
-    const repo = flags.repo ? repoFlag(checkout.root) : [];
-    const review = [...repo, ...scope];
-    return {
-      text,
-      json,
-      problem: {
-        cause: "gate-shut",
-        paths: unreviewed,
-        ids: findings.map(({ name }) => name),
-        undone: gate.undone,
-        collect: gate.isWaiting ? ["findings", ...repo] : undefined,
-        review,
-        obstacle: gate.obstacle,
-      },
-    };
+    const result = { text: describeGate(gate), json: gateView(gate) };
+    const unfinished = flags.head ? undefined : unfinishedCommand(checkout.git);
+    if (unfinished) {
+      const problem = { cause: "git-unfinished", command: unfinished, root: flags.repo && checkout.root } as const;
+      return { ...result, text: describeGate({ ...gate, isPassed: false }), problem };
+    }
+    if (gate.isPassed) return result;
+    return { ...result, problem: await whyShut(workspace, gate, { isCommit: flags.head !== undefined, flags }) };
   },
 });

@@ -5,13 +5,17 @@ import { count, listSome, oneLine } from "../../base/text.ts";
 import { afterEdit } from "../../hooks/after-edit.ts";
 import { beforeStop } from "../../hooks/before-stop.ts";
 import type { Reason } from "../../hooks/unreviewed.ts";
-import { type Call, command } from "../command.ts";
+import { type Call, command, usageError } from "../command.ts";
 
 export default command({
-  description: "What Claude Code calls after an edit and before it stops; it reads the event on stdin",
+  description: "What Claude Code calls after an edit and before it stops, and git before a push; it reads stdin",
+  operands: { usage: "[pre-push [REMOTE URL]]", takes: "text" },
   flags: {},
-  examples: ["hook < event.json"],
+  examples: ["hook < event.json", "hook pre-push origin"],
   async run(call) {
+    const [name] = call.words;
+    if (name === "pre-push") return (await import("../pre-push.ts")).prePush(call);
+    if (name !== undefined) throw usageError(`unexpected argument "${name}"`);
     // Claude's work must never fail on our account.
     const json = await respond(call).catch((error: unknown) =>
       call.context.report.debug(`the hook says nothing: ${error}`),

@@ -12,6 +12,18 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     code: "usage",
     message: `${root} is not in a git repository, so only --plan FILE can be reviewed there`,
   }),
+  "jj-workspace": ({ folder, root }) => ({
+    code: "usage",
+    message: `${folder} is a jj workspace that git does not know, and would take for ${root}; use a git worktree or a colocated repository`,
+  }),
+  "git-unfinished": ({ command, root }) => ({
+    code: "unreviewed",
+    message: `A git ${command} is under way, so the files are not yet the branch's. Finish it first.`,
+    next: withComment(
+      shellLine(["git", ...(root ? ["-C", root] : []), command, "--continue"]),
+      "once its conflicts are resolved; or --abort",
+    ),
+  }),
   "unknown-commit": ({ flag, ref }) => ({
     code: "usage",
     message: `${flag} "${ref}" names no commit in this repository`,
@@ -125,21 +137,29 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     code: "fail-on",
     message: `--fail-on ${severity} tripped${ids.length > 0 ? ` on ${listSome(ids)}` : ": the files have changed since the verdict"}.`,
   }),
-  "gate-shut"({ paths, ids, review, undone, collect }, { call }) {
+  "gate-shut"({ paths, ids, review, undone, collect, first = [], ref }, { call, hasShell }) {
     const reasons = [
       ...(paths.length > 0 ? [`no clean verdict covers ${listSome(paths)}`] : []),
       ...(ids.length > 0 ? [`${listSome(ids)} must be settled`] : []),
       ...(undone.length > 0 ? [`a fix in ${listSome(undone)} is left out or put back`] : []),
       ...(collect ? ["an answer waits to be collected"] : []),
     ];
-    const settle = withComment(
-      call("review", ...review, "--fixed", ids.slice(0, 100).join(",")),
-      "once fixed; or --held or --accept ID=REASON",
-    );
+    const claims = ids.length > 0 ? ["--fixed", ids.slice(0, 100).join(",")] : [];
+    const steps = [
+      ...first.map((args) => shellLine(["git", ...args])),
+      call(...(collect ?? ["review", ...review, ...claims])),
+    ];
+    const line = steps.join(hasShell ? " && " : ", then ");
+    const remarks = [
+      ...(ids.length > 0 && !collect ? ["once fixed; or --held or --accept ID=REASON"] : []),
+      ...(first.some((args) => args.includes("stash"))
+        ? ["git stash pop brings your edits back; commit them instead if they belong to it"]
+        : []),
+    ];
     return {
       code: "unreviewed",
-      message: `The gate is shut: ${reasons.join(", and ")}.`,
-      next: (collect && call(...collect)) ?? (ids.length > 0 ? settle : call("review", ...review)),
+      message: `${ref ? `The push to ${ref} is refused` : "The gate is shut"}: ${reasons.join(", and ")}.`,
+      next: remarks.length > 0 ? withComment(line, remarks.join("; ")) : line,
     };
   },
 };

@@ -1,6 +1,6 @@
 import { Failure } from "../../base/failure.ts";
 
-const MOST_FILES = 1000;
+export const MOST_FILES = 1000;
 export const MOST_BYTES = 2_000_000;
 /** A deleted file that is larger is named, and not shown. */
 export const MOST_SHOWN_DELETED = 65_536;

@@ -10,7 +10,7 @@ import { listCandidates } from "./candidates.ts";
 import { findRewrite, followScope, type PresentScope } from "./follow.ts";
 import { addedLines, type FilePatch } from "./hunks.ts";
 import { presentChange } from "./present.ts";
-import { defaultScope, describeScope, namedScope, requireGit, type ScopeFlags } from "./scope.ts";
+import { defaultScope, describeScope, gateScope, namedScope, requireGit, type ScopeFlags } from "./scope.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { Tree } from "./tree.ts";
 import { openWorkspace, type Workspace } from "./workspace.ts";
@@ -88,9 +88,10 @@ export async function lookFor(workspace: Workspace, request: ReviewRequest): Pro
   return { tree, change, loop, replaces, scope, content, [Symbol.dispose]: () => kept.dispose() };
 }
 
-/** The branch's whole change, for a call that reviews nothing. */
+/** The branch's whole change as the gate takes it, for a call that reviews nothing. */
 export async function lookAtBranch(workspace: Workspace, claims: string[] = []): Promise<PresentChange> {
-  const scope = workspace.store.isEmpty ? undefined : await branchScope(workspace, WHOLE, undefined, { orNone: true });
+  const hasLoops = workspace.checkout.git && !workspace.store.isEmpty;
+  const scope = hasLoops ? await gateScope(workspace, WHOLE).catch(unlessNoSharedHistory) : undefined;
   const snapshot = scope && (await trySnapshot(workspace, scope));
   using files = snapshot instanceof Failure ? undefined : snapshot;
   return await presentChange(workspace, scope, files, claims);
@@ -139,13 +140,13 @@ async function branchScope(
   workspace: Workspace,
   pathspecs: Pick<Scope, "paths" | "excludes">,
   named: Scope | undefined,
-  { orNone = named !== undefined } = {},
 ): Promise<Scope | undefined> {
   if (!workspace.checkout.git || named?.kind === "plan") return undefined;
-  return defaultScope(workspace, pathspecs).catch((error: unknown) => {
-    if (orNone && hasCause(error, "no-shared-history")) return undefined;
-    throw error;
-  });
+  return defaultScope(workspace, pathspecs).catch(named && unlessNoSharedHistory);
+}
+
+function unlessNoSharedHistory(error: unknown): undefined {
+  if (!hasCause(error, "no-shared-history")) throw error;
 }
 
 function subjectOf({ status }: Workspace, scope: Scope, { patches, skipped }: Snapshot, tree: Tree): Subject {

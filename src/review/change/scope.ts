@@ -2,8 +2,15 @@
 import { realpathSync } from "node:fs";
 import { Failure } from "../../base/failure.ts";
 import { readText } from "../../base/files.ts";
-import { formerNames, LOCAL, shortName } from "../../git/branches.ts";
-import { forkPoint, parentOf, resolveBranch, resolveCommit } from "../../git/history.ts";
+import { formerNames, LOCAL, REMOTE, shortName } from "../../git/branches.ts";
+import {
+  forkPoint,
+  isAncestor,
+  parentOf,
+  resolveBranch,
+  resolveCommit,
+  whereItLeavesRemotes,
+} from "../../git/history.ts";
 import type { Scope } from "../core/records.ts";
 import { MARKS } from "../core/select.ts";
 import { isUsualBase, nearestBase } from "./base.ts";
@@ -48,6 +55,39 @@ export async function defaultScope(
   if (base) return { kind: "branch", name: shortName(base.ref), start: base.fork, paths, excludes };
   const start = workspace.status.head && (await firstSight(workspace));
   return start === undefined ? undefined : { kind: "branch", name: "", start, paths, excludes };
+}
+
+/**
+ * The gate's scope when no flag names a base. It is the default one, unless that would leave out commits that are still
+ * to be pushed: then its kind is `base`. `pushed` are commits that a remote is known to have besides its branches here.
+ */
+export async function gateScope(
+  workspace: Workspace,
+  pathspecs: Pick<Scope, "paths" | "excludes">,
+  pushed: string[] = [],
+): Promise<Scope | undefined> {
+  const { checkout, status, branches } = workspace;
+  const scope = await defaultScope(workspace, pathspecs);
+  if (!status.head || scope?.start === null || branches.has(REMOTE + scope?.name)) return scope;
+  const remote = await nearestBase(workspace, { onlyRemote: true });
+  if (remote && remote.fork === scope?.start) return scope;
+
+  const start = scope?.start ?? status.head;
+  const [edge] = await whereItLeavesRemotes(checkout.root, start, pushed);
+  // The local main may be ahead of the remote's by commits that were pushed as another branch.
+  const isAhead = remote && isUsualBase(scope?.name) && (await isAncestor(checkout.root, remote.fork, start));
+  if (edge === start && !isAhead) return scope;
+  if (remote) return { kind: "base", name: shortName(remote.ref), start: remote.fork, ...pathspecs };
+  const shared = edge ?? (await whereItLeavesRemotes(checkout.root, status.head, pushed))[0];
+  return shared ? { ...scopeFrom(workspace, shared), ...pathspecs } : scope;
+}
+
+/** All since a commit of HEAD's history, which is named by a remote branch if one is at it. */
+export function scopeFrom({ branches }: Workspace, start: string): Scope {
+  const branch = branches
+    .values()
+    .find(({ ref, commit, target }) => ref.startsWith(REMOTE) && !target && commit === start);
+  return { kind: "base", name: branch ? shortName(branch.ref) : start.slice(0, 12), start, paths: [], excludes: [] };
 }
 
 /** The labels of the branch's former names come after its own. */
@@ -117,6 +157,8 @@ async function requireCommit(workspace: Workspace, flag: string, ref: string): P
 
 export function requireGit({ checkout }: Pick<Workspace, "checkout">): void {
   if (!checkout.git) throw new Failure({ cause: "outside-git", root: checkout.root });
+  if (checkout.jjWorkspace)
+    throw new Failure({ cause: "jj-workspace", folder: checkout.jjWorkspace, root: checkout.root });
 }
 
 function describeWhole({ kind, name, start, commit }: Scope, head: string | null): string {

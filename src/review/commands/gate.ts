@@ -8,9 +8,10 @@ import { resolveBranch, resolveCommit } from "../../git/history.ts";
 import { approvedChanges } from "../change/approved.ts";
 import { listCandidates } from "../change/candidates.ts";
 import type { FilePatch } from "../change/hunks.ts";
+import { nextPart } from "../change/part.ts";
 import { presentChange } from "../change/present.ts";
 import { isProse } from "../change/prose.ts";
-import { baseScope, defaultScope, hasNoKnownStart, requireGit } from "../change/scope.ts";
+import { baseScope, defaultScope, gateScope, hasNoKnownStart, requireGit } from "../change/scope.ts";
 import { type Snapshot, takeSnapshot } from "../change/snapshot.ts";
 import { openWorkspace, type Workspace, workspaceAt } from "../change/workspace.ts";
 import { gate } from "../core/gate.ts";
@@ -23,6 +24,10 @@ import { type FindingView, findingViews } from "./view.ts";
 export interface GateRequest {
   base?: string;
   excludes: string[];
+  /** It takes the start and the size limit of a plain `review`, which keeps it quick beside a huge untracked folder. */
+  likeReview?: boolean;
+  /** Commits that a remote is known to have, besides its branches here. */
+  pushed?: string[];
 }
 
 export interface GateView {
@@ -41,25 +46,44 @@ export interface Gate extends GateView {
   isWaiting: boolean;
   /** The files of fixes that are left out or put back. */
   undone: string[];
-  /** Why the scope could not be worked out. */
+  /** Why the scope could not be worked out, or cannot be reviewed. */
   obstacle?: Problem;
+  scope?: Scope;
+  /** The old names of the unreviewed files that were renamed. */
+  formerPaths: string[];
+  /** Where the change is too large for one round: the files and folders to review next. */
+  part: string[];
 }
+
+export const NOTHING_TO_JUDGE: Gate = {
+  covered: [],
+  noProofs: [],
+  unreviewed: [],
+  skipped: [],
+  findings: [],
+  isPassed: true,
+  isWaiting: false,
+  undone: [],
+  formerPaths: [],
+  part: [],
+};
 
 /** Gets the unreviewed changes while their snapshot is still there, and what the work's reviewers have seen. */
 type Inspect = (snapshot: Snapshot, unreviewed: FilePatch[], seen: Seen) => Promise<void>;
 
-/** The workspace of the present files or, with `head`, of that commit and the branch that it is the tip of. */
+/** The workspace of the present files or, with `ref`, of that commit and a branch at it: `name`, if that is one. */
 export async function workspaceToJudge(
   context: Context,
   checkout: Checkout,
   ref: string | undefined,
+  name = ref,
 ): Promise<Workspace> {
   if (ref === undefined) return openWorkspace(context, checkout);
   requireGit({ checkout });
   const { root } = checkout;
   const [head, named, current, branches] = await Promise.all([
     resolveCommit(root, ref),
-    resolveBranch(root, ref),
+    resolveBranch(root, name ?? ref),
     resolveBranch(root, "HEAD"),
     listBranches(root),
   ]);
@@ -75,22 +99,28 @@ export function gateView({ covered, noProofs, unreviewed, skipped, findings }: G
   return { covered, noProofs, unreviewed, skipped, findings };
 }
 
-export async function judgeGate(
-  workspace: Workspace,
-  { base, excludes }: GateRequest,
-  inspect?: Inspect,
-): Promise<Gate> {
+/** With a scope in place of a request, it judges just that. */
+export async function judgeGate(workspace: Workspace, request: GateRequest | Scope, inspect?: Inspect): Promise<Gate> {
   let scope: Scope | undefined;
   try {
-    const pathspecs = { paths: [], excludes };
-    scope = base ? await baseScope(workspace, base, pathspecs) : await defaultScope(workspace, pathspecs);
-    using snapshot = scope && (await takeSnapshot(workspace, scope));
+    scope = "kind" in request ? request : await scopeToJudge(workspace, request);
+    const unlimited = "kind" in request || !request.likeReview;
+    using snapshot = scope && (await takeSnapshot(workspace, scope, { unlimited }));
     if (!scope || !snapshot || hasNoKnownStart(workspace, scope, snapshot)) throw new Failure({ cause: "no-base" });
     return await judgeSnapshot(workspace, scope, snapshot, inspect);
   } catch (error) {
     if (!hasCause(error, "no-base", "too-large", "no-shared-history", "missing-history")) throw error;
     return { ...(await judgeSnapshot(workspace, scope, undefined)), obstacle: error.problem };
   }
+}
+
+export function scopeToJudge(
+  workspace: Workspace,
+  { base, excludes, likeReview, pushed }: GateRequest,
+): Promise<Scope | undefined> {
+  const pathspecs = { paths: [], excludes };
+  if (base) return baseScope(workspace, base, pathspecs);
+  return likeReview ? defaultScope(workspace, pathspecs) : gateScope(workspace, pathspecs, pushed);
 }
 
 async function judgeSnapshot(
@@ -113,12 +143,8 @@ async function judgeSnapshot(
 
   const work = select(store.ledger, present);
   const isUnreviewed = new Set(unreviewed);
-  await (snapshot &&
-    inspect?.(
-      snapshot,
-      snapshot.patches.filter(({ path }) => isUnreviewed.has(path)),
-      seenIn(store.ledger, work.loops),
-    ));
+  const wanted = snapshot?.patches.filter(({ path }) => isUnreviewed.has(path)) ?? [];
+  await (snapshot && inspect?.(snapshot, wanted, seenIn(store.ledger, work.loops)));
   const exempt = [...prose.difference(new Set(covered))].map((path) => ({ path, reason: "prose" }));
   const waived = pathsOf(approvals?.noProofs);
   return {
@@ -130,6 +156,9 @@ async function judgeSnapshot(
     findings: findingViews(work, objections),
     isWaiting: waiting.length > 0,
     undone,
+    scope,
+    formerPaths: wanted.flatMap(({ renamedFrom }) => renamedFrom ?? []),
+    ...nextPart(snapshot?.patches ?? [], wanted),
   };
 }
 

@@ -2,11 +2,10 @@
 import { Failure } from "../../base/failure.ts";
 import { digestOf } from "../change/digest.ts";
 import { isProse } from "../change/prose.ts";
-import { baseScope, defaultScope } from "../change/scope.ts";
 import { takeSnapshot } from "../change/snapshot.ts";
 import type { Workspace } from "../change/workspace.ts";
 import { lastReceiptIn, type Receipt } from "../core/receipt.ts";
-import { excludedFiles, type Gate, type GateRequest, type GateView, judgeGate } from "./gate.ts";
+import { excludedFiles, type Gate, type GateRequest, type GateView, judgeGate, scopeToJudge } from "./gate.ts";
 
 export interface Receipted {
   gate: Gate;
@@ -37,15 +36,14 @@ export async function gateWithReceipt(workspace: Workspace, request: GateRequest
 /** Throws unless the text's receipt passes this change. `file` holds the text: if untracked, it is no part of the change. */
 export async function passByReceipt(
   workspace: Workspace,
-  { base, excludes }: GateRequest,
+  request: GateRequest,
   { text, file }: { text: string; file: string },
 ): Promise<Pick<GateView, "covered" | "skipped"> & { receipt: Receipt }> {
   const receipt = lastReceiptIn(text);
   if (typeof receipt === "string") throw new Failure({ cause: "receipt-refused", why: receipt });
   if (receipt.gate !== "passed") throw new Failure({ cause: "receipt-refused", why: "shut" });
 
-  const pathspecs = { paths: [], excludes };
-  const scope = base ? await baseScope(workspace, base, pathspecs) : await defaultScope(workspace, pathspecs);
+  const scope = await scopeToJudge(workspace, request);
   if (!scope) throw new Failure({ cause: "no-base" });
   using snapshot = await takeSnapshot(workspace, scope, { unlimited: true });
   const isUntracked = workspace.status.dirty.get(file)?.present.is === "untracked";

@@ -75,7 +75,10 @@ export async function review(
 async function hasMovedOn(workspace: Workspace, { loop, scope }: Look): Promise<boolean> {
   const { status } = workspace;
   if (loop || scope.kind !== "branch" || scope.name !== "" || scope.start === status.head) return false;
-  const gate = await judgeGate({ ...workspace, status: { ...status, dirty: new Map() } }, { excludes: [] });
+  const gate = await judgeGate(
+    { ...workspace, status: { ...status, dirty: new Map() } },
+    { excludes: [], likeReview: true },
+  );
   if (!gate.isPassed || gate.skipped.some(({ reason }) => reason === "prose")) return false;
   await moveFirstSight(workspace, status.head);
   return true;

@@ -1,0 +1,85 @@
+// The way from a shut gate, or a refused push, to an open one.
+import { isWithin } from "../base/files.ts";
+import type { Problem } from "../base/problems.ts";
+import { LOCAL } from "../git/branches.ts";
+import { listWorktrees } from "../git/checkout.ts";
+import { readStatus } from "../git/status.ts";
+import type { Gate, Workspace } from "../review/index.ts";
+import { repoFlag } from "./wording/voice.ts";
+
+interface Judged {
+  /** A commit was judged, and not the working files. */
+  isCommit: boolean;
+  /** The ref that a push would have changed. */
+  ref?: string;
+  /** The call's own flags. */
+  flags?: { base?: string; exclude: string[]; repo?: string };
+}
+
+/** A work tree, and the git commands after which its files are those that were judged. */
+interface Place {
+  root: string;
+  first: string[][];
+}
+
+/** Those that git gives a hook are about one work tree. */
+const ANY_WORK_TREE = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_IMPLICIT_WORK_TREE: undefined };
+
+export async function whyShut(workspace: Workspace, gate: Gate, { isCommit, ref, flags }: Judged): Promise<Problem> {
+  const { checkout } = workspace;
+  const ids = gate.findings.map(({ name }) => name);
+  const { root, first } = isCommit ? await placeOfCommit(workspace, gate) : { root: checkout.root, first: [] };
+  const isElsewhere = flags?.repo !== undefined || root !== checkout.root || !isWithin(root, process.cwd());
+  const repo = isElsewhere ? repoFlag(root) : [];
+
+  // A claim goes to its own loop, which another base would end. A detached HEAD has no upstream to go by.
+  const { kind, name } = gate.scope ?? {};
+  const needsBase = ids.length === 0 && (kind === "base" || first.some((args) => args.includes("--detach")));
+  const base = flags?.base ?? (needsBase ? name : undefined);
+  const isAtRoot = process.cwd() === root && !process.env.GIT_PREFIX;
+  const part = ids.length > 0 ? [] : gate.part;
+  return {
+    cause: "gate-shut",
+    ref,
+    paths: gate.unreviewed,
+    ids,
+    undone: gate.undone,
+    first,
+    collect: gate.isWaiting ? ["findings", ...repo] : undefined,
+    review: [
+      ...repo,
+      ...(base ? ["--base", base] : []),
+      ...part.flatMap((path) => ["--path", isAtRoot && /^\w[\w./-]*$/.test(path) ? path : `:(top,literal)${path}`]),
+      ...(flags?.exclude ?? []).flatMap((path) => ["--exclude", path]),
+    ],
+    obstacle: gate.obstacle,
+  };
+}
+
+async function placeOfCommit({ checkout, status, branch, branches }: Workspace, gate: Gate): Promise<Place> {
+  const head = status.head ?? "";
+  const tipOf = branches.get(LOCAL + branch)?.commit === head ? branch : undefined;
+  const target = tipOf ? [tipOf] : ["--detach", head.slice(0, 12)];
+  const trees = await listWorktrees(checkout.root);
+  const holder = trees.find(({ path, ref }) => tipOf && ref === LOCAL + tipOf && path !== checkout.git?.own);
+  const root = holder?.path ?? (checkout.root === checkout.git?.own ? trees[0]?.path : checkout.root);
+  if (!root) {
+    const added = `${checkout.root}-${head.slice(0, 12)}`;
+    return { root: added, first: [["-C", checkout.root, "worktree", "add", added, ...target]] };
+  }
+
+  const present = await readStatus(root === checkout.root ? root : { root, env: ANY_WORK_TREE });
+  const mustSwitch = present.head !== head || (tipOf !== undefined && present.branch !== tipOf);
+  // Edits on top of a finding may be its fix.
+  const judged = new Set(gate.findings.length > 0 || gate.isWaiting ? [] : [...gate.unreviewed, ...gate.undone]);
+  const inTheWay = [...present.dirty].filter(
+    ([path, file]) => judged.has(path) || (present.head !== head && file.present.is !== "untracked"),
+  );
+  const untracked = inTheWay.some(([, file]) => file.present.is === "untracked") ? ["--include-untracked"] : [];
+  const commands = [
+    ...(inTheWay.length > 0 ? [["stash", ...untracked]] : []),
+    ...(mustSwitch ? [["switch", ...target]] : []),
+  ];
+  const isHere = root === checkout.root && isWithin(root, process.cwd());
+  return { root, first: commands.map((args) => (isHere ? args : ["-C", root, ...args])) };
+}
