@@ -5,11 +5,12 @@ import { Rig } from "../../test/support/rig.ts";
 import * as copy from "./bench/copy.ts";
 import * as ledger from "./bench/ledger.ts";
 import * as pane from "./bench/pane.ts";
+import * as push from "./bench/push.ts";
 import * as review from "./bench/review.ts";
 import * as secrets from "./bench/secrets.ts";
 import { RUNS } from "./bench/timing.ts";
 
-const MEASURES = { ...review, ...ledger, ...pane, ...secrets, ...copy };
+const MEASURES = { ...review, ...ledger, ...pane, ...secrets, ...copy, ...push };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
 if (!names.every((name) => Object.hasOwn(MEASURES, name))) {
