@@ -118,6 +118,8 @@ export const RoundPlanSchema = v.object({
   undone: v.optional(Strings),
   runsProofs: v.boolean(),
   isSecondLook: v.optional(v.boolean()),
+  /** What the author says they have tested. */
+  tested: v.optional(v.string()),
 });
 export type RoundPlan = v.InferOutput<typeof RoundPlanSchema>;
 
@@ -169,6 +171,7 @@ export const VerdictRecordSchema = v.object({
   unseen: v.nullable(Strings),
   isSecondLook: v.optional(v.boolean()),
   unchecked: Strings,
+  tested: v.optional(v.string()),
 });
 export type VerdictRecord = v.InferOutput<typeof VerdictRecordSchema>;
 

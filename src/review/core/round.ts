@@ -155,7 +155,7 @@ function conclusion(
   const summary = round.answers.findLast(
     ({ kind }, turn) => kind === "findings" && round.requests[turn]?.purpose !== "silence",
   );
-  const { id, subject, unchecked, isSecondLook } = round;
+  const { id, subject, unchecked, isSecondLook, tested } = round;
   const record = {
     round: id,
     verdict,
@@ -164,6 +164,7 @@ function conclusion(
     unseen,
     unchecked,
     isSecondLook,
+    tested,
     ...caveatsOf([...unmet, ...binding], results),
   };
   // The code's first round has been told of the plan's findings, so the plan has done its part.

@@ -71,6 +71,7 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
     undone: [...new Set(undone.map(({ id }) => id))],
     runsProofs: request.runsProofs,
     isSecondLook: request.isSecondLook,
+    tested: request.tested,
   };
 
   const briefing = briefingOf(request, loop, request.isNew || isPlan(look) ? undefined : alike.at(-1));
