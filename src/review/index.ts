@@ -13,7 +13,7 @@ export {
 } from "./commands/gate.ts";
 export { isTagOrNotes, judgePush, type PushedRef } from "./commands/push.ts";
 export { passByReceipt } from "./commands/receipt.ts";
-export { type LoopStory, type Story, storyOf } from "./commands/report.ts";
+export { type Alert, type LoopStory, type Story, storyOf } from "./commands/report.ts";
 export { review } from "./commands/review.ts";
 export { type Findings, type FindingView, type LoopView, NO_LOOP } from "./commands/view.ts";
 export type { Claim } from "./core/decide.ts";

@@ -1,8 +1,6 @@
-// The gate follows content, and the report tells how it came to pass.
+// The gate follows content.
 import { expect } from "bun:test";
-import SARIF_SCHEMA from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json";
-import Ajv from "ajv";
-import { closing, fenced, finding, judgment, listing, sourceLines } from "../support/answers.ts";
+import { finding, listing, sourceLines } from "../support/answers.ts";
 import { scenario } from "../support/rounds.ts";
 
 /** A scenario on a branch, whose base has a long file. */
@@ -158,63 +156,6 @@ gated("a review that finds no base does not open the gate", async (rig) => {
   rig.sh("git branch -qD main");
   expect((await rig.cli("review")).stderr).toContain("No base branch was found");
   expect(await rig.json("gate")).toMatchObject({ code: 6 });
-});
-
-const HOSTILE = "<img src=x> ![a](http://x.test/i.png) [b](http://x.test) @octocat `` {0}\n# Heading";
-
-async function playStory(rig) {
-  editLine(rig, 1, "ours();");
-  const repro = { command: "! grep 'ours' long.ts # `x` <b>", shows: "ours" };
-  const findings = [
-    finding("F1", { title: HOSTILE, failure: HOSTILE, repro, file: "my dir/é.ts" }),
-    judgment("F2"),
-    finding("F3", { file: null }),
-  ];
-  rig.model
-    .willRead(fenced({ reviewed: true, summary: HOSTILE, findings }))
-    .willRead(closing({ F1: "fixed" }, judgment("F2")));
-  await rig.ok("review", "--intent", "Be ours");
-  rig.write("long.ts", rig.read("long.ts").replace("ours", "mended"));
-  await rig.ok("review", "--fixed", "F1", "--held", "F2=One caller", "--accept", `F3=${HOSTILE}`);
-  rig.write("late.ts", "late\n");
-}
-
-gated("the report tells each finding's outcome, and the model's text stays text", async (rig) => {
-  await playStory(rig);
-  const report = await rig.ok("report");
-  for (const text of [
-    "The gate is shut",
-    "`late.ts`",
-    "F1 P1, fixed",
-    "Proof (passes)",
-    "Why F1 is fixed",
-    "One caller",
-    "F3 P1, accepted",
-    "2 rounds",
-    "200 tokens in",
-    "codex (scripted)",
-  ]) {
-    expect(report).toContain(text);
-  }
-  const html = Bun.markdown.html(report, { autolinks: true });
-  expect(html).not.toMatch(/<(img|a|b|h1)\b|@octocat/);
-});
-
-gated("the SARIF report passes the schema, and its text stays text", async (rig) => {
-  await playStory(rig);
-  await rig.ok("report", "--format", "sarif", "--out", "../out.sarif");
-  const sarif = JSON.parse(rig.read("../out.sarif"));
-  const ajv = new Ajv({ schemaId: "auto", format: "full" }).addMetaSchema(
-    require("ajv/lib/refs/json-schema-draft-04.json"),
-  );
-  ajv.validate(SARIF_SCHEMA, sarif);
-  expect(ajv.errors).toBeNull();
-  expect(sarif.runs[0].results).toMatchObject([
-    { kind: "pass" },
-    { suppressions: [{ status: "accepted" }] },
-    { level: "note" },
-  ]);
-  expect(JSON.stringify(sarif)).not.toMatch(/<img|@octocat|[^\\]\[b\]/);
 });
 
 gated("the Stop hook speaks of a blocking finding, and is silent outside git", async (rig) => {

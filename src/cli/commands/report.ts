@@ -29,7 +29,10 @@ export default command({
     const story = await storyOf(workspace, { base: flags.base, excludes: pathspecsFrom(flags.exclude, checkout) });
     const report = flags.format === "sarif" ? `${JSON.stringify(toSarif(story), null, 2)}\n` : toMarkdown(story);
     if (flags.out) await Bun.write(flags.out, withoutControls(report));
-    const { branch, loops, gate } = story;
-    return { text: flags.out ? "" : report, json: { branch, loops, gate: gate ? gateView(gate) : null, report } };
+    const { branch, commit, loops, gate } = story;
+    return {
+      text: flags.out ? "" : report,
+      json: { branch, commit, loops, gate: gate ? gateView(gate) : null, report },
+    };
   },
 });

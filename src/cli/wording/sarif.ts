@@ -1,18 +1,32 @@
-// The branch's findings as SARIF 2.1.0.
-import { isAbsolute } from "node:path";
-import { oneLine } from "../../base/text.ts";
+// The findings that stand, as SARIF 2.1.0 with all that GitHub's code scanning requires.
+import { checksum, oneLine, shorten } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
-import type { FindingView, Story } from "../../review/index.ts";
-import { asText } from "./report.ts";
+import { type Alert, locationOf, type Story } from "../../review/index.ts";
+import { asText } from "./markdown.ts";
 
-const RULES = { objective: "A fault that a fact can settle", judgment: "A matter of design" };
+const RULES = [
+  {
+    id: "objective",
+    shortDescription: { text: "A fault that a fact can settle" },
+    fullDescription: { text: "The reviewing model says that the code does something wrong for some input or state." },
+    help: { text: "Check it against the code. Then give `codex-pane review` its id with --fixed, --held or --accept." },
+  },
+  {
+    id: "judgment",
+    shortDescription: { text: "A matter of design" },
+    fullDescription: { text: "The reviewing model would write this another way. No test can settle it." },
+    help: { text: "Change the code and give `codex-pane review` its id with --fixed, or keep it and use --held." },
+  },
+];
 const LEVELS = { P0: "error", P1: "error", P2: "warning", P3: "note" };
+/** GitHub shows no more results than this, and refuses a file of over 10 MB. */
+const MOST_RESULTS = 5000;
+const LONGEST_MESSAGE = 1000;
 
-export function toSarif({ loops, gate }: Story): object {
-  const rules = Object.entries(RULES).map(([id, text]) => ({ id, shortDescription: { text } }));
+export function toSarif({ alerts, gate }: Story): object {
   const run = {
-    tool: { driver: { name: "codex-pane", version: VERSION, rules } },
-    results: loops.flatMap(({ findings }) => findings).map(resultOf),
+    tool: { driver: { name: "codex-pane", version: VERSION, rules: RULES } },
+    results: alerts.slice(0, MOST_RESULTS).map(resultOf),
     properties: {
       gatePassed: gate?.isPassed === true,
       unreviewed: gate?.unreviewed.map(inert) ?? [],
@@ -26,22 +40,26 @@ export function toSarif({ loops, gate }: Story): object {
   };
 }
 
-function resultOf(finding: FindingView): object {
-  const { id, loop, kind, severity, status, title, failure, file, line, note, proof, foundBy } = finding;
-  const isClosed = status === "fixed" || status === "withdrawn";
-  const isSetAside = status === "accepted" || (status === "held" && kind === "judgment");
-  const words = [`${id} ${severity}: ${title}`, failure].filter(Boolean).join(" — ");
-  const isInCheckout = file !== null && !isAbsolute(file) && !file.startsWith("../");
-  const uri = file?.toWellFormed().split("/").map(encodeURIComponent).join("/");
+function resultOf(alert: Alert): object {
+  const { id, loop, kind, severity, status, title, failure, note, proof, foundBy, at } = alert;
+  const cited = locationOf(alert);
+  const isAsCited = [at.file, locationOf(at)].includes(cited);
+  const remark = isAsCited ? "" : ` (cites ${cited || "no file"})`;
+  const words = shorten([`${id} ${severity}: ${title}${remark}`, failure].filter(Boolean).join(" — "), LONGEST_MESSAGE);
+  const uri = at.file.toWellFormed().split("/").map(encodeURIComponent).join("/");
+  const region = { startLine: at.line, startColumn: 1, endLine: at.line, endColumn: 1 };
+  const isSetAside = status === "held" && kind === "judgment";
   return {
     ruleId: kind,
-    kind: isClosed ? "pass" : "fail",
-    level: isClosed ? "none" : LEVELS[severity],
+    kind: "fail",
+    level: LEVELS[severity],
     message: { text: withoutPlaceholders(inert(words)), markdown: withoutPlaceholders(asText(words)) },
-    locations: isInCheckout
-      ? [{ physicalLocation: { artifactLocation: { uri }, region: line ? { startLine: line } : undefined } }]
-      : [],
-    partialFingerprints: { "codexPaneFinding/v1": `${loop}/${id}` },
+    locations: [{ physicalLocation: { artifactLocation: { uri }, region } }],
+    partialFingerprints: {
+      "codexPaneFinding/v1": `${loop}/${id}`,
+      // GitHub reads only this one. A hash of the line would make one alert of two findings on it.
+      primaryLocationLineHash: `${checksum(`${loop}/${id}`).slice(0, 16)}:1`,
+    },
     suppressions: isSetAside ? [{ kind: "external", status: "accepted", justification: inert(note ?? "") }] : [],
     properties: { id, severity, status, foundBy, proof: proof?.status },
   };

@@ -1,23 +1,33 @@
 // All that the work's reviews came to, for a report.
+import { relative, resolve } from "node:path";
 import type { Tokens } from "../../reviewer/index.ts";
 import { lookAtBranch } from "../change/look.ts";
 import type { Workspace } from "../change/workspace.ts";
+import type { Loop, TrackedFinding } from "../core/records.ts";
 import { loopsToTell, select } from "../core/select.ts";
-import { isOpen } from "../core/standing.ts";
+import { findingsOf, isOpen, isPlan, stands } from "../core/standing.ts";
+import { checkCitations } from "./citations.ts";
 import type { GateRequest } from "./gate.ts";
 import { gateWithReceipt, type Receipted } from "./receipt.ts";
-import { type LoopView, loopView, sumTokens } from "./view.ts";
+import { type FindingView, findingViews, type LoopView, loopView, sumTokens } from "./view.ts";
 
 /** Outside git it has no gate, and no receipt. */
 export interface Story extends Partial<Receipted> {
   branch: string | null;
+  commit: string | null;
   /** Oldest first. */
   loops: LoopStory[];
+  /** Those of the loops that are about code or, until there is one, about a plan that is still open. */
+  current: LoopStory[];
+  /** Their findings that stand, worst first. */
+  alerts: Alert[];
 }
 
 export interface LoopStory extends Omit<LoopView, "stale"> {
   isOpen: boolean;
   intent: string | null;
+  /** What the author said they had tested, in the round of its verdict. */
+  tested: string | null;
   /** Each as `reviewer (model)`. */
   reviewers: string[];
   turns: number;
@@ -25,26 +35,73 @@ export interface LoopStory extends Omit<LoopView, "stale"> {
   tokens: Tokens | null;
 }
 
+/** A finding, at the line of the checkout that comes nearest to what it cites. */
+export interface Alert extends FindingView {
+  at: { file: string; line: number };
+}
+
+/** How many of a loop's files are tried in place of one that a finding fails to cite. */
+const MOST_STAND_INS = 10;
+
 export async function storyOf(workspace: Workspace, request: GateRequest): Promise<Story> {
   const change = await lookAtBranch(workspace);
   const { ledger } = workspace.store;
   const work = select(ledger, change);
+  const told = loopsToTell(work, change).filter(({ turns, rounds }) => turns.length + rounds > 0);
   const loops: LoopStory[] = [];
-  for (const loop of loopsToTell(work, change).filter(({ turns, rounds }) => turns.length + rounds > 0)) {
+  const current: LoopStory[] = [];
+  const alerts: Alert[] = [];
+  for (const loop of told) {
     const { stale, ...state } = await loopView(workspace, work, loop, false);
-    loops.push({
+    const story = {
       ...state,
       verdict: loop.pending.length > 0 ? null : state.verdict,
       isOpen: isOpen(ledger, loop),
       intent: loop.briefing.intent ?? null,
+      tested: loop.record?.tested ?? null,
       reviewers: [...new Set(loop.turns.map(({ reviewer, model }) => (model ? `${reviewer} (${model})` : reviewer)))],
       turns: loop.turns.length,
       tokens: sumTokens(loop.turns),
-    });
+    };
+    loops.push(story);
+    if (isPlan(loop) && !(story.isOpen && told.every(isPlan))) continue;
+    current.push(story);
+    for (const finding of findingsOf(ledger, loop).filter(stands)) {
+      const at = await locate(workspace, loop, finding, story.files);
+      alerts.push(...findingViews(work, [finding]).map((view) => ({ ...view, at })));
+    }
   }
   return {
     branch: workspace.branch ?? null,
+    commit: workspace.status.head,
     loops,
+    current,
+    alerts: alerts.sort((a, b) => a.severity.localeCompare(b.severity)),
     ...(workspace.checkout.git && (await gateWithReceipt(workspace, request))),
   };
+}
+
+/** The first that exists of: the cited line, the top of the cited file, and the top of a file under review. */
+async function locate(
+  workspace: Workspace,
+  loop: Loop,
+  finding: TrackedFinding,
+  files: string[],
+): Promise<Alert["at"]> {
+  const { root } = workspace.checkout;
+  const [, name, inName] = /^(.+?)(?::|#L)(\d+)(?:[-:]L?\d+)?$/.exec(finding.file ?? "") ?? [];
+  const line = finding.line || Number(inName) || 1;
+  const cited = [finding.file, name].flatMap((file) => (file ? [line, 1].map((line) => ({ file, line })) : []));
+  const others = files.slice(0, MOST_STAND_INS).map((file) => ({ file, line: 1 }));
+  const places = [...cited, ...others].map(({ file, line }) => ({
+    ...finding,
+    status: "open" as const,
+    file: relative(root, resolve(root, file)),
+    line,
+  }));
+  const onDiskAlone = { ...loop.scope, name: "", start: null, commit: undefined };
+  const citations = await checkCitations(workspace, places, onDiskAlone);
+  const place = places.find((each) => citations.get(each) === "ok");
+  const deleted = isPlan(loop) ? undefined : files[0];
+  return { file: place?.file ?? deleted ?? ".", line: place?.line ?? 1 };
 }
