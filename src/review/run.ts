@@ -220,7 +220,8 @@ export class Run {
     const where = { loop: look.loop?.id ?? crypto.randomUUID().slice(0, 8), round: round.id };
     const briefs = request.native || place.conversation === "" ? undefined : briefedAs(place, brief);
     const asked: Request = { turn: 0, purpose: "brief", place, shown: brief.shown, briefs };
-    const { landed } = this.work;
+    // A plan is not measured against the base, so its call cannot tell which work the base holds.
+    const landed = look.scope.kind === "plan" ? [] : this.work.landed;
     const events: Event[] = [
       ...look.replaces.map(({ id }): Event => ({ type: "ended", loop: id, why: "replaced" })),
       { type: "began", loop: where.loop, label, branch, follows, scope, briefing, round },
