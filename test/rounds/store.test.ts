@@ -30,7 +30,8 @@ reviewing("snapshots that no loop needs are dropped", async (rig) => {
     rig.model.willRead(listing());
     await rig.ok("review");
   }
-  expect(storeFiles(rig, "whole-*")).toHaveLength(2);
+  // The first round of the work, and the last two.
+  expect(storeFiles(rig, "whole-*")).toHaveLength(3);
 });
 
 const DAMAGES = {

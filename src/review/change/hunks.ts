@@ -173,3 +173,14 @@ function splitLine(line: string): string[] {
 export function addedLines({ hunks }: Pick<FilePatch, "hunks">): string[] {
   return hunks.flatMap(({ body }) => body.split("\n")).filter((line) => line.startsWith("+"));
 }
+
+/** Where the added lines stand in the new file. */
+export function addedLineNumbers({ hunks }: Pick<FilePatch, "hunks">): number[] {
+  return hunks.flatMap(({ header, body }) => {
+    const start = Number(/ \+(\d+)/.exec(header)?.[1]);
+    return body
+      .split("\n")
+      .filter((row, index) => /^[ +]/.test(row) && (index === 0 || !row.startsWith(CONTINUED, 1)))
+      .flatMap((row, index) => (row.startsWith("+") ? [start + index] : []));
+  });
+}

@@ -53,6 +53,8 @@ export const EventSchema = v.variant("type", [
     reply: v.string(),
     assessment: AssessmentSchema,
     renamed: v.optional(v.array(RenamingSchema)),
+    /** The findings whose lines were written since the work's first round. */
+    onFixLines: v.optional(v.array(v.string())),
     /** The end of an answer that could not be read. */
     quote: v.string(),
     /** Null if there was no way to tell. */

@@ -53,8 +53,11 @@ export function newLoop(id: string, label: string, scope: Scope): Loop {
 
 export function contentOf({ id, subject }: Pick<RoundPlan, "id" | "subject">, scope: Scope): Content {
   const { start, head, changes, lines } = subject;
-  const within = JSON.stringify([scope.kind, scope.paths, scope.excludes]);
-  return { round: id, within, start, head, changes, lines, excuses: [] };
+  return { round: id, within: withinOf(scope), start, head, changes, lines, excuses: [] };
+}
+
+export function withinOf({ kind, paths, excludes }: Scope): string {
+  return JSON.stringify([kind, paths, excludes]);
 }
 
 function afterBeginning(ledger: Ledger, event: EventOf<"began">): Ledger {
@@ -150,13 +153,14 @@ function withAnswer(before: Round, { assessment, turn, quote, seenHunks }: Event
   };
 }
 
-function raised(loop: Loop, finding: Finding, { round, reviewer }: EventOf<"answered">): TrackedFinding {
+function raised(loop: Loop, finding: Finding, { round, reviewer, onFixLines }: EventOf<"answered">): TrackedFinding {
   const { id, title, severity } = finding;
   return {
     ...finding,
     key: id,
     loop: loop.id,
     raisedIn: round,
+    origin: onFixLines?.includes(id) ? "fix" : "change",
     foundBy: reviewer,
     status: "open",
     claim: null,

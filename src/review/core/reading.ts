@@ -25,6 +25,8 @@ export const ReadingSchema = v.object({
       since: v.optional(v.array(HunkSchema)),
     }),
   ),
+  /** The numbers of the change's lines that were written since the work's first round. */
+  fixLines: v.optional(v.array(v.object({ path: v.string(), lines: v.array(v.number()) }))),
 });
 export type Reading = v.InferOutput<typeof ReadingSchema>;
 type FileReading = Reading["files"][number];

@@ -266,6 +266,8 @@ export const TrackedFindingSchema = v.object({
   /** The round that first listed it, and the round that last closed it. */
   raisedIn: v.optional(v.string()),
   closedIn: v.optional(v.string()),
+  /** `fix` if the line that it first cited was written since the work's first round. Older stores have none. */
+  origin: v.optional(v.picklist(["change", "fix"])),
   /** The reviewer that first listed it. */
   foundBy: v.string(),
   status: StatusSchema,

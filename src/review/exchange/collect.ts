@@ -97,6 +97,7 @@ function answerEvent(
     reply: answer.id,
     assessment: { ...read, findings: identified.findings, ...(read.kind === "findings" && spokenOf) },
     renamed: identified.renamed,
+    onFixLines: identified.findings.filter((finding) => isOnFixLine(finding, reading, root)).map(({ id }) => id),
     quote: read.kind === "unreadable" ? answer.text.slice(-QUOTED_CHARACTERS) : "",
     seenHunks: shown,
     seen:
@@ -108,6 +109,11 @@ function answerEvent(
     model: answer.model ?? null,
     tokens: answer.tokens ?? null,
   };
+}
+
+function isOnFixLine({ file, line }: Finding, reading: Reading | undefined, root: string): boolean {
+  const cited = reading?.fixLines?.find(({ path }) => file !== null && resolve(root, path) === resolve(root, file));
+  return line !== null && cited?.lines.includes(line) === true;
 }
 
 /** Null if there is no way to tell. */

@@ -13,6 +13,7 @@ import type { Briefing, Ledger, Loop, RoundPlan, Subject, TrackedFinding } from 
 import { select, type Work } from "../core/select.ts";
 import { isPlan, loopById, stands } from "../core/standing.ts";
 import { type Brief, roundBrief } from "./brief.ts";
+import { fixLinesOf } from "./origin.ts";
 import { readingOf } from "./pages.ts";
 
 export interface PlannedRound {
@@ -100,9 +101,10 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
   };
   // The built-in reviewer starts each turn in a thread of its own.
   const briefed = native || request.isNew ? undefined : (loop ?? alike.at(-1))?.briefed;
+  const fixLines = await fixLinesOf(snapshot, scope, isPlan(look) ? alike.filter((each) => each === loop) : alike);
   const followed = new Set(alike.flatMap(({ follows }) => follows));
   const follows = isPlan(look) ? [] : alike.map(({ id }) => id).filter((id) => !followed.has(id));
-  return { round, briefing, follows, reading, folder, brief, briefed };
+  return { round, briefing, follows, reading: { ...reading, fixLines }, folder, brief, briefed };
 }
 
 /** All that the author has said stays with the loop. The intent and the non-goals also pass to the work's next loop. */

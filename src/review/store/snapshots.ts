@@ -34,7 +34,8 @@ export function tidySnapshots(store: Store, work: Loop[]): void {
   const { ledger } = store;
   const others = ledger.loops.filter((loop) => !work.includes(loop));
   const needed = neededBy(ledger, [...others, ...recentLoops(ledger, work)]);
-  const rounds = work.flatMap(({ contents }) => contents.map(({ round }) => round));
+  const firsts = new Set(work.map(firstRoundOfWork));
+  const rounds = work.flatMap(({ contents }) => contents.map(({ round }) => round)).filter((id) => !firsts.has(id));
   for (const round of rounds) if (!needed.has(round)) removeFolder(store.snapshotFolder(round));
 }
 
@@ -48,6 +49,11 @@ export function sweepSnapshots(store: Store, now: number): void {
   }
 }
 
+/** Each later round is compared with it, to tell the fixes' lines from those of the change. */
+function firstRoundOfWork({ follows, contents }: Loop): string | undefined {
+  return follows.length === 0 ? contents[0]?.round : undefined;
+}
+
 function neededBy(ledger: Ledger, loops: readonly Loop[]): Set<string> {
   const names = loops
     .filter(({ ended }) => ended !== "over")
@@ -55,6 +61,7 @@ function neededBy(ledger: Ledger, loops: readonly Loop[]): Set<string> {
       ...loop.seen.changes.map(({ round }) => round),
       ...loop.pending.map(({ id }) => id),
       isOpen(ledger, loop) ? loop.record?.round : undefined,
+      firstRoundOfWork(loop),
       loop.scope.start,
       loop.scope.commit?.id,
       loop.scope.commit?.since.head,
