@@ -58,6 +58,8 @@ export interface Command<V = AnyValues> {
   /** What may follow the name: at most one word, or a text of any number. */
   operands?: { usage: string; takes: "one" | "text" };
   flags: Flags;
+  /** The headings of its help, each with the names of its flags. The flags that none has come last. */
+  flagGroups?: Record<string, string[]>;
   /** Each without the program's name. */
   examples: string[];
   /** It waits for a turn, so its JSON says how that ended. */

@@ -1,11 +1,12 @@
 import type { Command, Flag } from "./command.ts";
 import { GROUPS } from "./commands/index.ts";
 
-export function commandHelp(name: string, { description, operands, flags, examples }: Command): string {
+export function commandHelp(name: string, command: Command): string {
+  const { description, operands, examples } = command;
   return [
     `${description}.`,
     `Usage: ${["codex-pane", name, operands?.usage, "[flags]"].filter(Boolean).join(" ")}`,
-    `Flags:\n${columns(Object.entries(flags).map(describeFlag))}`,
+    ...flagSections(command),
     `Examples:\n${examples.map((example) => `  codex-pane ${example}`).join("\n")}`,
   ].join("\n\n");
 }
@@ -32,6 +33,15 @@ Examples:
 
 Exit codes: 0 success, 1 error, 2 NEEDS_INPUT, 3 TIMEOUT, 4 FAILED, 5 busy, 6 the gate is shut or --fail-on tripped.
 --version prints the version. CODEX_PANE_DEBUG=1 shows every tmux call.`;
+}
+
+function flagSections({ flags, flagGroups }: Command): string[] {
+  const grouped = Object.values(flagGroups ?? {}).flat();
+  const rest = Object.keys(flags).filter((name) => !grouped.includes(name));
+  return Object.entries({ ...flagGroups, [flagGroups ? "Other flags" : "Flags"]: rest }).map(([title, names]) => {
+    const rows = names.flatMap((name) => (flags[name] ? [describeFlag([name, flags[name]])] : []));
+    return `${title}:\n${columns(rows)}`;
+  });
 }
 
 function describeFlag([name, flag]: [string, Flag]): string[] {
