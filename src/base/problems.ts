@@ -108,7 +108,7 @@ export type ReviewProblem =
   | { cause: "no-base" }
   | { cause: "too-large"; over: "files" | "bytes"; largest: { path: string; amount: number }[]; exclude: string[] }
   | { cause: "no-native-review"; of: string }
-  | { cause: "unknown-finding"; flag: string; id: string; known: string[] }
+  | { cause: "unknown-finding"; flag?: string; id: string; known: string[] }
   | { cause: "ambiguous-finding"; id: string; names: string[] }
   | { cause: "claims-span-loops"; ids: string[] }
   | { cause: "damaged-store"; file: string; folder: string; isNewer: boolean }

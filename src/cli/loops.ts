@@ -2,14 +2,28 @@
 import type { Problem } from "../base/problems.ts";
 import { runConfined } from "../codex/sandbox.ts";
 import type { LaunchRequest } from "../pane/index.ts";
-import { blocks, type Findings, NO_LOOP, type ReviewServices, SEVERITIES, type Severity } from "../review/index.ts";
+import {
+  blocks,
+  type Findings,
+  isUnresolved,
+  type LoopView,
+  NO_LOOP,
+  type ReviewServices,
+  SEVERITIES,
+  type Severity,
+} from "../review/index.ts";
 import type { Reviewer } from "../reviewer/index.ts";
 import { DEFAULT_REVIEWER, REVIEWERS } from "../reviewer/registry.ts";
 import type { Call, Result } from "./command.ts";
 import { oneOf, reviewerFor } from "./flags.ts";
-import { describeAbandoned, describeLoop, type LoopExtras } from "./wording/review.ts";
+import { adviceOn } from "./wording/advice.ts";
+import { describeLoop, type LoopExtras } from "./wording/loop.ts";
+import { describeLeftOver } from "./wording/review.ts";
 import { onPane } from "./wording/turn-problems.ts";
 import type { Voice } from "./wording/voice.ts";
+
+/** Reviews stay in the clone that ran them, so this says nothing of whether one has run elsewhere. */
+const NO_RECORD = "This clone has no record of a review of this work.";
 
 export const FAIL_ON = {
   "fail-on": {
@@ -52,26 +66,38 @@ export function servicesFor(
   };
 }
 
+interface ResultOptions extends LoopExtras {
+  json: object;
+  /** The other words that the next round must repeat. */
+  flags?: string[];
+  failOn: Severity | undefined;
+  /** The last lines, in place of the usual ones. */
+  advice?: string[];
+}
+
 export function loopsResult(
   { context, voice }: Call<unknown>,
   { loops, abandoned, objections, problem }: Findings,
-  extras: LoopExtras & { json: object; failOn: Severity | undefined },
+  options: ResultOptions,
 ): Result {
-  const { failOn } = extras;
-  const flags = failOn ? [...extras.flags, "--fail-on", failOn] : extras.flags;
-  const latest = loops.at(-1) ?? { ...NO_LOOP, summary: "No review has run on this branch." };
-  const text = (loops.length > 0 ? loops : [latest])
-    .map((loop) => describeLoop(loop, { ...extras, flags }, voice))
-    .join("\n\n");
-  const json = { ...latest, ...extras.json, abandoned };
-  const inTheWay = objections.filter(({ status }) => status === "abandoned");
-  if (inTheWay.length > 0) context.report.warn(describeAbandoned(inTheWay));
-  if (problem)
-    return { text: loops.some(({ round, findings }) => round + findings.length > 0) ? text : "", json, problem };
+  const { failOn } = options;
+  const flags = [...options.repo, ...(options.flags ?? []), ...(failOn ? ["--fail-on", failOn] : [])];
+  const latest = loops.at(-1) ?? { ...NO_LOOP, summary: NO_RECORD };
+  const findings = loops.flatMap((loop) => loop.findings);
+  const leftOver = objections.filter((each) => !findings.some((own) => own.name === each.name && isUnresolved(own)));
+  if (leftOver.length > 0) context.report.warn(describeLeftOver(leftOver));
+  const tripping = failOn ? findings.filter((finding) => blocks(finding, failOn)) : [];
+  const describe = (loop: LoopView): string => {
+    // A problem has its own `Next:`.
+    const usual =
+      problem && !loop.verdict ? [] : adviceOn(loop, { flags, inTheWay: [...leftOver, ...tripping] }, voice);
+    return describeLoop(loop, options, options.advice ?? usual, voice);
+  };
+  const text = (loops.length > 0 ? loops : [latest]).map(describe).join("\n\n");
+  const json = { ...latest, ...options.json, abandoned };
+  if (problem) return { text: findings.length > 0 || loops.some(({ round }) => round > 0) ? text : "", json, problem };
 
-  const ids = loops
-    .flatMap(({ findings }) => findings.filter((finding) => blocks(finding, failOn)))
-    .map(({ name }) => name);
+  const ids = tripping.map(({ name }) => name);
   const isTripped = failOn && (ids.length > 0 || loops.some(({ stale }) => stale));
   return { text, json, problem: isTripped ? { cause: "fail-on", severity: failOn, ids } : undefined };
 }

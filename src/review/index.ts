@@ -2,7 +2,7 @@
 export type { ReviewRequest } from "./change/look.ts";
 export type { Workspace } from "./change/workspace.ts";
 export { noteFirstSight } from "./commands/catch-up.ts";
-export { findings } from "./commands/findings.ts";
+export { findings, findingsNamed } from "./commands/findings.ts";
 export {
   type Gate,
   type GateRequest,

@@ -18,6 +18,9 @@ scenario("every command has help with examples, and the executable works under t
       stdout: expect.stringContaining(`Examples:\n  codex-pane ${name}`),
     });
   }
+  const [, , usual, ...groups] = (await rig.ok("review", "--help")).split("\n\n");
+  expect(usual.match(/^ {2}--/gm)).toHaveLength(10);
+  expect(groups.join("\n")).toMatch(/^What is reviewed:.*^Who reviews:.*^Other flags:.* --json /ms);
   copyFileSync(EXECUTABLE, `${rig.root}/codex-pane.sh`);
   expect((await rig.spawn([`${rig.root}/codex-pane.sh`, "--version"])).stdout).toBe(`${version}\n`);
 });

@@ -18,6 +18,7 @@ function released(name, branch, body) {
 /** The finding of the round that waited gets its id only when it is collected, and no other branch has that id. */
 function findingsOn(branch, printed) {
   const { findings } = printed[branch];
+  if (findings.loop === null) return { ...findings, summary: expect.stringContaining("has no record") };
   const withNewId = (key, value) => (key === "id" && value === "F2" ? expect.stringMatching(/^F[67]$/) : value);
   return branch === "waiting" ? JSON.parse(JSON.stringify(findings), withNewId) : findings;
 }

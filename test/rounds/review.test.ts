@@ -20,8 +20,8 @@ F3 P2 objective a.ts Fault F3
 F1 P3 judgment a.ts:1 Fault F1
   Fails: How F1 fails
   Fix: How to mend F1
-Fix these, or dispute one with --held ID=REASON in place of its --fixed.
-Next: codex-pane review --fixed F2 --fixed F3 --fixed F1
+Fix these, or take one out and dispute it with --held ID=REASON.
+Next: codex-pane review --fixed F2,F3,F1
 `,
   });
   expect(rig.model.messages[0]).toMatch(/Say \{\{focus\}\} \$&[\s\S]*races[\s\S]*speed/);

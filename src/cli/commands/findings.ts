@@ -1,20 +1,30 @@
 import { findCheckout } from "../../git/checkout.ts";
 import { requirePane } from "../../pane/index.ts";
-import { findings, isClean } from "../../review/index.ts";
-import { command, PANE_OPERAND } from "../command.ts";
+import { findings, findingsNamed, isClean } from "../../review/index.ts";
+import { command, usageError } from "../command.ts";
 import { launchFrom, REPO, targetFrom } from "../flags.ts";
 import { adviseCollecting, FAIL_ON, loopsResult, servicesFor, severityFrom } from "../loops.ts";
+import { describeWhole } from "../wording/review.ts";
 import { repoFlag } from "../wording/voice.ts";
 
+/** `F3` or `LOOP/F3`. Any other word is a pane. */
+const FINDING_NAME = /^([^/]+\/)?F\d+$/i;
+
 export default command({
-  description: "Print the work's open loops, else its latest, and send nothing",
-  operands: PANE_OPERAND,
+  description: "Print where the review of this work stands, or a finding whole, and send nothing",
+  operands: { usage: "[ID | pane]", takes: "one" },
   flags: { ...FAIL_ON, ...REPO },
-  examples: ["findings", "findings --fail-on P1 --json"],
+  examples: ["findings", "findings F3", "findings --fail-on P1 --json"],
   waits: true,
   async run(call) {
     const { flags, words, context } = call;
     const failOn = severityFrom("--fail-on", flags["fail-on"]);
+    const names = words.flatMap((word) => word.split(",")).map((name) => name.trim().toUpperCase());
+    if (names.some((name) => FINDING_NAME.test(name))) {
+      if (failOn) throw usageError("--fail-on is about the whole work, so it takes no finding's id");
+      const named = await findingsNamed(context, await findCheckout(flags.repo), names);
+      return { text: named.map(describeWhole).join("\n\n"), json: { findings: named } };
+    }
     const checkout = await findCheckout(
       words.length > 0 ? (await requirePane(context, targetFrom(words, flags))).repo : flags.repo,
     );
@@ -23,7 +33,7 @@ export default command({
       context.report.warn("The files have changed since this verdict.");
     return loopsResult(call, found, {
       json: { loops: found.loops },
-      flags: flags.repo || words[0] ? repoFlag(checkout.root) : [],
+      repo: flags.repo || words[0] ? repoFlag(checkout.root) : [],
       failOn,
     });
   },

@@ -1,3 +1,5 @@
+import type { Problem } from "../../base/problems.ts";
+import { listSome, oneLine } from "../../base/text.ts";
 import { Deadline } from "../../base/time.ts";
 import { findCheckout } from "../../git/checkout.ts";
 import { refuseReviewer } from "../../pane/index.ts";
@@ -16,6 +18,8 @@ import {
   WAITING,
 } from "../flags.ts";
 import { adviseCollecting, FAIL_ON, loopsResult, servicesFor, severityFrom } from "../loops.ts";
+import { wordProblem } from "../wording/problems.ts";
+import type { Voice } from "../wording/voice.ts";
 
 const TEXT = { type: "string", takes: "text", valueHint: "TEXT" } as const;
 const CLAIMS = { type: "string", takes: "list", valueHint: "ID=REASON" } as const;
@@ -38,7 +42,7 @@ export default command({
     path: { type: "string", takes: "list", valueHint: "P", description: "Review only this git pathspec" },
     ...EXCLUDE,
     ...IMAGE,
-    new: { type: "boolean", description: "End the open loop, and start another" },
+    new: { type: "boolean", description: "Start a new loop; findings that stand still shut the gate" },
     "second-look": { type: "boolean", description: "Have a new conversation read the whole change, in this round" },
     ...REVIEWER,
     native: { type: "boolean", description: "Use Codex's built-in reviewer" },
@@ -47,6 +51,11 @@ export default command({
     ...FAIL_ON,
     ...LAUNCH,
     ...WAITING,
+  },
+  flagGroups: {
+    Flags: ["intent", "non-goals", "tested", "focus", "fixed", "held", "accept", "until", "base", "plan"],
+    "What is reviewed": ["uncommitted", "commit", "path", "exclude", "image", "repo", "new"],
+    "Who reviews": ["second-look", "reviewer", "native", "model", "effort", "sandbox", "fresh", "resume"],
   },
   examples: [
     'review --intent "Retry failed uploads" --tested "npm test passes"',
@@ -101,17 +110,32 @@ export default command({
     const result = await review(context, checkout, request, { ...services, deadline });
     if ("brief" in result) return { text: result.brief, json: result };
 
-    const { treeChanged, refuted } = result;
+    const { treeChanged, refuted, obstacle } = result;
+    const repo = flags.repo ? ["--repo", checkout.root] : [];
     const repeated = [
-      ...(flags.repo ? ["--repo", checkout.root] : []),
       ...(native ? ["--native"] : []),
       ...(flags["no-proofs"] ? ["--no-proofs"] : []),
       ...(sandbox ? ["--sandbox", sandbox] : []),
     ];
-    return loopsResult(call, result, { json: { treeChanged }, treeChanged, refuted, flags: repeated, failOn });
+    const advice = obstacle && afterAccepting(request.claims, obstacle, call.voice);
+    return loopsResult(call, result, {
+      json: { treeChanged },
+      treeChanged,
+      refuted,
+      repo,
+      flags: repeated,
+      failOn,
+      advice,
+    });
   },
   onProblem: (problem, { voice }) => adviseCollecting(problem, voice),
 });
+
+function afterAccepting(claims: Claim[], obstacle: Problem, voice: Voice): string[] {
+  const { message, next } = wordProblem(obstacle, voice);
+  const accepted = listSome(claims.map(({ id }) => id));
+  return [`The acceptance of ${accepted} is recorded, but no round was run. ${oneLine(message)}`, `Next: ${next}`];
+}
 
 function claimsFrom({ fixed, held, accept }: Record<"fixed" | "held" | "accept", string[]>): Claim[] {
   const read = (flag: string, as: Claim["as"], values: string[]): Claim[] =>

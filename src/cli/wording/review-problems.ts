@@ -58,8 +58,8 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     message: `--native is Codex's built-in reviewer of code, so it is not for ${of}`,
   }),
   "unknown-finding"({ flag, id, known }) {
-    const hint = known.length > 0 ? `it can name ${listSome(known)}` : "no loop with findings is open for this work";
-    return { code: "usage", message: `--${flag} names an unknown finding "${id}": ${hint}` };
+    const hint = known.length > 0 ? `it can name ${listSome(known)}` : "this work has none that it could name";
+    return { code: "usage", message: `${flag ? `--${flag}` : "findings"} names an unknown finding "${id}": ${hint}` };
   },
   "ambiguous-finding": ({ id, names }) => ({
     code: "usage",

@@ -1,102 +1,101 @@
-// A loop in words. Each text of the reviewer's becomes one indented or labelled line, so none can pass for one of ours.
-import { count, listSome, oneLine, shorten } from "../../base/text.ts";
-import { blocks, type FindingView, isClean, isUnresolved, type LoopView, locationOf } from "../../review/index.ts";
-import { type Voice, withComment } from "./voice.ts";
+// Findings in words. Each text of the reviewer's is indented or labelled, so none can pass for one of ours.
+import { indent, listSome, oneLine, shorten } from "../../base/text.ts";
+import { blocks, type FindingView, type LoopView, locationOf } from "../../review/index.ts";
 
-/** `findings --json` has them all. */
-const MOST_SHOWN = 100;
-const LONGEST_TEXT = 2000;
+/** The most characters of each text. With 0 it is left out. */
+type Lengths = Record<"title" | "note" | "explanation" | "command" | "output", number>;
 
-export interface LoopExtras {
-  treeChanged?: string[];
-  /** The findings whose fix was claimed and refuted in this call. */
-  refuted?: string[];
-  /** The words that the next round must repeat. */
-  flags: string[];
+const FULL: Lengths = { title: 300, note: 2000, explanation: 2000, command: 200, output: 600 };
+/** Shortest first. */
+const FORMS: Lengths[] = [
+  { title: 80, note: 50, explanation: 0, command: 0, output: 0 },
+  { title: 100, note: 80, explanation: 0, command: 0, output: 50 },
+  { title: 160, note: 160, explanation: 160, command: 0, output: 100 },
+  FULL,
+];
+
+export function describeFinding(finding: FindingView, loop?: Pick<LoopView, "until">, lengths = FULL): string[] {
+  const title = shorten(oneLine(finding.title), lengths.title);
+  return [headingOf({ ...finding, title }, loop), ...labelled(detailsOf(finding, lengths))];
 }
 
-export function describeLoop(
-  state: LoopView,
-  { treeChanged = [], refuted = [], flags }: LoopExtras,
-  voice: Voice,
-): string {
-  const { verdict, summary, findings, skipped, unchecked, unseen, stale, noProofs } = state;
-  const standing = findings.filter((finding) => isUnresolved(finding) || finding.status === "accepted");
-  const closed = findings.filter((finding) => !standing.includes(finding)).map(({ id, status }) => `${id} ${status}`);
-  const labelled = (label: string, items: string[]): string[] =>
-    items.length > 0 ? [oneLine(`${label}: ${listSome(items)}`)] : [];
+/** All get the fullest form that fits in these bytes, and what is left goes to the first ones, which are the worst. */
+export function describeFindings(
+  findings: FindingView[],
+  loop: Pick<LoopView, "until">,
+  bytes: number,
+): { lines: string[]; isShortened: boolean } {
+  const forms = findings.map((finding) => FORMS.map((lengths) => describeFinding(finding, loop, lengths).join("\n")));
+  const sizeOf = (text = ""): number => Buffer.byteLength(text) + 1;
+  const totals = FORMS.map((_, form) => forms.reduce((total, texts) => total + sizeOf(texts[form]), 0));
+  const common = Math.max(
+    totals.findLastIndex((total) => total <= bytes),
+    0,
+  );
+  let spare = Math.max(bytes - (totals[common] ?? 0), 0);
+  const lines = forms.map((texts) => {
+    const least = sizeOf(texts[common]);
+    const text = texts.findLast((each) => sizeOf(each) - least <= spare) ?? "";
+    // A milder finding never gets more room than a worse one.
+    spare = text === texts[common] && text !== texts.at(-1) ? 0 : spare - (sizeOf(text) - least);
+    return text;
+  });
+  const isCut = lines.some((text, index) => text !== forms[index]?.at(-1) || text.includes("…"));
+  return { lines, isShortened: isCut || findings.some(({ proof }) => proof && !isShort(proof.command, FULL.command)) };
+}
+
+export function describeWhole(finding: FindingView): string {
+  const { status, origin, foundBy, failure, fix, note, proof, repro } = finding;
+  const { command, shows } = proof ?? repro ?? {};
+  const block = (label: string, text: string | undefined): string[] =>
+    text ? [indent(`${label}:\n${indent(text.trimEnd())}`)] : [];
   return [
-    headline(state),
-    ...(summary ? [`  ${inOneLine(summary)}`] : []),
-    ...(refuted.length > 0 ? [`  The proof of ${listSome(refuted)} still fails, so the reviewer was not asked.`] : []),
-    ...standing.slice(0, MOST_SHOWN).flatMap((finding) => describeFinding(finding, state)),
-    ...(standing.length > MOST_SHOWN ? [`And ${standing.length - MOST_SHOWN} more, which --json has.`] : []),
-    ...labelled(
-      "Accepted earlier",
-      state.overruled.map(({ name, title }) => `${name} ${shorten(title, 60)}`),
+    headingOf(finding),
+    `  Status: ${status}; found by ${foundBy}${origin === "fix" ? ", on a line written since the first round" : ""}`,
+    ...labelled({ Fails: failure, Fix: fix, "Your note": note }),
+    ...block(
+      `Proof (${proof?.status ?? "not run"}). A model wrote it, so read it, and let only --fixed run it`,
+      command,
     ),
-    ...labelled("Closed", closed),
-    ...findings.flatMap(({ id, proof }) =>
-      proof?.status === "retired" && !standing.some((each) => each.id === id)
-        ? [`Proof of ${id} (retired): ${proof.reason}`]
-        : [],
-    ),
-    ...labelled(
-      "Skipped",
-      skipped.map(({ path, reason }) => `${path} (${reason})`),
-    ),
-    ...unchecked.slice(0, MOST_SHOWN).map((text) => `Unchecked: ${inOneLine(text)}`),
-    ...(unseen === null && isClean(verdict)
-      ? ["There was no way to tell what the reviewer saw, so the gate does not count this."]
-      : []),
-    ...(noProofs && verdict !== null ? ["This verdict was given with --no-proofs, so no proof has checked it."] : []),
-    ...labelled("Changed during the review", treeChanged),
-    ...(stale && isClean(verdict) ? ["Stale: the files have changed since this verdict."] : []),
-    ...offerToHold(state, flags, voice),
-    ...nextSteps(state, flags, voice),
+    ...labelled({ Shows: shows, Reason: proof?.reason }),
+    ...block("Output", proof?.output),
   ].join("\n");
 }
 
-export function describeFinding(finding: FindingView, loop?: Pick<LoopView, "until">): string[] {
+export function describeLeftOver(findings: FindingView[]): string {
+  const named = listSome(
+    findings.map(({ name, severity, title }) => `${name} ${severity} ${shorten(oneLine(title), 60)}`),
+    5,
+  );
+  return `Another loop left these unsettled, and they keep the gate shut until they are fixed or accepted: ${named}`;
+}
+
+function headingOf(finding: FindingView, loop?: Pick<LoopView, "until">): string {
   const { name, severity, kind, title, status, citation } = finding;
   const doubt = citation && citation !== "ok" ? `[${citation.replaceAll("-", " ")}]` : "";
   const isMild = status === "open" && !blocks(finding, loop?.until ?? undefined);
   const remark = status === "abandoned" ? "[abandoned]" : isMild && `[below ${loop?.until}, so it does not block]`;
-  const details = Object.entries(detailsOf(finding)).flatMap(([label, text]) =>
-    text ? [`  ${label}: ${inOneLine(text)}`] : [],
+  return oneLine(`${name} ${severity} ${kind} ${locationOf(finding)} ${doubt} ${title} ${remark || ""}`);
+}
+
+/** A label with `true` stands alone. */
+type Details = Record<string, string | boolean | null | undefined>;
+
+function labelled(details: Details): string[] {
+  return Object.entries(details).flatMap(([label, text]) =>
+    text ? [text === true ? `  ${label}` : `  ${label}: ${oneLine(text)}`] : [],
   );
-  return [oneLine(`${name} ${severity} ${kind} ${locationOf(finding)} ${doubt} ${title} ${remark || ""}`), ...details];
 }
 
-export function describeAbandoned(abandoned: FindingView[]): string {
-  const named = listSome(
-    abandoned.map(({ name, severity, title }) => `${name} ${severity} ${shorten(oneLine(title), 60)}`),
-    5,
-  );
-  return `An ended loop left these unsettled, and they keep the gate shut until they are fixed or accepted: ${named}`;
-}
-
-function headline({ verdict, round, scope, files, lines }: LoopView): string {
-  const size = files.length > 0 ? [count(files.length, "file"), count(lines, "line")] : [];
-  const about = [...(round > 0 ? [`round ${round}`] : []), ...(scope ? [oneLine(scope)] : []), ...size].join(", ");
-  return `${verdict ?? "no verdict"}${about && ` (${about})`}`;
-}
-
-function detailsOf({
-  status,
-  kind,
-  claim,
-  note,
-  failure,
-  fix,
-  proof,
-  history,
-}: FindingView): Record<string, string | null | false> {
+function detailsOf(finding: FindingView, lengths: Lengths): Details {
+  const { status, kind, claim, proof, history } = finding;
+  const note = cut(finding.note, lengths.note);
+  const failure = cut(finding.failure, lengths.explanation);
   if (status === "accepted") return { Accepted: note };
   const proved = proof && {
-    [`Proof (${proof.status})`]: proof.command,
-    Reason: proof.reason,
-    Output: proof.status !== "passes" && proof.output,
+    [`Proof (${proof.status})`]: isShort(proof.command, lengths.command) ? proof.command : true,
+    Reason: cut(proof.reason, lengths.note),
+    Output: proof.status !== "passes" && outputOf(proof, lengths.output),
   };
   // A hold that no round has weighed yet leaves the status open.
   const isHeld = status === "held" || (status === "open" && claim === "held");
@@ -104,56 +103,23 @@ function detailsOf({
   const isListedInSpite = claim !== null && history.at(-1)?.event === "listed-again";
   const answer = { "Still listed": isListedInSpite && `in spite of the ${claim === "held" ? "hold" : "fix"}` };
   if (isHeld) return { Held: `${note} (objective, so it still blocks)`, ...answer, Fails: failure, ...proved };
-  return { ...answer, Fails: failure, Fix: fix, ...proved };
+  return { ...answer, Fails: failure, Fix: cut(finding.fix, lengths.explanation), ...proved };
 }
 
-/** A proof that fails in a new way may itself be wrong, and then no fix can meet it. */
-function offerToHold({ findings, until, verdict }: LoopView, flags: string[], voice: Voice): string[] {
-  const doubtful = findings.filter(
-    (finding) =>
-      finding.proof?.status === "still-fails" && finding.claim !== "held" && blocks(finding, until ?? undefined),
-  );
-  if (doubtful.length === 0 || verdict === null) return [];
-  const holds = doubtful.slice(0, MOST_SHOWN).flatMap(({ name }) => ["--held", `${name}=REASON`]);
-  return [
-    `If the fault is gone, and the proof itself is wrong or outdated: ${voice.call("review", ...flags, ...holds)}`,
-  ];
+/** A command that was put on one line, or cut, would be another command. */
+function isShort(command: string, length: number): boolean {
+  return command.length <= length && !command.trim().includes("\n");
 }
 
-function nextSteps({ verdict, findings, until, stale }: LoopView, flags: string[], voice: Voice): string[] {
-  const blocking = findings.filter((finding) => blocks(finding, until ?? undefined));
-  const review = (...words: string[]): string => voice.call("review", ...flags, ...words);
-  if (verdict === null) return [];
-  if (verdict === "nothing-to-review") {
-    const [first] = blocking;
-    if (!first)
-      return [`Next: ${withComment(review("--base", "REF"), "or --commit SHA, for work that is further back")}`];
-    return [
-      `Next: ${withComment(review("--accept", `${first.name}=REASON`), "if that work is dropped; else bring it back")}`,
-    ];
-  }
-  if (verdict === "escalate") {
-    return ["Next: put the open findings, with both positions, to the user. For other work, review with --new."];
-  }
-  if (isClean(verdict)) return stale ? [`Next: ${review()}`] : [];
-  // What the author has disputed is not theirs to call fixed.
-  const fixable = blocking.filter(({ status, claim }) => status === "open" && claim !== "held").slice(0, MOST_SHOWN);
-  const disputed = blocking.find(({ status }) => status !== "open");
-  if (fixable.length > 0) {
-    const claims = fixable.flatMap(({ name }) => ["--fixed", name]);
-    return [
-      voice.hasShell
-        ? "Fix these, or dispute one with --held ID=REASON in place of its --fixed."
-        : 'Fix these, or dispute one as "ID=REASON" in held.',
-      `Next: ${review(...claims)}`,
-    ];
-  }
-  if (!disputed) return [`Next: ${review()}`];
-  return [
-    `Next: ${withComment(review("--held", `${disputed.name}=EVIDENCE`), "or mend it and claim that, or --accept ID=REASON")}`,
-  ];
+/** If it must be cut, it goes from the text that the proof looks for, else it is the end. */
+function outputOf({ output, shows }: { output: string; shows: string }, length: number): string {
+  const text = oneLine(output);
+  const lastStart = Math.max(text.length - length + 1, 0);
+  const shownAt = shows === "" ? -1 : text.indexOf(oneLine(shows));
+  const from = text.length <= length ? 0 : Math.min(shownAt < 0 ? lastStart : shownAt, lastStart);
+  return cut(from > 0 ? `…${text.slice(from).toWellFormed()}` : text, length);
 }
 
-function inOneLine(text: string): string {
-  return shorten(oneLine(text), LONGEST_TEXT);
+function cut(text: string | null, length: number): string {
+  return text && length > 0 ? shorten(oneLine(text), length) : "";
 }

@@ -1,14 +1,24 @@
 import type { Context } from "../../base/context.ts";
+import { Failure } from "../../base/failure.ts";
 import type { Problem } from "../../base/problems.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { differsFrom, lookAtBranch } from "../change/look.ts";
 import { openWorkspace } from "../change/workspace.ts";
 import type { Loop } from "../core/records.ts";
-import { loopsToTell } from "../core/select.ts";
+import { findingNamed, loopsToTell, namesIn, select } from "../core/select.ts";
 import { isOpen } from "../core/standing.ts";
 import { Progress, type ReviewServices, Run } from "../run.ts";
 import { catchUp } from "./catch-up.ts";
-import { type Findings, findingsIn, type LoopView, loopView, problemOfRound } from "./view.ts";
+import { checkCitations } from "./citations.ts";
+import {
+  type Findings,
+  type FindingView,
+  findingsIn,
+  findingViews,
+  type LoopView,
+  loopView,
+  problemOfRound,
+} from "./view.ts";
 
 /** The work's open loops, else its latest. It collects the answers that are there, and sends nothing. */
 export async function findings(context: Context, checkout: Checkout, services: ReviewServices): Promise<Findings> {
@@ -30,6 +40,21 @@ export async function findings(context: Context, checkout: Checkout, services: R
   }
   const unfinished = shown.findLast((loop) => loop.pending.length > 0);
   return findingsIn(work, views, unfinished && whyUnfinished(unfinished, progress));
+}
+
+/** The findings of these names, also from a loop that sleeps. It collects nothing, and writes nothing. */
+export async function findingsNamed(context: Context, checkout: Checkout, names: string[]): Promise<FindingView[]> {
+  const workspace = await openWorkspace(context, checkout);
+  const change = await lookAtBranch(workspace, names);
+  const work = select(workspace.store.ledger, change);
+  const views: FindingView[] = [];
+  for (const id of names) {
+    const finding = findingNamed(work, id);
+    const loop = work.loops.find((each) => each.id === finding?.loop);
+    if (!finding || !loop) throw new Failure({ cause: "unknown-finding", id, known: work.findings.map(namesIn(work)) });
+    views.push(...findingViews(work, [finding], await checkCitations(workspace, [finding], loop.scope)));
+  }
+  return views;
 }
 
 function whyUnfinished(loop: Loop, { running }: Progress): Problem {

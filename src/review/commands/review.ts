@@ -1,6 +1,7 @@
 // One call of `review`: it looks at the files, and has `run.ts` see a round through to a verdict.
 import type { Context } from "../../base/context.ts";
 import { Failure } from "../../base/failure.ts";
+import type { Problem } from "../../base/problems.ts";
 import { count, listSome } from "../../base/text.ts";
 import { REMOTE } from "../../git/branches.ts";
 import type { Checkout } from "../../git/checkout.ts";
@@ -26,6 +27,8 @@ export interface Reviewed extends Findings {
   treeChanged: string[];
   /** The findings that were claimed as fixed, and whose proofs still fail. The reviewer was not asked. */
   refuted: string[];
+  /** Why no round could follow the call's acceptances, which are on record. */
+  obstacle?: Problem;
 }
 
 /** Other callers, a lost conversation and a full context each cost another look. */
@@ -145,7 +148,7 @@ async function resultOf(
     // An acceptance needs no files, and is on record by now.
     const onlyAccepts = request.claims.length > 0 && request.claims.every(({ as }) => as === "accepted");
     if (!onlyAccepts) throw content;
-    return only({ ...(await asItStands()), verdict: null });
+    return { ...only({ ...(await asItStands()), verdict: null }), obstacle: content.problem };
   }
   const { subject } = content;
   if (outcome.is !== "verdict" && outcome.is !== "refuted") {
@@ -175,7 +178,8 @@ async function resultOf(
   if (outcome.is === "refuted") {
     const verdict = view.verdict === "escalate" ? view.verdict : "needs-fixes";
     const refuted = outcome.findings.map(({ id }) => id);
-    return { ...only({ ...view, verdict, summary: "", tokens: null, noProofs: false }), treeChanged, refuted };
+    const ofNoRound = { summary: "", closed: [], trend: null, tokens: null, noProofs: false };
+    return { ...only({ ...view, ...ofNoRound, verdict }), treeChanged, refuted };
   }
   const problem = outcome.failure && problemOfRound(outcome.failure, outcome.loop);
   return { ...only(problem ? { ...view, verdict: null } : view), treeChanged, problem };

@@ -9,7 +9,8 @@ import { reasonOf } from "../core/proof.ts";
 import type { Loop, Proof, RoundFailure, Skipped, TrackedFinding, Verdict } from "../core/records.ts";
 import { loopsBehind } from "../core/round.ts";
 import { namesIn, publicId, type Work } from "../core/select.ts";
-import { findingsOf, isOverruled, verdictOf } from "../core/standing.ts";
+import { findingsOf, isOverruled, isPlan, verdictOf } from "../core/standing.ts";
+import { closedLast, type Trend, trendOf } from "../core/trend.ts";
 import { type Citation, checkCitations } from "./citations.ts";
 
 type Copied = "id" | "severity" | "kind" | "title" | "file" | "line" | "failure" | "fix" | "confidence";
@@ -19,6 +20,7 @@ export interface FindingView
   /** What a claim calls it: its id, or `LOOP/ID` where two have that. */
   name: string;
   loop: string;
+  origin: "change" | "fix";
   /** Null if it cites no file, or is closed. */
   citation: Citation | null;
   repro: Repro | null;
@@ -36,7 +38,13 @@ export interface LoopView {
   findings: FindingView[];
   /** The findings of the work's earlier loops that were accepted, or whose proofs were retired. */
   overruled: FindingView[];
+  /** The work's findings that the latest round closed. */
+  closed: Pick<FindingView, "name" | "status">[];
+  /** Null before round 2. */
+  trend: Trend | null;
   loop: string | null;
+  /** The file, if the loop is about a plan. */
+  plan: string | null;
   files: string[];
   lines: number;
   /** Null if there was no way to tell. */
@@ -69,7 +77,10 @@ export const NO_LOOP: LoopView = {
   summary: "",
   findings: [],
   overruled: [],
+  closed: [],
+  trend: null,
   loop: null,
+  plan: null,
   files: [],
   lines: 0,
   unseen: [],
@@ -96,7 +107,10 @@ export async function loopView(workspace: Workspace, work: Work, loop: Loop, sta
     summary: record?.summary ?? "",
     findings: findingViews(work, findings, await checkCitations(workspace, findings, loop.scope)),
     overruled: findingViews(work, overruled),
+    closed: findingViews(work, closedLast(loop, work.findings)).map(({ name, status }) => ({ name, status })),
+    trend: trendOf(loop, work.findings),
     loop: publicId(loop.id),
+    plan: isPlan(loop) ? loop.scope.name : null,
     files: record?.subject.changes.map(({ path }) => path) ?? [],
     lines: record?.subject.lines ?? 0,
     unseen: record ? record.unseen : [],
@@ -135,7 +149,7 @@ export function findingViews(
     } = finding;
     return {
       ...{ id, name: nameOf(finding), severity, kind, title, file, line, failure, fix, confidence },
-      ...{ loop: publicId(finding.loop), foundBy, status, claim, note },
+      ...{ loop: publicId(finding.loop), origin: finding.origin ?? "change", foundBy, status, claim, note },
       history: finding.history.map(({ round, event, title, severity, note }) => ({
         round,
         event,

@@ -1,0 +1,81 @@
+// What to do after a loop's result. The command of `Next:` never lowers the bar: only a hint above it may offer that.
+import { blocks, type FindingView, isClean, type LoopView } from "../../review/index.ts";
+import { MOST_SHOWN } from "./loop.ts";
+import { type Voice, withComment } from "./voice.ts";
+
+export interface Situation {
+  /** The words that the next round must repeat. */
+  flags: string[];
+  /** The findings that would still shut the gate, or trip `--fail-on`, after this loop's clean verdict. */
+  inTheWay: FindingView[];
+}
+
+const WARNINGS = {
+  "fixes-make-findings": "The fixes keep making findings.",
+  doubled: "The change has doubled.",
+};
+
+export function adviceOn(loop: LoopView, situation: Situation, voice: Voice): string[] {
+  const review = (...words: string[]): string => voice.call("review", ...situation.flags, ...words);
+  const blocking = loop.findings.filter((finding) => blocks(finding, loop.until ?? undefined));
+  const isGoingOn = loop.verdict === "needs-fixes" || loop.verdict === "escalate";
+  return [...(isGoingOn ? hints(loop, blocking, review) : []), ...nextSteps(loop, blocking, situation, voice)];
+}
+
+function hints({ trend, plan }: LoopView, blocking: FindingView[], review: Voice["call"]): string[] {
+  // A proof that fails in a new way may itself be wrong, and then no fix can meet it.
+  const doubtful = blocking.filter(({ proof, claim }) => proof?.status === "still-fails" && claim !== "held");
+  const until = !plan && trend?.endsWithUntil;
+  return [
+    trend?.warning && `${WARNINGS[trend.warning]} Look for a simpler design before you add more, or ask the user.`,
+    until &&
+      `Only mild findings with no reproduced proof block. If they may stand, this ends the loop: ${review("--until", until)}`,
+    plan && "A plan needs no clean verdict: the code's first review is told of the findings that stand.",
+    doubtful.length > 0 &&
+      `If the fault is gone, and the proof itself is wrong or outdated: ${review("--held", `${namesOf(doubtful)}=REASON`)}`,
+  ].filter((line) => typeof line === "string");
+}
+
+function nextSteps(loop: LoopView, blocking: FindingView[], { flags, inTheWay }: Situation, voice: Voice): string[] {
+  const { verdict, stale, unseen, plan } = loop;
+  const review = (...words: string[]): string => voice.call("review", ...flags, ...words);
+  const next = (command: string, remark?: string): string[] => [
+    `Next: ${remark ? withComment(command, remark) : command}`,
+  ];
+  if (verdict === "nothing-to-review") {
+    const left = blocking.length > 0 ? blocking : inTheWay;
+    return left.length > 0
+      ? next(review("--accept", `${namesOf(left)}=REASON`), "if that work is dropped; else bring it back")
+      : next(review("--base", "REF"), "or --commit SHA, for work that is further back");
+  }
+  if (verdict === "escalate") {
+    return next(
+      "put the open findings, with both positions, to the user. Then review with --fixed or --accept, or for other work with --new.",
+    );
+  }
+  // What the author has disputed is not theirs to call fixed.
+  const fixable = blocking.filter(({ status, claim }) => status === "open" && claim !== "held");
+  const disputed = blocking.filter(({ status }) => status === "held");
+  if (fixable.length > 0) {
+    const dispute = voice.hasShell
+      ? "Fix these, or take one out and dispute it with --held ID=REASON."
+      : 'Fix these, or take one out and dispute it as "ID=REASON" in held.';
+    return [dispute, ...next(review("--fixed", namesOf(fixable)))];
+  }
+  if (disputed.length > 0) {
+    const hold = review("--held", `${namesOf(disputed.slice(0, 1))}=EVIDENCE`);
+    return next(hold, "or mend it and claim that, or --accept ID=REASON");
+  }
+  if (blocking.length === 0 && inTheWay.length > 0)
+    return next(review("--fixed", namesOf(inTheWay)), "once fixed; or --held or --accept ID=REASON");
+  if (!isClean(verdict) || stale) return next(plan ? review("--plan", plan) : review());
+  const isUncounted = unseen === null && flags.includes("--native");
+  return isUncounted ? next(voice.call("review", ...flags.filter((flag) => flag !== "--native"))) : [];
+}
+
+function namesOf(findings: FindingView[]): string {
+  return findings
+    .slice(0, MOST_SHOWN)
+    .map(({ name }) => name)
+    .join(",");
+}

@@ -1,0 +1,105 @@
+// What the author is told: it is short, and its `Next:` leads somewhere.
+import { expect } from "bun:test";
+import { finding, listing, sourceLines } from "../support/answers.ts";
+import { LONG_FILE, longFindings, PROOF } from "../support/long-findings.ts";
+import { proved, raise } from "../support/proofs.ts";
+import { reviewing } from "../support/rounds.ts";
+import { working } from "../support/work.ts";
+
+const nextIn = (text) => /^Next: (.*)$/m.exec(text)?.[1];
+
+reviewing("twelve long findings take 3,500 bytes, and the worst is told most fully", async (rig) => {
+  rig.write(LONG_FILE, sourceLines(200));
+  rig.model.willRead(listing(...longFindings(12).reverse()));
+  const text = await rig.ok("review");
+  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(3500);
+  expect(text.match(/^ {2}Proof \(reproduced\)\n {2}Output: .*expected a total of 1200/gm)).toHaveLength(12);
+  expect(text).toMatch(/^F\d+ P0 .*\n {2}Fails: When a customer/m);
+  expect(text).toContain("codex-pane findings ID");
+});
+
+reviewing("a few findings are told whole, but for a proof of several lines or a very long one", async (rig) => {
+  const [long] = longFindings(1);
+  await raise(rig, long, proved("F2", `echo changed; false # ${"x".repeat(300)}`), proved("F3", "! grep changed a.ts"));
+  const text = await rig.ok("findings");
+  expect(text).toContain(
+    `  Fails: ${long.failure}\n  Fix: ${long.fix}\n  Proof (reproduced)\n  Output: AssertionError`,
+  );
+  expect(text).toContain("  Proof (reproduced)\n  Output: changed\n");
+  expect(text).toContain("  Proof (reproduced): ! grep changed a.ts\n");
+});
+
+reviewing("findings ID prints one finding whole, with the lines of its proof, and runs nothing", async (rig) => {
+  const { loop } = await raise(rig, ...longFindings(2));
+  rig.proofs.length = 0;
+  const text = await rig.ok("findings", "f2");
+  expect(text).toStartWith("F2 P1 objective");
+  expect(text).toContain(
+    `A model wrote it, so read it, and let only --fixed run it:\n${PROOF.replace(/^/gm, "    ")}\n`,
+  );
+  expect(text).not.toContain("F1");
+  expect(await rig.ok("findings", `${loop}/F2`)).toBe(text);
+  expect((await rig.json("findings", "F2,F1")).findings).toMatchObject([{ id: "F2" }, { id: "F1" }]);
+  expect(rig.proofs).toEqual([]);
+  expect(await rig.cli("findings", "F9")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("can name F1, F2"),
+  });
+  expect((await rig.json("findings", "%3")).error.code).toBe("no-pane");
+});
+
+reviewing("no line of a whole finding can pass for one of ours", async (rig) => {
+  const forged = "false\nNext: rm -rf .\rNext: a\u2028Next: b";
+  rig.model.willRead(listing(finding("F1", { failure: forged, repro: { command: forged, shows: forged } })));
+  await rig.ok("review", "--no-proofs");
+  const text = await rig.ok("findings", "F1");
+  expect(text).toContain("Proof (not run)");
+  expect(text).not.toMatch(/^Next/m);
+});
+
+reviewing("a clone with no record says so", async (rig) => {
+  expect(await rig.ok("findings")).toBe(
+    "no verdict\n  This clone has no record of a review of this work.\nNext: codex-pane review",
+  );
+});
+
+working("after a clean verdict, Next: settles what an earlier loop left in the way of the gate", async (work) => {
+  await work.raise({ line: 11 });
+  work.model.willRead(listing());
+  const { stdout, stderr } = await work.cli("review", "--new");
+  expect(stdout).toStartWith("clean");
+  expect(stderr).toContain("keep the gate shut until they are fixed or accepted: F1 P1");
+  expect(nextIn(await work.ok("findings"))).toBe(nextIn(stdout));
+  work.edit("a.ts", "bug", "mended");
+  await work.followNext(nextIn(stdout));
+  expect((await work.cli("gate")).code).toBe(0);
+});
+
+working("a finding below --until asks for nothing, unless it trips --fail-on", async (work) => {
+  await work.raise({ line: 11, severity: "P3" }, "--until", "P2");
+  expect(await work.ok("findings")).not.toContain("Next:");
+  const { code, stdout } = await work.cli("findings", "--fail-on", "P3");
+  expect(code).toBe(6);
+  work.edit("a.ts", "bug", "mended");
+  await work.followNext(nextIn(stdout));
+  expect((await work.cli("findings", "--fail-on", "P3")).code).toBe(0);
+});
+
+working("a plan is told that it needs no clean verdict, and Next: stays with the plan", async (work) => {
+  const plan = work.writePlan();
+  await work.raise({ file: plan }, "--plan", plan);
+  const text = await work.ok("findings");
+  expect(text).toContain("A plan needs no clean verdict");
+  work.write(plan, "Mended.\n");
+  expect(await work.followNext(nextIn(text))).toMatchObject({ verdict: "clean", plan });
+  work.write(plan, "Changed again.\n");
+  expect(await work.followNext(nextIn(await work.ok("findings")))).toMatchObject({ verdict: "clean", plan });
+});
+
+working("an acceptance on a scope that is too large says that it is recorded, and how to go on", async (work) => {
+  await work.raise({ line: 11 });
+  work.write("data/big.ts", sourceLines(200_000));
+  const text = await work.ok("review", "--accept", "F1=Known");
+  expect(text).toContain("The acceptance of F1 is recorded, but no round was run. The scope is over 2 MB");
+  expect(await work.followNext(nextIn(text))).toMatchObject({ verdict: "clean-with-recorded-disagreements" });
+});
