@@ -10,7 +10,7 @@ import { readArguments } from "../cli/arguments.ts";
 import { execute, failedOutcome, newContext, type Outcome } from "../cli/execute.ts";
 import { log } from "../cli/terminal.ts";
 import { EXIT_CODES } from "../cli/wording/codes.ts";
-import { inputSchemaOf, TOOLS, toArgv, toolVoice } from "./tools.ts";
+import { hasLongJson, inputSchemaOf, TOOLS, toArgv, toolVoice } from "./tools.ts";
 
 const INSTRUCTIONS =
   "Another model reviews your change. Call review with the intent, check each finding against the code, fix or dispute it, and call review again until the verdict is clean. Then gate says whether all is covered. Each result ends with the call to make next.";
@@ -100,7 +100,16 @@ async function callTool(
     isRepeat,
   });
   if (!cancelled.aborted && outcome.exitCode !== EXIT_CODES.timeout) unfinished.delete(key);
-  return toResult(outcome, notices);
+  return toResult(hasLongJson(command) && !flags.json ? shortened(outcome) : outcome, notices);
+}
+
+/** The text takes the place of all that it tells. */
+function shortened(outcome: Outcome): Outcome {
+  const { verdict, round, stale, findings, outcome: word, pane, dialog, error } = asObject(outcome.json);
+  if (!Array.isArray(findings)) return outcome;
+  const ids = findings.map((finding) => ({ id: asObject(finding).id }));
+  const text = withoutControls(outcome.text);
+  return { ...outcome, json: { verdict, round, stale, findings: ids, text, outcome: word, pane, dialog, error } };
 }
 
 /** A client may give up on a call that has been silent for long, so the latest step is repeated. */

@@ -17,8 +17,18 @@ export const TOOLS: Map<string, Command> = new Map(
 );
 
 /** No tool widens the sandbox, writes a file, or reads the server's own stdin. */
-const WITHHELD = ["sandbox", "out", "file", "receipt", "json", "progress"];
-const MESSAGE = "message";
+const WITHHELD = ["sandbox", "out", "file", "receipt", "progress"];
+
+/** The argument that stands for a command's words. */
+const OPERANDS = new Map<Command, { name: string; description: string; isRequired?: boolean }>([
+  [ask, { name: "message", description: "The question", isRequired: true }],
+  [findings, { name: "id", description: "A finding to give whole, such as F3, or several with commas" }],
+]);
+
+/** Whether a tool's JSON is many times as long as its text. Such a tool gives all of it only on request. */
+export function hasLongJson(command: Command): boolean {
+  return command === review || command === findings;
+}
 
 export function inputSchemaOf(command: Command): {
   type: "object";
@@ -29,12 +39,13 @@ export function inputSchemaOf(command: Command): {
   const properties = Object.fromEntries(
     flagsOf(command).map(([name, flag]) => [argumentName(name), schemaOf(name, flag)]),
   );
-  if (command.operands?.takes !== "text") return { type: "object", properties, additionalProperties: false };
-  const message = { type: "string", description: "The question" };
+  const operand = OPERANDS.get(command);
+  if (!operand) return { type: "object", properties, additionalProperties: false };
+  const { name, description, isRequired } = operand;
   return {
     type: "object",
-    properties: { [MESSAGE]: message, ...properties },
-    required: [MESSAGE],
+    properties: { [name]: { type: "string", description }, ...properties },
+    ...(isRequired && { required: [name] }),
     additionalProperties: false,
   };
 }
@@ -47,11 +58,11 @@ export function toArgv(command: Command, args: JsonObject): string[] | { mistake
   for (const [argument, value] of Object.entries(args)) {
     const { name, flag } = flags.get(argument) ?? {};
     const values = [value].flat().filter((each) => each !== null && each !== "" && each !== false);
-    if (argument === MESSAGE && command.operands?.takes === "text" && typeof value === "string") words.push(value);
-    else if (!flag) return { mistake: `unknown argument "${argument}"` };
-    else if (values.some((each) => typeof each === "object" || (each === true) !== (flag.type === "boolean"))) {
+    if (!flag && argument !== OPERANDS.get(command)?.name) return { mistake: `unknown argument "${argument}"` };
+    if (values.some((each) => typeof each === "object" || (each === true) !== (flag?.type === "boolean")))
       return { mistake: `"${argument}" has a value of the wrong type` };
-    } else argv.push(...values.map((each) => (each === true ? `--${name}` : `--${name}=${each}`)));
+    if (!flag) words.push(...values.map(String));
+    else argv.push(...values.map((each) => (each === true ? `--${name}` : `--${name}=${each}`)));
   }
   return words.length > 0 ? [...argv, "--", ...words] : argv;
 }
@@ -67,7 +78,10 @@ export function toolVoice(tool: string, argv: string[]): Voice {
       return value !== flag.default && value !== false && String(value) !== "";
     });
     const args = Object.fromEntries(given.map(([flagName]) => [argumentName(flagName), flags[flagName]]));
-    return `call ${name} with ${JSON.stringify(message.length > 0 ? { [MESSAGE]: message.join(" "), ...args } : args)}`;
+    // With an id to each item, a caller can take one out.
+    if (Array.isArray(args.fixed)) args.fixed = args.fixed.flatMap((ids) => (ids.includes("=") ? ids : ids.split(",")));
+    const operand = message.length > 0 && OPERANDS.get(command)?.name;
+    return `call ${name} with ${JSON.stringify(operand ? { [operand]: message.join(" "), ...args } : args)}`;
   };
   return {
     call,
@@ -77,8 +91,10 @@ export function toolVoice(tool: string, argv: string[]): Voice {
   };
 }
 
-function flagsOf({ flags }: Command): [string, Flag][] {
-  return Object.entries(flags).filter(([name]) => !WITHHELD.includes(name));
+function flagsOf(command: Command): [string, Flag][] {
+  return Object.entries(command.flags).filter(([name]) =>
+    name === "json" ? hasLongJson(command) : !WITHHELD.includes(name),
+  );
 }
 
 /** In the style of the JSON keys: `non-goals` is `nonGoals`. */
@@ -88,6 +104,7 @@ function argumentName(flag: string): string {
 
 function schemaOf(name: string, { type, takes, valueHint, description, ...flag }: Flag): JsonObject {
   const described = { description: valueHint?.includes("=") ? `${description}, each as ${valueHint}` : description };
+  if (name === "json") return { type: "boolean", description: "Give every field of every finding, which is long" };
   if (type === "boolean") return { type, ...described };
   if (takes === "list") return { type: "array", items: { type: "string" }, ...described };
   if (name === "timeout") return { type: "number", description: "How many seconds to wait" };

@@ -1,7 +1,8 @@
 // The MCP server, with a bare client and with both real programs.
 import { expect } from "bun:test";
-import { finding, listing } from "../support/answers.ts";
+import { finding, listing, sourceLines } from "../support/answers.ts";
 import { claudeAsReviewer, readsPatch, runClaude, scriptClaude } from "../support/claude-model.ts";
+import { LONG_FILE, longFindings } from "../support/long-findings.ts";
 import { gate } from "../support/model.ts";
 import { reviewing, scenario } from "../support/scenario.ts";
 
@@ -50,12 +51,12 @@ reviewing("it serves seven tools, whose results are the commands' and whose next
   expect(tools.flatMap(({ inputSchema }) => inputSchema.required ?? [])).toEqual(["message"]);
   expect(JSON.stringify(tools)).not.toContain("sandbox");
 
-  rig.model.willRead(listing(finding("F1"))).willRead(listing());
+  rig.model.willRead(listing(finding("F1"), finding("F2"))).willRead(listing());
   const first = await call("review");
-  expect(first.structuredContent).toMatchObject({ verdict: "needs-fixes", findings: [{ id: "F1" }] });
-  expect(first.content[0].text).toEndWith('Next: call review with {"fixed":["F1"]}');
+  expect(first.structuredContent).toMatchObject({ verdict: "needs-fixes", findings: [{ id: "F1" }, { id: "F2" }] });
+  expect(first.content[0].text).toEndWith('Next: call review with {"fixed":["F1","F2"]}');
   expect(await call("gate")).toMatchObject({ isError: false, structuredContent: { unreviewed: ["a.ts"] } });
-  expect((await call("review", { fixed: ["F1"], nonGoals: "speed" })).structuredContent.verdict).toBe("clean");
+  expect((await call("review", { fixed: ["F1", "F2"], nonGoals: "speed" })).structuredContent.verdict).toBe("clean");
   const { code, ...json } = await rig.json("gate");
   expect((await call("gate")).structuredContent).toEqual(json);
   expect((await call("ask", { message: "--help" })).content[0].text).toBe("echo: --help");
@@ -67,6 +68,19 @@ reviewing("it serves seven tools, whose results are the commands' and whose next
   }
   server.child.stdin.end();
   expect(await server).toMatchObject({ code: 0, stderr: "" });
+});
+
+reviewing("twelve long findings are short in both parts of a result, and the rest can be asked for", async (rig) => {
+  const { call } = await connect(rig);
+  rig.write(LONG_FILE, sourceLines(200));
+  rig.model.willRead(listing(...longFindings(12)));
+  const { content, structuredContent } = await call("review");
+  expect(Buffer.byteLength(JSON.stringify(structuredContent))).toBeLessThanOrEqual(3500);
+  expect(structuredContent.text).toBe(content[0].text);
+  expect(structuredContent.text).toContain('call findings with {"id":"ID,ID"}');
+  expect((await call("findings", { id: "f3" })).structuredContent.text).toBe(await rig.ok("findings", "F3"));
+  const { code, ...json } = await rig.json("findings");
+  expect((await call("findings", { json: true })).structuredContent).toMatchObject(json);
 });
 
 for (const [name, args, text, expected] of [
