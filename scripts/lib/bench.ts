@@ -6,11 +6,12 @@ import * as copy from "./bench/copy.ts";
 import * as ledger from "./bench/ledger.ts";
 import * as pane from "./bench/pane.ts";
 import * as push from "./bench/push.ts";
+import * as results from "./bench/results.ts";
 import * as review from "./bench/review.ts";
 import * as secrets from "./bench/secrets.ts";
 import { RUNS } from "./bench/timing.ts";
 
-const MEASURES = { ...review, ...ledger, ...pane, ...secrets, ...copy, ...push };
+const MEASURES = { ...review, ...ledger, ...pane, ...secrets, ...copy, ...push, ...results };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
 if (!names.every((name) => Object.hasOwn(MEASURES, name))) {
