@@ -78,7 +78,7 @@ reviewing("with no way to tell what the built-in reviewer saw, the verdict says 
     for (const log of rig.logs()) if (rig.read(log).includes('"subagent":"review"')) rig.sh(`rm ${log}`);
     return [nativeListing(rig)];
   });
-  expect(await rig.ok("review", "--native")).toMatch(/^clean[\s\S]*no way to tell/);
+  expect(await rig.ok("review", "--native")).toMatch(/^clean.*no way to tell.*\nNext: codex-pane review$/s);
   expect(await rig.json("findings")).toMatchObject({ unseen: null });
 });
 
