@@ -2,7 +2,8 @@
 import { expect } from "bun:test";
 import { existsSync, symlinkSync } from "node:fs";
 import { finding, listing, PNG } from "../support/answers.ts";
-import { bash, claudeAsReviewer, readsPatch, scriptClaude } from "../support/claude-model.ts";
+import { AWKWARD, dataOf } from "../support/briefs.ts";
+import { bash, claudeAsReviewer, scriptClaude } from "../support/claude-model.ts";
 import { gate } from "../support/model.ts";
 import { claudeBinary } from "../support/programs.ts";
 import { reviewing, scenario } from "../support/scenario.ts";
@@ -11,7 +12,7 @@ const CLAUDE = ["--reviewer", "claude"];
 
 reviewing("a loop with a proof and the gate needs no tmux, and keeps its reviewer and its session", async (rig) => {
   const bug = finding("F1", { repro: { command: "! grep changed a.ts", shows: "changed" } });
-  using claude = claudeAsReviewer(rig, [readsPatch, listing(bug), readsPatch, listing()]);
+  using claude = claudeAsReviewer(rig, [listing(bug), listing()]);
   rig.write("../bin/tmux.new", "#!/bin/sh\nexit 9\n", 0o755);
   rig.sh("mv ../bin/tmux.new ../bin/tmux");
   expect(await rig.json("review", ...CLAUDE)).toMatchObject({
@@ -23,17 +24,20 @@ reviewing("a loop with a proof and the gate needs no tmux, and keeps its reviewe
   expect(await rig.json("review", "--fixed", "F1")).toMatchObject({
     verdict: "clean",
     round: 2,
-    tokens: { output: 2 },
+    tokens: { output: 1 },
   });
-  expect(JSON.stringify(claude.requests[2])).toContain("I read the change.");
+  expect(JSON.stringify(claude.requests[1])).toContain("I read the change.");
+  expect(JSON.stringify(claude.requests[1]).match(/check the callers/g)).toHaveLength(1);
   expect(await rig.json("gate")).toMatchObject({ code: 0 });
   expect(await rig.ok("report")).toContain("Found by claude in round 1");
 });
 
-reviewing("one that reads nothing is shown the change, and Codex can take the loop on", async (rig) => {
-  using claude = claudeAsReviewer(rig, [listing(), listing(finding("F1"))]);
-  expect(await rig.json("review", ...CLAUDE)).toMatchObject({ verdict: "needs-fixes" });
-  expect(JSON.stringify(claude.requests[1])).toContain("+export const a = 'changed';");
+reviewing("it gets the patch with the brief, and Codex can take the loop on", async (rig) => {
+  using claude = claudeAsReviewer(rig, [listing(finding("F1"))]);
+  rig.write("b.ts", AWKWARD);
+  const patch = dataOf(await rig.ok("review", "--dry-run"));
+  expect(await rig.json("review", ...CLAUDE)).toMatchObject({ verdict: "needs-fixes", unseen: [] });
+  expect(JSON.stringify(claude.requests[0])).toContain(JSON.stringify(patch).slice(1, -1));
   rig.model.will(listing(finding("F2")));
   const { findings } = await rig.json("review", "--reviewer", "codex", "--fixed", "F1");
   expect(findings.map(({ foundBy }) => foundBy)).toEqual(["claude", "codex"]);

@@ -1,7 +1,7 @@
 // The MCP server, with a bare client and with both real programs.
 import { expect } from "bun:test";
 import { finding, listing, sourceLines } from "../support/answers.ts";
-import { claudeAsReviewer, readsPatch, runClaude, scriptClaude } from "../support/claude-model.ts";
+import { claudeAsReviewer, runClaude, scriptClaude } from "../support/claude-model.ts";
 import { LONG_FILE, longFindings } from "../support/long-findings.ts";
 import { gate } from "../support/model.ts";
 import { reviewing, scenario } from "../support/scenario.ts";
@@ -124,7 +124,7 @@ reviewing("Claude Code gets a review from Codex", async (rig) => {
 });
 
 reviewing("Codex gets a review from Claude Code, fixes the finding, and gets clean", async (rig) => {
-  using claude = claudeAsReviewer(rig, [readsPatch, listing(finding("F1")), readsPatch, listing()]);
+  using claude = claudeAsReviewer(rig, [listing(finding("F1")), listing()]);
   await rig.ok("install", "--codex");
   const review = (args) => ({ call: "review", namespace: "mcp__codex_pane", args });
   rig.model
@@ -137,7 +137,7 @@ reviewing("Codex gets a review from Claude Code, fixes the finding, and gets cle
   expect(JSON.stringify(rig.model.requests[0].body)).toContain("codex-pane/SKILL.md");
   expect(rig.model.requests[1].toolOutput).toContain("needs-fixes");
   expect(rig.model.requests[3].toolOutput).toMatch(/verdict\W+clean/);
-  expect(claude.results()[3]).toContain("+mended");
+  expect(JSON.stringify(claude.requests[1])).toContain("+mended");
   expect(await rig.ok("doctor", "--reviewer", "claude")).toContain("ok   Codex's MCP server");
 });
 

@@ -1,5 +1,4 @@
 import { symlinkSync } from "node:fs";
-import { patchFilesIn } from "./model.ts";
 import { claudeBinary } from "./programs.ts";
 
 /**
@@ -59,15 +58,6 @@ export function runClaude(rig, claude, ...flags) {
     env: claude.env,
     stdin: "",
   });
-}
-
-/** The step of a reviewer that reads its brief's first patch file. */
-export function readsPatch(request) {
-  const briefs = request.messages
-    .flatMap(partsOf)
-    .map(({ text }) => patchFilesIn(text))
-    .filter((files) => files.length > 0);
-  return { name: "Read", input: { file_path: briefs.at(-1)[0] } };
 }
 
 export const bash = (command, more) => ({ name: "Bash", input: { command, ...more } });

@@ -1,5 +1,6 @@
 // Measures of the review loop.
 import { closing, finding, listing, sourceLines } from "../../../test/support/answers.ts";
+import { dataOf } from "../../../test/support/briefs.ts";
 import { Rig } from "../../../test/support/rig.ts";
 import { added, compare, medians, megabytes, reviewOnce, startPeer, time } from "./timing.ts";
 
@@ -7,10 +8,10 @@ const FAULT = listing(finding("F1"));
 
 export async function review(rig) {
   rig.write("a.ts", "changed\n");
-  const brief = await rig.ok("review", "--dry-run");
+  const text = await rig.ok("review", "--dry-run");
   const peer = await startPeer(rig);
   return compare(
-    [reviewOnce(rig), added(rig, FAULT, () => peer(brief))],
+    [reviewOnce(rig), added(rig, FAULT, () => peer(text))],
     "added to the model's time; the peer with the same brief",
   );
 }
@@ -29,6 +30,33 @@ export async function bytes(rig) {
     return `${args[0]} ${(Buffer.byteLength(stdout + stderr) / answer.length).toFixed(2)}×`;
   };
   return `read per round, against a reply of ${answer.length} bytes: ${await ratio("ask", "go")}, ${await ratio("review")}`;
+}
+
+/** The reviewer reads only what it has not been given: all pages in one step, or else none. */
+export async function requests(rig) {
+  const counts = [];
+  for (const [kilobytes, reads] of [
+    [64, true],
+    [200, true],
+    [200, false],
+  ]) {
+    rig.write("new.ts", Array.from({ length: kilobytes * 16 }, (_, i) => `${String(i).padEnd(62, "x")}\n`).join(""));
+    rig.sh("rm -rf .git/codex-pane");
+    rig.model.requests.length = 0;
+    rig.model.otherwise = () => [listing()];
+    if (reads) rig.model.willRead(listing());
+    const { verdict } = await rig.json("review", "--fresh");
+    counts.push(`${kilobytes} KB${reads ? "" : ", reading no page"}: ${rig.model.requests.length} (${verdict})`);
+  }
+  return `model requests for a patch of ${counts.join("; ")}`;
+}
+
+export async function brief(rig) {
+  writeChange(rig, 20, 50);
+  rig.model.will(listing());
+  await rig.ok("review");
+  const [message] = rig.model.messages;
+  return `${Buffer.byteLength(message.replace(dataOf(message), ""))} bytes beyond the patch (20 files, and no rules)`;
 }
 
 /** The bytes are those of our message and of what the reviewer's commands printed. */
@@ -111,6 +139,10 @@ export async function memory(rig) {
   peaks["a change at the size limit"] = await peak(rig, "review", "--fresh");
   writeChange(rig, 50_000, 1);
   peaks["50,000 untracked files"] = await peak(rig, "review");
+  rig.sh(
+    "rm -r new; yes 'a line' | head -c 100000000 >big.txt; git add big.txt; git commit -qm big; echo more >>big.txt",
+  );
+  peaks["one changed line in a file of 100 MB"] = await peak(rig, "review", "--uncommitted");
   return Object.entries(peaks)
     .map((entry) => entry.join(": "))
     .join("\n       ");

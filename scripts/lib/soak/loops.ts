@@ -1,6 +1,5 @@
 // Review loops on a tmux server of their own. A bug is a line of a.ts, so the truth of each verdict is known.
-import { closing, finding, listing } from "../../../test/support/answers.ts";
-import { patchFilesIn } from "../../../test/support/model.ts";
+import { closing, finding } from "../../../test/support/answers.ts";
 import { Rig } from "../../../test/support/rig.ts";
 import { countLeftovers, fault, meet } from "./tally.ts";
 
@@ -50,10 +49,9 @@ function bugsIn({ lines }) {
   return lines.filter((line) => line.startsWith("bug"));
 }
 
-/** When careless, it answers a brief with nothing read and nothing listed. */
-function answer(world, { message, toolOutput }) {
-  const files = toolOutput === undefined ? patchFilesIn(message) : [];
-  if (files.length > 0) return world.isCareless ? [listing()] : files.map((file) => ({ run: `cat '${file}'` }));
+/** When careless, it answers a brief with no block. */
+function answer(world, { message }) {
+  if (world.isCareless && message.startsWith("Review ")) return ["I have had a look."];
   const bugs = bugsIn(world);
   const fixed = [...world.raised].filter(([bug]) => !bugs.includes(bug)).map(([, id]) => [id, "fixed"]);
   const findings = bugs.map((bug, index) =>
