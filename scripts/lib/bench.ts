@@ -21,5 +21,5 @@ if (!names.every((name) => Object.hasOwn(MEASURES, name))) {
 console.log(`Codex ${CODEX_VERSION}, scripted model, ${cpus().length} × ${cpus()[0].model}; medians of ${RUNS}`);
 for (const name of names) {
   await using rig = new Rig();
-  console.log(`${name.padEnd(8)}${await MEASURES[name](rig)}`);
+  console.log(`${name.padEnd(10)}${await MEASURES[name](rig)}`);
 }

@@ -145,7 +145,7 @@ export async function memory(rig) {
   peaks["one changed line in a file of 100 MB"] = await peak(rig, "review", "--uncommitted");
   return Object.entries(peaks)
     .map((entry) => entry.join(": "))
-    .join("\n       ");
+    .join("\n          ");
 }
 
 function writeChange(rig, files, lines) {
