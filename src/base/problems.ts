@@ -53,6 +53,9 @@ export type GeneralProblem =
   | { cause: "tmux-failed"; quote: string }
   | { cause: "tmux-forbidden"; quote: string }
   | { cause: "unparsable-settings"; file: string; quote: string }
+  /** `file` is where a call of `executable` belongs. */
+  | { cause: "foreign-hook"; file: string; manager?: "husky" | "lefthook"; executable: string }
+  | { cause: "hooks-off" }
   | { cause: "checks-failed"; names: string[] }
   | { cause: "not-delegation"; target: string }
   | { cause: "delegation-outside-git"; root: string }

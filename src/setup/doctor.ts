@@ -6,6 +6,7 @@ import type { LaunchRequest } from "../pane/index.ts";
 import { reviewerNamed } from "../reviewer/registry.ts";
 import { storeSnapshot } from "../reviewer/trials.ts";
 import { checkClaudeSite, checkCodexSite } from "./installed.ts";
+import { checkPrePush, findHookSite } from "./pre-push.ts";
 
 export interface DoctorRequest {
   repo?: string;
@@ -29,5 +30,6 @@ export async function doctor(context: Context, { repo, reviewer, launch }: Docto
     // Each reviewer tries the proofs, and one line about them is enough.
     checks.push(...probed.filter((check) => !checks.some((earlier) => earlier.name === check.name)));
   }
+  if (checkout?.git) checks.push(checkPrePush(await findHookSite(checkout)));
   return [...checks, ...(reviewer === REVIEWER_OF_CODEX_SITE ? [] : checkClaudeSite(root)), ...codexSite];
 }

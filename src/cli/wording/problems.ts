@@ -5,6 +5,7 @@ import { OLDEST_GIT } from "../../git/checkout.ts";
 import { REVIEWERS } from "../../reviewer/registry.ts";
 import { OLDEST_TMUX } from "../../tmux/run.ts";
 import { RETRYABLE, type Wording, type Wordings } from "./codes.ts";
+import { wordForeignHook } from "./foreign-hook.ts";
 import { REVIEW_WORDINGS } from "./review-problems.ts";
 import { TURN_WORDINGS } from "./turn-problems.ts";
 import { repoFlag, type Voice, withComment } from "./voice.ts";
@@ -88,6 +89,12 @@ const GENERAL_WORDINGS: Wordings<GeneralProblem> = {
     code: "environment",
     message: `Cannot parse ${file}, so nothing was changed.`,
     next: "mend the file, and run this again",
+  }),
+  "foreign-hook": wordForeignHook,
+  "hooks-off": () => ({
+    code: "environment",
+    message: "core.hooksPath turns git's hooks off, so the pre-push hook was not written.",
+    next: "unset core.hooksPath, and run this again",
   }),
   "checks-failed": ({ names }) => ({ code: "environment", message: `Failed: ${names.join(", ")}.` }),
   "not-delegation": ({ target }) => usage(`--continue takes a delegation, and ${target} is none`),

@@ -1,0 +1,26 @@
+// What to add to a pre-push hook that is not ours.
+import type { Problem } from "../../base/problems.ts";
+import { shellLine } from "../../base/shell.ts";
+import type { Wording } from "./codes.ts";
+
+export function wordForeignHook({ file, manager, executable }: Extract<Problem, { cause: "foreign-hook" }>): Wording {
+  const call = shellLine([executable, "hook", "pre-push"]);
+  const code = "environment";
+  const whose = `The pre-push hook is ${manager ?? "another"}'s, so it was left alone, and pushes are not checked yet.`;
+  if (manager === "lefthook") {
+    return {
+      code,
+      message: `${whose} This goes into ${file}, which should stay out of commits:`,
+      quote: `pre-push:\n  commands:\n    codex-pane:\n      run: ${JSON.stringify(call)}\n      use_stdin: true`,
+      next: "add that, and run: lefthook install",
+    };
+  }
+  const ifShared = "If others share that file, write plain codex-pane for the path, and have it on each one's PATH.";
+  return {
+    code,
+    message: `${whose} This line of sh goes before the first command of ${file}:`,
+    // Git's lines can be read only once, and the rest of the hook may need them too, as Git LFS does.
+    quote: `refs=$(mktemp) && cat >"$refs" && exec <"$refs" 9<"$refs" && rm "$refs" && ${call} "$@" <&9 || exit 1`,
+    next: `add that line. ${ifShared}`,
+  };
+}
