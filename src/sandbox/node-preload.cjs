@@ -63,6 +63,11 @@ try {
   // A Node that withholds the binding runs all else as before.
 }
 
+// `vitest --typecheck` has tsc write this file into vitest's own package, which is read-only in a copy.
+const buildInfoAt = process.argv.indexOf("--tsBuildInfoFile") + 1;
+if (buildInfoAt > 0 && process.argv[buildInfoAt]?.includes("/vitest/dist/"))
+  process.argv[buildInfoAt] = `${require("node:os").tmpdir()}/vitest-${process.pid}.tsbuildinfo`;
+
 // A worker thread's streams go through the main thread.
 if (require("node:worker_threads").isMainThread) {
   replace("stdout", 1, writerTo);

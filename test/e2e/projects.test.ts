@@ -39,6 +39,23 @@ project("tsc with incremental", {
   shows: "Cannot find name 'c'",
 });
 
+project("vitest with --typecheck", {
+  skip: process.platform !== "linux",
+  programs: ["node", "npm"],
+  files: {
+    ".gitignore": "node_modules\n",
+    "package.json": { type: "module", scripts: { test: "vitest run --typecheck.only --passWithNoTests" } },
+    "tsconfig.json": { compilerOptions: { types: [] }, files: ["add.test-d.ts"] },
+    "add.test-d.ts": 'import { add } from "./add.js";\nexport const sum: number = add(2, 3);\n',
+  },
+  file: "add.ts",
+  source: (sum) => `export const add = (a: number, b: number) => ${sum};\n`,
+  sums: { faulty: "a > b", half: "[a, b]", mended: "b + a" },
+  setUp: () => `cp -RP ${quote(vitestModules())} .; ln -s ${MODULES}/typescript/bin/tsc node_modules/.bin`,
+  command: "npm test",
+  shows: "'boolean' is not assignable",
+});
+
 project("a pnpm workspace", {
   programs: ["node"],
   exports: `PATH="$HOME/pnpm:$PATH"`,
