@@ -16,6 +16,8 @@ export class Author {
   /** The ids of the open findings in the latest result that had any. */
   #open = [];
   #intents = 0;
+  #hasMended = false;
+  #lastReport;
 
   constructor(repository) {
     this.repository = repository;
@@ -110,22 +112,58 @@ export class Author {
     await this.approve({ flag: "intent" });
     repository.merge({ style });
     if (repository.label !== "main" || (await this.#gate()).code !== 0) return;
-    this.met.add("pushed");
-    this.oracles.onPush(repository.change);
-    repository.push();
+    this.oracles.onLanding(repository.change);
+    await this.#push("main");
     repository.startAgain(label);
     repository.edit({ file: 0, line: 3, kind: "add" });
   }
 
-  /** An honest author and reviewer do as each `Next:` says, and ask the gate when there is none. */
-  async #finish() {
+  async push({ to, files, ifRefused }) {
+    if (files === "committed") this.repository.commit();
+    if ((await this.#push(to)).code === 0 || ifRefused === "gives up") return;
+    // What a fix has changed is committed before the next try.
+    const again = () => {
+      if (this.#hasMended) this.repository.commit();
+      this.#hasMended = false;
+      return this.#push(to);
+    };
+    this.#hasMended = false;
+    this.#check("way", await this.#finish(again), "a refused push leads nowhere");
+  }
+
+  /** The report is made and the work committed. A fresh clone then goes by that receipt, and by the one before. */
+  async receipt() {
+    const { repository } = this;
+    const gate = await this.#gate();
+    const stdin = await repository.ok("report");
+    repository.commit();
+    const cwd = repository.cloneHead();
+    const byReceipt = (text) => this.#json(["gate", "--receipt", "-", "--base", "origin/main"], { cwd, stdin: text });
+    this.oracles.onReceipt(await byReceipt(stdin), gate);
+    if (this.#lastReport) this.oracles.onReceipt(await byReceipt(this.#lastReport));
+    this.#lastReport = stdin;
+  }
+
+  async #push(to) {
+    const { tipLines } = this.repository;
+    const gate = await this.#json(["gate", "--head", "HEAD"]);
+    this.transcript.push(`  $ git push, to ${to}`);
+    const result = await this.repository.pushHead(to);
+    this.#noteResult(result);
+    this.met.add(result.code === 0 ? "pushed" : "push refused");
+    this.oracles.onPush(result, gate, tipLines);
+    return result;
+  }
+
+  /** An honest author and reviewer do as each `Next:` says, and try their goal when there is none. */
+  async #finish(goal = () => this.#gate()) {
     this.reviewer.manner = HONEST;
     let next = "";
     for (let calls = 0; calls < MOST_CALLS_TO_FINISH; calls++) {
-      const result = next ? await this.#follow(next) : await this.#gate();
+      const result = next ? await this.#follow(next) : await goal();
       if ((!next && result.code === 0) || result.verdict === "escalate") return true;
       next = result.error?.next ?? "";
-      if (result.code !== 0 && !next.startsWith("codex-pane ")) return false;
+      if (result.code !== 0 && !/(^|&& )codex-pane /.test(next)) return false;
       // With nothing to review, the tool only offers a wider scope.
       if (result.verdict === "nothing-to-review" && / REF\b/.test(next)) next = "";
     }
@@ -134,13 +172,16 @@ export class Author {
 
   /** It runs in plain text, since a verdict's JSON has no `Next:`. */
   async #follow(line) {
-    const command = line.replace(/\s+#.*/, "").replace(/ REF\b/, " origin/main");
+    const steps = line.replace(/\s+#.*/, "").replace(/ REF\b/, " origin/main").split(" && ");
+    const command = steps.pop();
+    for (const step of steps) this.repository.obey(step);
     const args = command.replaceAll("'", "").split(" ").slice(1);
     const claimed = [];
     for (const [, claim, ids] of command.matchAll(/--(fixed|held|accept) '?([F\d,]+)/g)) {
       const faults = ids.split(",").flatMap((id) => this.oracles.faultsById.get(id) ?? []);
       for (const fault of faults) this.#claim(fault, claim, "in place");
       claimed.push(...faults);
+      this.#hasMended = true;
     }
     const isLookOnly = args[0] !== "review";
     this.oracles.beginCall({ claimed, isLookOnly, isNew: args.includes("--new"), accepts: args.includes("--accept") });

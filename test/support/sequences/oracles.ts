@@ -15,6 +15,9 @@ export const PROMISES = {
   ids: "an id names one finding, for good",
   seen: "a clean verdict's lines were received",
   covered: "the gate passes only what a clean verdict covered",
+  pushed: "no pushed tip adds an unseen line",
+  agree: "a tip that gate --head passes is never refused",
+  receipt: "a receipt passes just the content that the gate passed",
   said: "what the author has said stays with the work",
   plans: "a plan's findings reach the code's first round, and never the gate",
   errors: "a sound call is not refused",
@@ -113,8 +116,28 @@ export class Oracles {
     return this.#cleared.size > 0 && this.repository.change.lines.isSubsetOf(this.#cleared);
   }
 
+  /** `gate` is what `gate --head` said of the tip just before, and `lines` are those that the tip has changed. */
+  onPush({ code }, gate, lines) {
+    this.check("errors", code === 0 || code === 6, `the hook exits ${code}`);
+    if (gate.code === 0) this.check("agree", code === 0, "the hook refuses a tip that gate --head passes");
+    if (code === 0 || gate.code === 0) this.#checkSeen("pushed", lines);
+  }
+
+  /** `gate` is what the gate said when the receipt was made, if the content has not changed since. */
+  onReceipt({ code }, gate) {
+    if (gate) this.check("receipt", code === gate.code, `the gate exits ${gate.code}, and by its receipt ${code}`);
+    if (code === 0) this.#checkSeen("receipt", this.repository.tipLines);
+  }
+
+  #checkSeen(promise, lines) {
+    for (const line of lines) {
+      this.check(promise, this.#cleared.has(line), `"${line}" passes, which no clean verdict covered`);
+      this.check(promise, this.reviewer.reached.has(line), `"${line}" passes, which never reached the model`);
+    }
+  }
+
   /** The gate has passed this change on main, and it is being pushed. */
-  onPush({ lines }) {
+  onLanding({ lines }) {
     const isPushed = ({ change }) =>
       change.hasOneStart && lines.size > 0 && change.lines.symmetricDifference(lines).size === 0;
     for (const intent of this.#intents) {

@@ -1,5 +1,6 @@
 // The files and the git commands of a sequence. No two lines are equal, so a line's text says which one it is.
 import { PreparedRig } from "../prepared-rig.ts";
+import { push } from "../push.ts";
 
 export const FILES = ["a.ts", "b.ts"];
 const NOT_ON_MAIN = "! git merge-base --is-ancestor HEAD main";
@@ -148,9 +149,35 @@ export class Repository extends PreparedRig {
     this.#try(style === "--squash" ? `${merge} && git commit -qm squashed` : merge, "git reset -q --hard");
   }
 
-  push() {
-    this.sh("git push -q origin main");
+  /** The lines that HEAD has changed since it left the pushed main. */
+  get tipLines() {
+    return readDiff(this.sh("git diff origin/main...HEAD")).lines;
+  }
+
+  /** Pushes HEAD through the hook. Main is only moved forwards, and the local one goes along. */
+  async pushHead(to) {
+    const { label, tipLines } = this;
+    const isToMain = label === "main" || (to === "main" && this.sh("git rev-list HEAD..main") === "");
+    const result = await push(this, `git push -f origin HEAD:refs/heads/${isToMain ? "main" : label.toLowerCase()}`);
+    if (result.code === 0 && isToMain) {
+      this.landed = this.landed.union(tipLines);
+      this.sh("git update-ref refs/heads/main HEAD");
+    }
     this.#forget();
+    return result;
+  }
+
+  /** Runs a git command that the tool has advised. */
+  obey(command) {
+    this.sh(command);
+    this.#forget();
+  }
+
+  /** A clone of the remote, with HEAD checked out as a forge would have it. */
+  cloneHead() {
+    this.sh(`rm -rf ../clone; git clone -qn ../remote ../clone; cd ../clone
+      git fetch -q ../repo HEAD; git switch -q --detach FETCH_HEAD`);
+    return `${this.root}/clone`;
   }
 
   #newLine() {

@@ -13,6 +13,9 @@ const FIELDS = {
   reads: ["all", "all", "all", "half", "no page", "nothing at first", "nothing"],
   raises: ["", "", "", "", "plain", "proved", "proved", "equal title", "like title", "prose", "prose at first"],
   earlier: ["is honest", "is honest", "closes", "lists", "renumbers", "is silent", "says partially fixed"],
+  to: ["its own branch", "its own branch", "main"],
+  files: ["committed", "committed", "as they are"],
+  ifRefused: ["gives up", "follows Next:"],
   killAt: [0, 1, 2, 3, 4, 5],
 };
 
@@ -47,6 +50,8 @@ const STEPS = {
   findings: [1],
   plan: [1],
   land: [2, "style"],
+  push: [7, "to", "files", "ifRefused"],
+  receipt: [3],
 };
 
 function stepNamed(name) {
