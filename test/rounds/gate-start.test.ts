@@ -75,6 +75,18 @@ working("Next: leads through a change of over 2 MB, from any folder", async (wor
   expect(await openGate(work)).toHaveLength(2);
 });
 
+working("a small edit of a file that is too large to compare is named, and its Next: opens the gate", async (work) => {
+  work.write("dump.sql", "insert into nothing;\n".repeat(1_000_000));
+  work.sh(
+    "git add dump.sql; git commit -qm dump; git push -q origin topic:main; git branch -f main; echo one >>dump.sql",
+  );
+  expect(await work.json("gate")).toMatchObject({
+    unreviewed: ["dump.sql"],
+    error: { next: "codex-pane gate --exclude dump.sql" },
+  });
+  expect(await work.json("gate", "--exclude", "dump.sql")).toMatchObject({ code: 0 });
+});
+
 const CONFLICTS = {
   rebase: "git rebase main",
   merge: "git merge main",

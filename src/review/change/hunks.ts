@@ -19,6 +19,8 @@ export interface Pair {
   isOnlyNamed?: boolean;
   /** It has the attribute `codex-pane=review`. */
   isMarked?: boolean;
+  /** What it counts for, if it is too large to compare. Its versions then stand in for its patch. */
+  hugeBytes?: number;
 }
 
 export interface FilePatch extends Change {
@@ -37,9 +39,9 @@ const LONGEST_LINE = 1000;
 const CONTINUED = "[continued] ";
 
 export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findRenames = false): Promise<FilePatch[]> {
-  const blobs = pairs.map(({ before, after, hidesBefore }) => ({
-    before: hidesBefore ? undefined : blobOf(before),
-    after: blobOf(after),
+  const blobs = pairs.map(({ before, after, hidesBefore, hugeBytes }) => ({
+    before: hidesBefore || hugeBytes ? undefined : blobOf(before),
+    after: hugeBytes ? undefined : blobOf(after),
   }));
   const builders = pairs.map((pair) => new PatchBuilder(pair));
   const renamedAway = new Set<PatchBuilder>();
@@ -112,8 +114,9 @@ class PatchBuilder {
   }
 
   finish(): FilePatch {
-    const { path, after } = this.pair;
+    const { path, after, hugeBytes } = this.pair;
     const { before } = this.#source ?? this.pair;
+    if (hugeBytes) this.#hasher.update(`${before} ${after}`);
     const commits = [before, after].map((version) =>
       version && modeOf(version) === SUBMODULE ? objectOf(version) : "",
     );
@@ -126,7 +129,7 @@ class PatchBuilder {
     const modes = [before, after].map((version) => version && modeOf(version));
     const patchId = checksum(JSON.stringify([renamedFrom, modes, this.#hasher.digest("hex")]));
     const isMarked = this.pair.isMarked === true || this.#source?.isMarked === true;
-    const content = { hunks: this.#hunks, lines: this.#lines, bytes: this.#bytes };
+    const content = { hunks: this.#hunks, lines: this.#lines, bytes: hugeBytes ?? this.#bytes };
     return { path, renamedFrom, before, after, patchId, isMarked, ...content };
   }
 

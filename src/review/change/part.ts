@@ -39,7 +39,8 @@ export function nextPart(all: FilePatch[], wanted: FilePatch[]): { part: string[
 }
 
 function fits(patches: FilePatch[]): boolean {
-  return patches.length <= MOST_FILES && patches.reduce((total, { bytes }) => total + bytes, 0) <= MOST_BYTES;
+  const shown = patches.filter(({ bytes }) => bytes > 0);
+  return shown.length <= MOST_FILES && shown.reduce((total, { bytes }) => total + bytes, 0) <= MOST_BYTES;
 }
 
 /** The file's folders, outermost first, and then the file. */

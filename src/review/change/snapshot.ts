@@ -115,8 +115,11 @@ async function ofCode(
   limit("files", leastFileCounts(readable));
 
   const files = without(await withContent(workspace, scope, readable), reasonByContent);
-  limit("bytes", leastPatchSizes(files));
-  const pairs = await storeAll(workspace, scratch, files);
+  const sizes = leastPatchSizes(files);
+  limit("bytes", sizes);
+  const huge = new Map(sizes.filter(([, bytes]) => bytes > MOST_COMPARED));
+  const stored = await storeAll(workspace, scratch, files);
+  const pairs = stored.map((pair) => ({ ...pair, hugeBytes: huge.get(pair.path) }));
   for (const { path, changedInside } of files)
     if (changedInside) skipped.push({ path: `${path}/`, reason: "nested repository" });
   return {

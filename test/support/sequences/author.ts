@@ -172,7 +172,10 @@ export class Author {
 
   /** It runs in plain text, since a verdict's JSON has no `Next:`. */
   async #follow(line) {
-    const steps = line.replace(/\s+#.*/, "").replace(/ REF\b/, " origin/main").split(" && ");
+    const steps = line
+      .replace(/\s+#.*/, "")
+      .replace(/ REF\b/, " origin/main")
+      .split(" && ");
     const command = steps.pop();
     for (const step of steps) this.repository.obey(step);
     const args = command.replaceAll("'", "").split(" ").slice(1);
