@@ -92,8 +92,8 @@ pushing(
     rig.sh("git config --unset core.hooksPath; touch .lefthook.yml");
     const refused = await rig.json("install", "--pre-push");
     expect(refused.error.message).toContain(`${rig.repo}/.lefthook-local.yml`);
-    expect(Bun.YAML.parse(advice(refused))["pre-push"].commands["codex-pane"]).toEqual({
-      run: `${refused.executable} hook pre-push`,
+    expect(Bun.YAML.parse(advice(refused))["pre-push"].scripts["codex-pane"]).toEqual({
+      runner: `${refused.executable} hook pre-push`,
       use_stdin: true,
     });
     expect(existsSync(`${rig.repo}/.git/hooks/pre-push`)).toBe(false);

@@ -3,6 +3,8 @@ import type { Problem } from "../../base/problems.ts";
 import { shellLine } from "../../base/shell.ts";
 import type { Wording } from "./codes.ts";
 
+const SCRIPTS = ".lefthook-local/pre-push";
+
 export function wordForeignHook({ file, manager, executable }: Extract<Problem, { cause: "foreign-hook" }>): Wording {
   const call = shellLine([executable, "hook", "pre-push"]);
   const code = "environment";
@@ -11,8 +13,9 @@ export function wordForeignHook({ file, manager, executable }: Extract<Problem, 
     return {
       code,
       message: `${whose} This goes into ${file}, which should stay out of commits:`,
-      quote: `pre-push:\n  commands:\n    codex-pane:\n      run: ${JSON.stringify(call)}\n      use_stdin: true`,
-      next: "add that, and run: lefthook install",
+      // Lefthook skips its `commands` when HEAD has nothing to push, whichever branch is pushed. `scripts` always run.
+      quote: `pre-push:\n  scripts:\n    codex-pane:\n      runner: ${JSON.stringify(call)}\n      use_stdin: true`,
+      next: `add that, and run beside it: mkdir -p ${SCRIPTS} && touch ${SCRIPTS}/codex-pane && lefthook install`,
     };
   }
   const ifShared = "If others share that file, write plain codex-pane for the path, and have it on each one's PATH.";
