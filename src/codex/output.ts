@@ -4,6 +4,7 @@
 const KEPT = 20_000;
 /** Characters that are kept on each side of the text that is looked for. */
 const AROUND = 1000;
+const EXIT_LINE = /\n(\S+) exit (\d+)(?=\n)/g;
 const CUT = "\n[…]\n";
 
 export class KeptOutput {
@@ -72,11 +73,11 @@ export class MarkedOutput {
       this.#kept = new KeptOutput(this.#wanted);
       this.#pending = this.#pending.slice(this.#pending.indexOf(start) + start.length);
     }
-    const exit = this.hasStarted && new RegExp(`\\n${this.#mark} exit (\\d+)\\n`).exec(this.#pending);
+    const exit = this.hasStarted && this.#pending.matchAll(EXIT_LINE).find(([, mark]) => mark === this.#mark);
     const longestLine = `\n${this.#mark} exit 255\n`.length;
     const settled = exit ? exit.index : Math.max(0, this.#pending.length - longestLine);
     this.#kept.add(this.#pending.slice(0, settled));
     this.#pending = exit ? "" : this.#pending.slice(settled);
-    if (exit) this.code = Number(exit[1]);
+    if (exit) this.code = Number(exit[2]);
   }
 }
