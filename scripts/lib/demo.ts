@@ -1,30 +1,38 @@
-// The review loop on a small sample change: a proved finding, a half fix, the true fix, and the gate.
+// The review loop on a small JavaScript project: a proved finding, a half fix, the true fix, the gate and the receipt.
+import { symlinkSync } from "node:fs";
 import colors from "picocolors";
 import { quote } from "../../src/base/shell.ts";
 import { fenced } from "../../test/support/answers.ts";
 import { EXECUTABLE } from "../../test/support/programs.ts";
 import { Rig } from "../../test/support/rig.ts";
 
-const script = (formula) => `#!/bin/sh
-# Prints how many pages it takes to show COUNT items, SIZE to a page.
-count=$1 size=$2
-echo $((${formula}))
+const source = (formula) => `/** How many pages it takes to show a list. */
+export function pages(count, size) {
+  return ${formula};
+}
+`;
+const TEST = `import { pages } from "./pages.js";
+
+function check(count, size, expected) {
+  if (pages(count, size) === expected) return;
+  console.log(\`FAIL pages(\${count}, \${size}): expected \${expected}, got \${pages(count, size)}\`);
+  process.exitCode = 1;
+}
+
+check(40, 20, 2);
 `;
 const BUG = {
-  ...{ id: "F1", severity: "P1", kind: "objective", file: "pages.sh", line: 4, confidence: 0.95 },
+  ...{ id: "F1", severity: "P1", kind: "objective", file: "pages.js", line: 3, confidence: 0.95 },
   title: "A last page that is not full is lost",
   failure: "21 items at 20 to a page give 1 page.",
   fix: "Round up.",
-  repro: {
-    command: "got=$(sh pages.sh 21 20),$(sh pages.sh 40 20); echo pages: $got; [ $got = 2,2 ]",
-    shows: "pages:",
-  },
+  repro: { command: "echo 'check(21, 20, 2);' >>test.js && node test.js", shows: "FAIL pages" },
 };
 const OPINION = {
-  ...{ id: "F2", severity: "P3", kind: "judgment", file: "pages.sh", line: 3, confidence: 0.5 },
+  ...{ id: "F2", severity: "P3", kind: "judgment", file: "pages.js", line: 2, confidence: 0.5 },
   title: "Two bare numbers are easy to swap",
-  failure: "pages.sh 20 21 runs, and answers another question.",
-  fix: "Take named options.",
+  failure: "pages(20, 21) runs, and answers another question.",
+  fix: "Take an object.",
 };
 
 const live = process.argv[2] === "--live";
@@ -64,14 +72,19 @@ async function loop() {
   if (!(await show("review", "--intent", "Count the pages of a list"))) return;
 
   say("Claude adds 1, which is half a fix, and holds any judgment call for a reason.");
-  rig.write("pages.sh", script("count / size + 1"));
+  rig.write("pages.js", source("Math.floor(count / size) + 1"));
   if (!(await show("review", ...claims()))) return;
 
   say("Claude rounds up, commits, and closes the pane. The loop loses nothing.");
-  rig.write("pages.sh", script("(count + size - 1) / size"));
-  rig.sh("git add pages.sh && git commit -qm 'Count pages'");
+  rig.write("pages.js", source("Math.ceil(count / size)"));
+  rig.sh("git add . && git commit -qm 'Count pages'");
   await show("cleanup");
-  if (await show("review", ...claims())) await show("gate");
+  if (!(await show("review", ...claims())) || !(await show("gate"))) return;
+
+  say("The report is the pull request's body. CI checks it in a fresh clone, with no model.");
+  await show("report", "--out", "../body.md");
+  rig.sh("git clone -q . ../clone");
+  await show("gate", "--repo", "../clone", "--base", "origin/main", "--receipt", "../body.md");
 }
 
 const answer = (summary, ...findings) => fenced({ reviewed: true, summary, findings });
@@ -83,8 +96,12 @@ say(
     ? "Your signed-in Codex reviews a sample change."
     : "The executable, tmux and the Codex TUI are real. The model is scripted.",
 );
-rig.sh("git checkout -qb pages");
-console.log(rig.read(rig.write("pages.sh", script("count / size"))));
+// Bun stands in where there is no Node.
+symlinkSync(Bun.which("node") ?? process.execPath, `${rig.home}/tools/node`);
+rig.write("package.json", `${JSON.stringify({ type: "module", scripts: { test: "node test.js" } }, null, 2)}\n`);
+rig.sh("git rm -q a.ts && git add . && git commit -qm 'Start a project' && git checkout -qb pages");
+rig.write("test.js", TEST);
+console.log(rig.read(rig.write("pages.js", source("Math.floor(count / size)"))));
 await loop();
 say("The pane is closed at the end of the task.");
 await show("cleanup");

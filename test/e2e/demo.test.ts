@@ -10,6 +10,7 @@ scenario("the demo says that the model is scripted, and the README's excerpt is 
   const [, excerpt] = /```console\n(.*?)```/s.exec(rig.read(`${ROOT}/README.md`));
   expect(stdout).toContain("The model is scripted");
   expect(stdout).toContain(excerpt);
+  expect(stdout).toMatch(/--receipt \S+\npassed/);
   expect(stdout).toContain("# 2 model turns");
   expect(code).toBe(0);
   expect(rig.model.requests).toEqual([]);
