@@ -152,3 +152,12 @@ working("the gate writes nothing, even where the loop has moved", async (work) =
   await work.json("gate");
   expect(work.storeFiles()).toEqual(before);
 });
+
+working("a finding on an edit that takes a file back to the base shuts the gate", async (work) => {
+  await work.approve();
+  work.edit("b.ts", "b(10)", "guard");
+  work.commit();
+  work.edit("b.ts", "guard", "b(10)");
+  const id = await work.raise(P0, "--uncommitted");
+  expect(await work.json("gate")).toMatchObject({ code: 6, findings: [{ id }] });
+});

@@ -46,6 +46,9 @@ export async function presentChange(
   for (const file of files?.filter(({ path }) => watched.has(path)) ?? []) {
     for (const line of addedLines(file)) marks.add(MARKS.line(file.path, digest(line)));
   }
+  for (const { path } of loops.flatMap(({ contents }) => contents.at(-1)?.changes ?? [])) {
+    if (status.dirty.has(path)) marks.add(MARKS.edit(path));
+  }
   const hasBase = scope !== undefined && (scope.kind !== "branch" || scope.name !== "");
   const mayBeHere = ({ label: its, contents }: Loop): boolean =>
     !hasBase || labels.includes(its) || contents.some(({ changes }) => changes.some(({ path }) => paths.has(path)));

@@ -38,6 +38,8 @@ export const MARKS = {
   version: ({ path, after }: Pick<Change, "path" | "after">): string => `version ${path} ${after}`,
   patch: ({ path, patchId }: Change): string => `patch ${path} ${patchId}`,
   line: (path: string, line: string | undefined): string => `line ${path} ${line}`,
+  /** Of a file that differs from HEAD, though it may be as it was at the start. */
+  edit: (path: string): string => `edit ${path}`,
   commit: (id: string | null): string => `commit ${id}`,
   label: (label: string): string => `label ${label}`,
   finding: (id: string): string => `finding ${id.replace(/.*\//, "")}`,
@@ -116,9 +118,8 @@ function isUnderLabel(change: PresentChange, ledger: Ledger, loop: Loop): boolea
   if (isPlan(loop) || (change.files?.length ?? change.paths.size) === 0) return true;
   // A loop about a commit may be about one that came before the start.
   if (loop.scope.commit && isOpen(ledger, loop)) return true;
-  return loop.contents.some(
-    ({ changes }) => changes.length === 0 || changes.some(({ path }) => change.paths.has(path)),
-  );
+  const isTouched = ({ path }: Change): boolean => change.paths.has(path) || change.marks.has(MARKS.edit(path));
+  return loop.contents.some(({ changes }) => changes.length === 0 || changes.some(isTouched));
 }
 
 /** A bare id means a sleeping loop's finding only if no loop that is here has one of that id. */

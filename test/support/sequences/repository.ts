@@ -208,9 +208,9 @@ export class Repository extends PreparedRig {
   #look() {
     const { label } = this;
     const isMainAhead = this.read(".git/refs/heads/main") !== this.read(".git/refs/remotes/origin/main");
-    const script = `git rev-list origin/main..HEAD; echo =====; git diff --merge-base origin/main
+    const script = `git diff --name-only HEAD; echo =====; git rev-list origin/main..HEAD; echo =====; git diff --merge-base origin/main
       ${isMainAhead ? "echo =====; git diff --merge-base main" : ""}`;
-    const [commits, ofPushed, ofLocal = ofPushed] = this.sh(script).split(/^=====\n?/m);
+    const [edited, commits, ofPushed, ofLocal = ofPushed] = this.sh(script).split(/^=====\n?/m);
     const [wide, local] = [readDiff(ofPushed), readDiff(ofLocal)];
     const near = label === "main" ? wide : local;
     const versions = Object.fromEntries(FILES.map((file) => [file, this.read(file)]));
@@ -225,7 +225,7 @@ export class Repository extends PreparedRig {
       ownLines: wide.lines.intersection(local.lines),
       hasOneStart: Bun.deepEquals(wide.patches, local.patches),
       widest: {
-        paths: wide.paths.union(local.paths),
+        paths: wide.paths.union(local.paths).union(new Set(edited.match(/.+/g))),
         marks: new Set([
           ...commits.split("\n").filter(Boolean),
           ...wide.allLines.union(local.allLines),
