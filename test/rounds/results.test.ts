@@ -4,7 +4,7 @@ import { finding, listing, sourceLines } from "../support/answers.ts";
 import { LONG_FILE, longFindings, PROOF } from "../support/long-findings.ts";
 import { proved, raise } from "../support/proofs.ts";
 import { reviewing } from "../support/rounds.ts";
-import { working } from "../support/work.ts";
+import { PROVED, working } from "../support/work.ts";
 
 const nextIn = (text) => /^Next: (.*)$/m.exec(text)?.[1];
 
@@ -102,4 +102,14 @@ working("an acceptance on a scope that is too large says that it is recorded, an
   const text = await work.ok("review", "--accept", "F1=Known");
   expect(text).toContain("The acceptance of F1 is recorded, but no round was run. The scope is over 2 MB");
   expect(await work.followNext(nextIn(text))).toMatchObject({ verdict: "clean-with-recorded-disagreements" });
+});
+
+working("a hold that a failing proof overrules is explained, with a way out that ends the loop", async (work) => {
+  const fault = finding("F1", { ...PROVED, kind: "judgment" });
+  await work.review(listing(fault));
+  expect(await work.ok("findings")).not.toContain("--accept");
+  await work.review(listing(fault), "--held", "F1=It is meant so");
+  const [, wayOut] = /^A hold does not clear F1 while .*: (codex-pane .*)$/m.exec(await work.ok("findings")) ?? [];
+  expect(wayOut).toBe("codex-pane review --accept F1=REASON");
+  expect(await work.followNext(wayOut)).toMatchObject({ verdict: "clean-with-recorded-disagreements" });
 });

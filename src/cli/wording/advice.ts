@@ -25,6 +25,7 @@ export function adviceOn(loop: LoopView, situation: Situation, voice: Voice): st
 function hints({ trend, plan }: LoopView, blocking: FindingView[], review: Voice["call"]): string[] {
   // A proof that fails in a new way may itself be wrong, and then no fix can meet it.
   const doubtful = blocking.filter(({ proof, claim }) => proof?.status === "still-fails" && claim !== "held");
+  const overruled = blocking.filter(isHeldInVain);
   const until = !plan && trend?.endsWithUntil;
   return [
     trend?.warning && `${WARNINGS[trend.warning]} Look for a simpler design before you add more, or ask the user.`,
@@ -33,7 +34,15 @@ function hints({ trend, plan }: LoopView, blocking: FindingView[], review: Voice
     plan && "A plan needs no clean verdict: the code's first review is told of the findings that stand.",
     doubtful.length > 0 &&
       `If the fault is gone, and the proof itself is wrong or outdated: ${review("--held", `${namesOf(doubtful)}=REASON`)}`,
+    overruled.length > 0 &&
+      `A hold does not clear ${namesOf(overruled)} while the proof fails. If the user lets it stand: ${review("--accept", `${namesOf(overruled)}=REASON`)}`,
   ].filter((line) => typeof line === "string");
+}
+
+/** A proof that fails again takes the hold off its finding. */
+function isHeldInVain({ claim, proof, history }: FindingView): boolean {
+  const isFailing = proof?.status === "reproduced" || proof?.status === "still-fails";
+  return isFailing && claim === null && history.some(({ event }) => event === "held");
 }
 
 function nextSteps(loop: LoopView, blocking: FindingView[], { flags, inTheWay }: Situation, voice: Voice): string[] {
