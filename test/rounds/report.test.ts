@@ -121,3 +121,12 @@ working("each result of SARIF is at a line that exists, whatever its finding cit
   expect(results[7].message.text).toContain("(cites absent.ts:5)");
   expect(new Set(results.map((each) => each.partialFingerprints.primaryLocationLineHash)).size).toBe(cases.length);
 });
+
+working("a loop's heading is its verdict, and says if a new loop has replaced it", async (work) => {
+  await work.raise({});
+  await work.raise({ title: "Another fault", line: 20 }, "--new");
+  expect((await work.ok("report")).match(/^### needs-fixes.*/gm)).toEqual([
+    "### needs-fixes (abandoned): the branch against main",
+    "### needs-fixes: the branch against main",
+  ]);
+});

@@ -100,9 +100,14 @@ function describeLoop(loop: LoopStory): string[] {
     reviewers.length > 0 && `Reviewed by: ${asText(reviewers.join(", "))}`,
     loop.noProofs && `The verdict was given with ${code("--no-proofs")}, so no proof has checked it.`,
   ];
-  const state = loop.isOpen ? "open" : isClean(verdict) ? "" : "ended";
-  const heading = `### ${verdict ?? "no verdict"}${state && ` (${state})`}: ${asText(loop.scope ?? "")}`;
+  const heading = `### ${verdict ?? "no verdict"}${caveatOn(loop)}: ${asText(loop.scope ?? "")}`;
   return [paragraphs(heading, bullets(facts).join("\n")), ...loop.findings.map(describeFinding)];
+}
+
+/** A clean verdict ends its loop, unless it is stale. Any other leaves the loop going, unless that was given up. */
+function caveatOn({ verdict, isOpen }: LoopStory): string {
+  if (isClean(verdict)) return isOpen ? " (stale)" : "";
+  return isOpen ? "" : " (abandoned)";
 }
 
 function describeFinding(finding: FindingView): string {
