@@ -8,7 +8,7 @@ export default command({
   description: "Print the whole conversation as Markdown, with the commands that Codex ran",
   operands: PANE_OPERAND,
   flags: { ...OUT, ...REPO },
-  examples: ["log", "log --out review.md"],
+  examples: ["log", "log --out talk.md"],
   async run({ flags, words, context }) {
     const turns = exchangesOf(await requirePane(context, targetFrom(words, flags)));
     const markdown = describeConversation(turns);

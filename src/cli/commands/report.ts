@@ -22,7 +22,7 @@ export default command({
     ...OUT,
     ...REPO,
   },
-  examples: ["report", "report --format sarif --out review.sarif"],
+  examples: ["report", "report --format sarif --out ../review.sarif"],
   async run({ flags, context }) {
     const checkout = await findCheckout(flags.repo);
     const workspace = await workspaceToJudge(context, checkout, flags.head);
