@@ -10,7 +10,7 @@ import { readArguments } from "../cli/arguments.ts";
 import { execute, failedOutcome, newContext, type Outcome } from "../cli/execute.ts";
 import { log } from "../cli/terminal.ts";
 import { EXIT_CODES } from "../cli/wording/codes.ts";
-import { hasLongJson, inputSchemaOf, TOOLS, toArgv, toolVoice } from "./tools.ts";
+import { inputSchemaOf, TOOLS, toArgv, toolVoice } from "./tools.ts";
 
 const INSTRUCTIONS =
   "Another model reviews your change. Call review with the intent, check each finding against the code, fix or dispute it, and call review again until the verdict is clean. Then gate says whether all is covered. Each result ends with the call to make next.";
@@ -100,16 +100,14 @@ async function callTool(
     isRepeat,
   });
   if (!cancelled.aborted && outcome.exitCode !== EXIT_CODES.timeout) unfinished.delete(key);
-  return toResult(hasLongJson(command) && !flags.json ? shortened(outcome) : outcome, notices);
+  return toResult(words.length > 0 ? outcome : withShortProofs(outcome), notices);
 }
 
-/** The text takes the place of all that it tells. */
-function shortened(outcome: Outcome): Outcome {
-  const { verdict, round, stale, findings, outcome: word, pane, dialog, error } = asObject(outcome.json);
-  if (!Array.isArray(findings)) return outcome;
-  const ids = findings.map((finding) => ({ id: asObject(finding).id }));
-  const text = withoutControls(outcome.text);
-  return { ...outcome, json: { verdict, round, stale, findings: ids, text, outcome: word, pane, dialog, error } };
+/** Every key stays, but a proof is cut to its first line. Only a finding that is asked for by its id has it whole. */
+function withShortProofs(outcome: Outcome): Outcome {
+  const cut = (key: string, value: unknown): unknown =>
+    key === "command" && typeof value === "string" ? value.replace(/\n.*/s, " …") : value;
+  return { ...outcome, json: JSON.parse(JSON.stringify(outcome.json, cut)) };
 }
 
 /** A client may give up on a call that has been silent for long, so the latest step is repeated. */

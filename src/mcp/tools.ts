@@ -17,18 +17,13 @@ export const TOOLS: Map<string, Command> = new Map(
 );
 
 /** No tool widens the sandbox, writes a file, or reads the server's own stdin. */
-const WITHHELD = ["sandbox", "out", "file", "receipt", "progress"];
+const WITHHELD = ["sandbox", "out", "file", "receipt", "json", "progress"];
 
 /** The argument that stands for a command's words. */
 const OPERANDS = new Map<Command, { name: string; description: string; isRequired?: boolean }>([
   [ask, { name: "message", description: "The question", isRequired: true }],
   [findings, { name: "id", description: "A finding to give whole, such as F3, or several with commas" }],
 ]);
-
-/** Whether a tool's JSON is many times as long as its text. Such a tool gives all of it only on request. */
-export function hasLongJson(command: Command): boolean {
-  return command === review || command === findings;
-}
 
 export function inputSchemaOf(command: Command): {
   type: "object";
@@ -91,10 +86,8 @@ export function toolVoice(tool: string, argv: string[]): Voice {
   };
 }
 
-function flagsOf(command: Command): [string, Flag][] {
-  return Object.entries(command.flags).filter(([name]) =>
-    name === "json" ? hasLongJson(command) : !WITHHELD.includes(name),
-  );
+function flagsOf({ flags }: Command): [string, Flag][] {
+  return Object.entries(flags).filter(([name]) => !WITHHELD.includes(name));
 }
 
 /** In the style of the JSON keys: `non-goals` is `nonGoals`. */
@@ -104,7 +97,6 @@ function argumentName(flag: string): string {
 
 function schemaOf(name: string, { type, takes, valueHint, description, ...flag }: Flag): JsonObject {
   const described = { description: valueHint?.includes("=") ? `${description}, each as ${valueHint}` : description };
-  if (name === "json") return { type: "boolean", description: "Give every field of every finding, which is long" };
   if (type === "boolean") return { type, ...described };
   if (takes === "list") return { type: "array", items: { type: "string" }, ...described };
   if (name === "timeout") return { type: "number", description: "How many seconds to wait" };

@@ -70,17 +70,18 @@ reviewing("it serves seven tools, whose results are the commands' and whose next
   expect(await server).toMatchObject({ code: 0, stderr: "" });
 });
 
-reviewing("twelve long findings are short in both parts of a result, and the rest can be asked for", async (rig) => {
+reviewing("a result's text is short, its JSON keeps every key, and a whole proof can be asked for", async (rig) => {
   const { call } = await connect(rig);
   rig.write(LONG_FILE, sourceLines(200));
   rig.model.willRead(listing(...longFindings(12)));
   const { content, structuredContent } = await call("review");
-  expect(Buffer.byteLength(JSON.stringify(structuredContent))).toBeLessThanOrEqual(3500);
-  expect(structuredContent.text).toBe(content[0].text);
-  expect(structuredContent.text).toContain('call findings with {"id":"ID,ID"}');
-  expect((await call("findings", { id: "f3" })).structuredContent.text).toBe(await rig.ok("findings", "F3"));
-  const { code, ...json } = await rig.json("findings");
-  expect((await call("findings", { json: true })).structuredContent).toMatchObject(json);
+  expect(Buffer.byteLength(content[0].text)).toBeLessThanOrEqual(3500);
+  expect(content[0].text).toContain('call findings with {"id":"ID,ID"}');
+  const { code, loops, ...json } = await rig.json("findings");
+  expect(structuredContent).toContainKeys(Object.keys(json));
+  expect(structuredContent.findings[0]).toContainAllKeys(Object.keys(json.findings[0]));
+  expect(structuredContent.findings[0].proof.command).not.toContain("\n");
+  expect((await call("findings", { id: "f3" })).content[0].text).toBe(await rig.ok("findings", "F3"));
 });
 
 for (const [name, args, text, expected] of [
