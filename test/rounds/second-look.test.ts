@@ -69,3 +69,8 @@ working("repeated calls finish a large change in one conversation", async (work)
   expect([...first.sent, ...second.sent].flatMap((text) => dataOf(text).match(/^\+x/gm) ?? [])).toHaveLength(4000);
   expect(work.model.conversations).toHaveLength(2);
 });
+
+reviewing("a second look that gives no verdict is repeated as a second look", async (rig) => {
+  const { error } = await rig.json("review", "--second-look");
+  expect(error).toMatchObject({ code: "unreadable-verdict", next: "codex-pane review --second-look" });
+});

@@ -128,7 +128,11 @@ export default command({
       advice,
     });
   },
-  onProblem: (problem, { voice }) => adviseCollecting(problem, voice),
+  onProblem(problem, { flags, voice }) {
+    // A plain `review` would count what earlier rounds saw, and so drop the second look.
+    const isUnfinished = problem.cause === "unreadable-verdict" || problem.cause === "round-unfinished";
+    return flags["second-look"] && isUnfinished ? { next: () => voice.again() } : adviseCollecting(problem, voice);
+  },
 });
 
 function afterAccepting(claims: Claim[], obstacle: Problem, voice: Voice): string[] {
