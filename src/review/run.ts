@@ -167,7 +167,7 @@ export class Run {
 
   #prove(step: ProveStep): Promise<void> {
     const results = this.progress.resultsOn(step.subject);
-    const loop = "scope" in step.of ? step.of.id : undefined;
+    const { loop } = step;
     return runProofs(this.workspace, this.services, step, ({ key }, proof) => {
       if (proof !== "stale") record(this.workspace, () => [{ type: "proved", id: key, proof, loop }]);
       results.set(key, proof);
@@ -220,8 +220,8 @@ export class Run {
     const where = { loop: look.loop?.id ?? crypto.randomUUID().slice(0, 8), round: round.id };
     const briefs = request.native || place.conversation === "" ? undefined : briefedAs(place, brief);
     const asked: Request = { turn: 0, purpose: "brief", place, shown: brief.shown, briefs };
-    // A plan is not measured against the base, so its call cannot tell which work the base holds.
-    const landed = look.scope.kind === "plan" ? [] : this.work.landed;
+    // A plan, a commit or a --base may start anywhere, so their calls cannot tell which work the branch's base holds.
+    const landed = ["branch", "uncommitted"].includes(look.scope.kind) ? this.work.landed : [];
     const events: Event[] = [
       ...look.replaces.map(({ id }): Event => ({ type: "ended", loop: id, why: "replaced" })),
       { type: "began", loop: where.loop, label, branch, follows, scope, briefing, round },

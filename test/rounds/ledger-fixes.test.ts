@@ -186,3 +186,28 @@ working("the proof of other work holds up no verdict", async (work) => {
   work.write("new.ts", "unrelated();\n");
   expect(await work.review(NOTHING)).toMatchObject({ verdict: "clean", findings: [] });
 });
+
+for (const [name, path, flags] of [
+  ["a lock file", "yarn.lock", []],
+  ["a file outside --path", "guard.ts", ["--path", "a.ts"]],
+]) {
+  working(`a fix that lay in ${name} is missed when that file is gone`, async (work) => {
+    const id = await work.raise({
+      ...P0,
+      repro: { command: `test -e ${path} || { echo unguarded; false; }`, shows: "unguarded" },
+    });
+    work.write(path, "guard\n");
+    expect(await work.review(NOTHING, "--fixed", id, ...flags)).toMatchObject({ verdict: "clean" });
+    work.sh(`rm ${path}`);
+    expect(await work.json("gate")).toMatchObject({ code: 6, error: { message: expect.stringContaining(path) } });
+    expect(await work.review(NOTHING)).toMatchObject({ verdict: "needs-fixes" });
+  });
+}
+
+working("a review against a nearer --base does not end the work that came before it", async (work) => {
+  const id = await fixInPlace(work);
+  work.write("later.ts", "later\n");
+  await work.review(NOTHING, "--base", "HEAD");
+  work.edit("a.ts", "mended", "bug");
+  expect(await work.review(NOTHING)).toMatchObject({ verdict: "needs-fixes", findings: [{ id }] });
+});

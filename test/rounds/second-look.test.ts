@@ -70,7 +70,7 @@ working("repeated calls finish a large change in one conversation", async (work)
   expect(work.model.conversations).toHaveLength(2);
 });
 
-reviewing("a second look that gives no verdict is repeated as a second look", async (rig) => {
-  const { error } = await rig.json("review", "--second-look");
-  expect(error).toMatchObject({ code: "unreadable-verdict", next: "codex-pane review --second-look" });
+working("a second look that gives no verdict is repeated as a second look", async (work) => {
+  const { error } = await work.review("No block.", "--second-look");
+  expect(error).toMatchObject({ code: "unreadable-verdict", next: expect.stringContaining("--second-look") });
 });

@@ -94,7 +94,7 @@ export function decide(ledger: Ledger, call: Call, change: PresentChange): Step 
     !asked.isSecondLook &&
     isOnlyBookkeeping(asked, judged, subject) &&
     stepOfRejudging(work, judged, asked.until ?? judged.briefing.until, results);
-  if (rejudging) return rejudging;
+  if (rejudging) return rejudging.is === "prove" ? { ...rejudging, of: target.scope } : rejudging;
   if (subject.changes.length > 0) return { is: "send", question: { purpose: "brief" } };
 
   // Open findings stay open. A loop with none that blocks, and nothing left in scope, has ended.
@@ -193,7 +193,14 @@ function stepOfRefusing(
   const toRun = provable.filter(({ key }) => !results.has(key));
   const loop = work.loops.find(({ id }) => id === target.loop);
   if (toRun.length > 0)
-    return { is: "prove", findings: toRun, subject: target.subject, of: loop ?? target.scope, retirable: [] };
+    return {
+      is: "prove",
+      findings: toRun,
+      subject: target.subject,
+      of: target.scope,
+      loop: target.loop,
+      retirable: [],
+    };
   const findings = provable.filter((finding) => {
     const result = results.get(finding.key);
     return typeof result === "object" && isFailing(result) && blocks({ ...finding, status: "open" }, until);

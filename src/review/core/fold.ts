@@ -51,9 +51,12 @@ export function newLoop(id: string, label: string, scope: Scope): Loop {
   return { id, label, scope, briefing: {}, rounds: 0, seen: { changes: [], hunks: [] }, ...lists };
 }
 
-export function contentOf({ id, subject }: Pick<RoundPlan, "id" | "subject">, scope: Scope): Content {
+export function contentOf(
+  { id, subject, unread }: Pick<RoundPlan, "id" | "subject" | "unread">,
+  scope: Scope,
+): Content {
   const { start, head, changes, lines } = subject;
-  return { round: id, within: withinOf(scope), start, head, changes, lines, excuses: [] };
+  return { round: id, within: withinOf(scope), start, head, changes, lines, unread, excuses: [] };
 }
 
 export function withinOf({ kind, paths, excludes }: Scope): string {

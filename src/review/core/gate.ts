@@ -59,7 +59,7 @@ export function undoneFixes(ledger: Ledger, work: Work, change: PresentChange): 
     const [faulty, fixed] = [contents.get(finding.raisedIn ?? ""), contents.get(finding.closedIn ?? "")];
     if (finding.status !== "fixed" || !faulty || !fixed) return [];
     const beside = pathsOf([...faulty.changes, ...fixed.changes]);
-    return undonePaths(faulty, fixed, beside, change).map((path) => ({
+    return [...undonePaths(faulty, fixed, beside, change), ...unreadAndGone(faulty, fixed, change)].map((path) => ({
       id: `${fixed.round} ${path}`,
       path,
       finding,
@@ -78,6 +78,13 @@ function undonePaths(faulty: Content, fixed: Content, paths: string[], change: P
     if (is) return isSameChange(is, was);
     return became !== undefined && !change.paths.has(path) && !change.inBase.has(MARKS.version(became));
   });
+}
+
+/** Of a file that the fixing round did not cover, only its being changed at all is known. */
+function unreadAndGone(faulty: Content, fixed: Content, change: PresentChange): string[] {
+  if (!faulty.unread || !fixed.unread) return [];
+  const changedBefore = new Set([...faulty.unread, ...pathsOf(faulty.changes)]);
+  return fixed.unread.filter((path) => !changedBefore.has(path) && !change.paths.has(path));
 }
 
 /** Whether a clean verdict has judged this very file with that fix undone. */

@@ -116,6 +116,8 @@ export const RoundPlanSchema = v.object({
   held: v.optional(Strings),
   /** The ids of the fixes' files that are left out of this content, or put back. */
   undone: v.optional(Strings),
+  /** The changed paths that it does not cover, being skipped or out of scope. Undefined if they are very many. */
+  unread: v.optional(Strings),
   runsProofs: v.boolean(),
   isSecondLook: v.optional(v.boolean()),
   /** What the author says they have tested. */
@@ -197,6 +199,7 @@ const ContentSchema = v.object({
   head: StringOrNull,
   changes: v.array(ChangeSchema),
   lines: v.number(),
+  unread: v.optional(Strings),
   /** The fixes' files that were undone in it, once it has had a clean verdict all the same. */
   excuses: Strings,
 });

@@ -28,7 +28,10 @@ export interface ProveStep {
   findings: TrackedFinding[];
   /** The content that the results are to be about. */
   subject: Subject;
+  /** Whose files are compared with the subject. A call may have another scope than its loop had until now. */
   of: Loop | Scope;
+  /** The loop whose verdict they run for. */
+  loop?: string;
   /** The keys of the findings whose proofs are retired if they fail. */
   retirable: string[];
 }
@@ -117,7 +120,8 @@ export function stepOfRejudging(
   if (isClean(verdict) && loop.record.unseen?.length !== 0) return undefined;
   const binding = isClean(verdict) ? withBindingProofs(work, work.findings, loop, until) : [];
   const toRun = results ? binding.filter(({ key }) => !results.has(key)) : [];
-  if (toRun.length > 0) return { is: "prove", findings: toRun, subject: loop.record.subject, of: loop, retirable: [] };
+  if (toRun.length > 0)
+    return { is: "prove", findings: toRun, subject: loop.record.subject, of: loop, loop: loop.id, retirable: [] };
   const caveats = caveatsOf(binding, results);
   const events: Event[] = [{ type: "rejudged", loop: loop.id, verdict, until, ...caveats }];
   return { is: "conclude", events, loop, record: { ...loop.record, verdict, ...caveats } };
@@ -149,7 +153,7 @@ function conclusion(
     : undefined;
   if (toRun?.size) {
     const retirable = round.held?.filter((key) => fixed.has(key)) ?? [];
-    return { is: "prove", findings: [...toRun.values()], subject: round.subject, of: loop, retirable };
+    return { is: "prove", findings: [...toRun.values()], subject: round.subject, of: loop, loop: loop.id, retirable };
   }
 
   const summary = round.answers.findLast(

@@ -41,6 +41,7 @@ export interface RoundInput {
 /** A brief has room for only so many. The others stay as they are until their turn comes. */
 const MOST_OPEN = 1000;
 const MOST_MENTIONED = 20;
+const MOST_UNREAD = 1000;
 
 /** Equal for two calls that ask the reviewer the same of the same content, with or without proofs. */
 export function keyOf({ scope, dryRun, runsProofs, ...asked }: ReviewRequest, subject: Subject | undefined): string {
@@ -70,6 +71,7 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
     claimedFixed: keysOf(mustAddress.filter(({ claim, isClaimNew }) => claim === "fixed" && isClaimNew)),
     held: keysOf(mustAddress.filter(({ claim }) => claim === "held")),
     undone: [...new Set(undone.map(({ id }) => id))],
+    unread: unreadPaths(look.change.paths, subject),
     runsProofs: request.runsProofs,
     isSecondLook: request.isSecondLook,
     tested: request.tested,
@@ -105,6 +107,13 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
   const followed = new Set(alike.flatMap(({ follows }) => follows));
   const follows = isPlan(look) ? [] : alike.map(({ id }) => id).filter((id) => !followed.has(id));
   return { round, briefing, follows, reading: { ...reading, fixLines }, folder, brief, briefed };
+}
+
+/** A fix may lie in a lock file or outside `--path`. What nobody means to commit is no part of one. */
+function unreadPaths(changed: ReadonlySet<string>, { changes, skipped }: Subject): string[] | undefined {
+  const local = skipped.filter(({ reason }) => ["secret", "empty", "nested repository"].includes(reason));
+  const unread = changed.difference(new Set([...changes, ...local].map(({ path }) => path)));
+  return unread.size > MOST_UNREAD ? undefined : [...unread];
 }
 
 /** All that the author has said stays with the loop. The intent and the non-goals also pass to the work's next loop. */
