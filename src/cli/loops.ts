@@ -90,7 +90,9 @@ export function loopsResult(
   const describe = (loop: LoopView): string => {
     // A problem has its own `Next:`.
     const usual =
-      problem && !loop.verdict ? [] : adviceOn(loop, { flags, inTheWay: [...leftOver, ...tripping] }, voice);
+      problem && !loop.verdict
+        ? []
+        : adviceOn(loop, { flags, repo: options.repo, inTheWay: [...leftOver, ...tripping] }, voice);
     return describeLoop(loop, options, options.advice ?? usual, voice);
   };
   const text = (loops.length > 0 ? loops : [latest]).map(describe).join("\n\n");

@@ -75,9 +75,9 @@ working("after a clean verdict, Next: settles what an earlier loop left in the w
   expect((await work.cli("gate")).code).toBe(0);
 });
 
-working("a finding below --until asks for nothing, unless it trips --fail-on", async (work) => {
+working("a finding below --until asks for no round, unless it trips --fail-on", async (work) => {
   await work.raise({ line: 11, severity: "P3" }, "--until", "P2");
-  expect(await work.ok("findings")).not.toContain("Next:");
+  expect(await work.ok("findings")).toEndWith("Next: codex-pane gate");
   const { code, stdout } = await work.cli("findings", "--fail-on", "P3");
   expect(code).toBe(6);
   work.edit("a.ts", "bug", "mended");

@@ -21,7 +21,7 @@ export default command({
     ...EXCLUDE,
     ...REPO,
   },
-  examples: ["gate", "gate --head HEAD --exclude vendor"],
+  examples: ["gate", "gate --head HEAD --exclude vendor", "gate --base origin/main --receipt ../body.md"],
   async run({ flags, context, stdin }) {
     const checkout = await (flags.head ? findRepository : findCheckout)(flags.repo);
     if (!checkout.git) throw new Failure({ cause: "outside-git", root: checkout.root });

@@ -50,6 +50,7 @@ export default command({
     "dry-run": { type: "boolean", description: "Print the brief, and send nothing" },
     ...FAIL_ON,
     ...LAUNCH,
+    fresh: { type: "boolean", description: "As --new, and in a new conversation" },
     ...WAITING,
   },
   flagGroups: {

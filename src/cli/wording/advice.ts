@@ -6,6 +6,8 @@ import { type Voice, withComment } from "./voice.ts";
 export interface Situation {
   /** The words that the next round must repeat. */
   flags: string[];
+  /** Those of them that name the checkout. */
+  repo: string[];
   /** The findings that would still shut the gate, or trip `--fail-on`, after this loop's clean verdict. */
   inTheWay: FindingView[];
 }
@@ -45,7 +47,12 @@ function isHeldInVain({ claim, proof, history }: FindingView): boolean {
   return isFailing && claim === null && history.some(({ event }) => event === "held");
 }
 
-function nextSteps(loop: LoopView, blocking: FindingView[], { flags, inTheWay }: Situation, voice: Voice): string[] {
+function nextSteps(
+  loop: LoopView,
+  blocking: FindingView[],
+  { flags, repo, inTheWay }: Situation,
+  voice: Voice,
+): string[] {
   const { verdict, stale, unseen, plan } = loop;
   const review = (...words: string[]): string => voice.call("review", ...flags, ...words);
   const next = (command: string, remark?: string): string[] => [
@@ -79,7 +86,8 @@ function nextSteps(loop: LoopView, blocking: FindingView[], { flags, inTheWay }:
     return next(review("--fixed", namesOf(inTheWay)), "once fixed; or --held or --accept ID=REASON");
   if (!isClean(verdict) || stale) return next(plan ? review("--plan", plan) : review());
   const isUncounted = unseen === null && flags.includes("--native");
-  return isUncounted ? next(voice.call("review", ...flags.filter((flag) => flag !== "--native"))) : [];
+  if (isUncounted) return next(voice.call("review", ...flags.filter((flag) => flag !== "--native")));
+  return plan ? [] : next(voice.call("gate", ...repo));
 }
 
 function namesOf(findings: FindingView[]): string {

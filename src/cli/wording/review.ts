@@ -113,7 +113,7 @@ function isShort(command: string, length: number): boolean {
 
 /** If it must be cut, it goes from the text that the proof looks for, else it is the end. */
 function outputOf({ output, shows }: { output: string; shows: string }, length: number): string {
-  const text = oneLine(output);
+  const text = oneLine(output.replace(/\s*\n\s*/g, " | "));
   const lastStart = Math.max(text.length - length + 1, 0);
   const shownAt = shows === "" ? -1 : text.indexOf(oneLine(shows));
   const from = text.length <= length ? 0 : Math.min(shownAt < 0 ? lastStart : shownAt, lastStart);
