@@ -1,6 +1,6 @@
 // The main path. The matrix runs this file for every Codex, shell and tmux.
 import { expect } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { finding, listing } from "../support/answers.ts";
 import { gate } from "../support/model.ts";
 import { scenario } from "../support/scenario.ts";
@@ -73,13 +73,21 @@ scenario("an odd path and a long message survive the shell and tmux", async (rig
   expect(await rig.json("status", "--repo", repo)).toMatchObject({ pane, repo, state: "idle" });
 });
 
-scenario("a review loop converges", async (rig) => {
-  rig.write("a.ts", "changed\n");
-  rig.model.willRead(listing(finding("F1"))).willRead(listing());
-  expect(await rig.json("review")).toMatchObject({ verdict: "needs-fixes", round: 1 });
+scenario("a review loop converges, with a proof that Node runs", async (rig) => {
+  symlinkSync(Bun.which("node"), `${rig.home}/tools/node`);
+  const check = 'const got = require("./a.cjs"); console.log("got", got); process.exit(Number(got !== 2))';
+  rig.write("a.cjs", "module.exports = 1;\n");
+  const repro = { command: `node -e '${check}'`, shows: "got" };
+  rig.model.willRead(listing(finding("F1", { file: "a.cjs", repro }))).willRead(listing());
+  expect(await rig.json("review")).toMatchObject({
+    verdict: "needs-fixes",
+    round: 1,
+    findings: [{ proof: { status: "reproduced", output: "got 1" } }],
+  });
+  rig.write("a.cjs", "module.exports = 2;\n");
   expect(await rig.json("review", "--fixed", "F1")).toMatchObject({
     verdict: "clean",
-    findings: [{ status: "fixed" }],
+    findings: [{ status: "fixed", proof: { status: "passes" } }],
   });
 });
 
