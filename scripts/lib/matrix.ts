@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { TESTED_VERSIONS } from "../../src/codex/versions.ts";
+import { OLDEST_VERSION, TESTED_VERSIONS } from "../../src/codex/versions.ts";
 import { codexBinary, PINNED_CODEX, ROOT } from "../../test/support/programs.ts";
 import { runSuite } from "./suite.ts";
 
@@ -11,6 +11,7 @@ const MAIN_PATH = "test/e2e/round.test.ts";
 const SANDBOX = "test/e2e/sandbox.test.ts";
 /** Rows for what only some machines have. `extras` names the variables that the tests read, and finds each value. */
 const MACHINES = [
+  { codex: OLDEST_VERSION, tests: [MAIN_PATH] },
   { extras: { BWRAP: findBwrap }, tests: [MAIN_PATH, SANDBOX] },
   { extras: { TMPDIR: folderInMemory }, tests: [MAIN_PATH, SANDBOX] },
   { extras: { GO: () => Bun.which("go") }, tests: ["test/toolchains"] },
@@ -19,8 +20,8 @@ const MACHINES = [
 const HELP = `Usage: scripts/matrix [--quick] [--codex VERSION] [--tmux VERSION] [--shell NAME] [TEST_FILE...]
 
 With no flag, runs the main path on every combination of Codex ${TESTED_VERSIONS.join(", ")}; ${SHELLS.join(", ")}; and
-tmux ${TMUXES.join(", ")}. Then it runs all end-to-end tests on each Codex and each tmux. Other rows have the
-system's bwrap, TMPDIR on another file system, and projects in Go and Rust.
+tmux ${TMUXES.join(", ")}. Then it runs all end-to-end tests on each Codex and each tmux. Other rows have
+Codex ${OLDEST_VERSION}, the system's bwrap, TMPDIR on another file system, and projects in Go and Rust.
 
   --quick   The main path only, and with no other flag, once for each shell, and those other rows
   --codex   All end-to-end tests on any version that npm has, "latest" too. A range, such as

@@ -12,7 +12,7 @@ import { codexHome, isTrusted, mcpServersOf, OUR_NAME, ownConfigFolder, readConf
 import { PROFILE, profileSetting } from "./confinement.ts";
 import { readDenied } from "./denied.ts";
 import { OUTPUT_TOKENS } from "./log/output-limit.ts";
-import { profileTrial } from "./profile-trial.ts";
+import { profileTrial, sandboxWithProfile } from "./profile-trial.ts";
 import { withoutSpareTools } from "./tools.ts";
 
 export const SANDBOXES = ["read-only", "workspace-write", "config"] as const;
@@ -89,8 +89,8 @@ export function startScript(start: Start): string {
     const { scratch, profile } = confine();
     const folders = { ...scratchVariables(scratch), [CACHE_VARIABLE]: start.cache };
     const settings = [profile, ...forCommands(folders)].flatMap((setting) => ["-c", setting]);
-    const argv = ["codex", "sandbox", ...settings, "-P", PROFILE, "-C", start.root, "--", ...start.argv];
-    return `${variables}; exec ${shellLine(argv)}`;
+    const rest = shellLine([PROFILE, ...settings, "-C", start.root, "--", ...start.argv]);
+    return `${variables}; exec ${sandboxWithProfile()} ${rest}`;
   }
 
   const { sandbox, effort, model, thread, confined } = start.settings;
