@@ -6,8 +6,7 @@ import { blobOf, modeOf, objectOf, SUBMODULE, type Version } from "../../git/ver
 import type { Hunk } from "../core/reading.ts";
 import type { Change } from "../core/records.ts";
 import { MOST_BYTES } from "./limit.ts";
-import { withShortOutputs } from "./notebook.ts";
-import { inUtf8 } from "./wide-text.ts";
+import { asReadable } from "./readable.ts";
 
 export interface Pair {
   path: string;
@@ -39,7 +38,8 @@ const LONGEST_LINE = 1000;
 const CONTINUED = "[continued] ";
 
 export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findRenames = false): Promise<FilePatch[]> {
-  const blobs = pairs.map(({ before, after, hidesBefore, hugeBytes }) => ({
+  const blobs = pairs.map(({ path, before, after, hidesBefore, hugeBytes }) => ({
+    path,
     before: hidesBefore || hugeBytes ? undefined : blobOf(before),
     after: hugeBytes ? undefined : blobOf(after),
   }));
@@ -47,9 +47,7 @@ export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findR
   const renamedAway = new Set<PatchBuilder>();
   let current: PatchBuilder | undefined;
   let total = 0;
-  const paths = pairs.map(({ path }) => path);
-  const shown = await withShortOutputs(scratch, await inUtf8(scratch, blobs), paths);
-  for (const { bytes } of await scratch.diff(shown, { findRenames })) {
+  for (const { bytes } of await scratch.diff(await asReadable(scratch, blobs), { findRenames })) {
     const [, from, to] = (bytes[0] === 0x64 && /^diff --git a\/(\d+) b\/(\d+)$/.exec(bytes.toString("latin1"))) || [];
     if (to === undefined) {
       total += current?.add(bytes, total <= MOST_BYTES) ?? 0;

@@ -1,9 +1,11 @@
 // The files that are named to the reviewer, but are not required reading.
 import { looksSecret } from "../../base/secrets.ts";
 import { isSource } from "../../base/source.ts";
-import { wideEncodingOf } from "./wide-text.ts";
+import { wideEncodingOf } from "./readable.ts";
 
 export const ATTRIBUTES = ["linguist-generated", "filter", "codex-pane"];
+/** As much as git looks at to tell binary from text. */
+export const SNIFFED_BYTES = 8000;
 
 const LOCK_FILES = new Set(
   [

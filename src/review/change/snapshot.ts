@@ -16,11 +16,10 @@ import { type Candidate, listCandidates } from "./candidates.ts";
 import type { PresentScope } from "./follow.ts";
 import { type FilePatch, type Pair, patchesOf } from "./hunks.ts";
 import { MOST_COMPARED, MOST_SHOWN_DELETED, refuseIfOver } from "./limit.ts";
-import { isNotebook } from "./notebook.ts";
+import { isNotebook } from "./readable.ts";
 import { type Rule, readStartFiles } from "./rules.ts";
 import { scriptsNamedAsSecrets } from "./scripts.ts";
-import { isBinary, isMarkedForReview, reasonByAttributes, reasonByName, startsScript } from "./skip.ts";
-import { SNIFFED_BYTES } from "./wide-text.ts";
+import { isBinary, isMarkedForReview, reasonByAttributes, reasonByName, SNIFFED_BYTES, startsScript } from "./skip.ts";
 import { repositoryOf, type Workspace } from "./workspace.ts";
 
 export interface Snapshot extends Disposable {
