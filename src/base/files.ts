@@ -1,12 +1,14 @@
 import {
   chmodSync,
   closeSync,
+  constants,
   fsyncSync,
   linkSync,
   mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
+  readSync,
   renameSync,
   rmSync,
   statSync,
@@ -52,6 +54,17 @@ export function readOwnJson(path: string): unknown {
     return parseJson(readFileSync(path, "utf8"));
   } catch {
     return undefined;
+  }
+}
+
+/** At most this many of a file's first bytes. It follows no link, and waits for no writer of a pipe. */
+export function readStart(path: string | Buffer, most: number): Buffer {
+  const start = Buffer.alloc(most);
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    return start.subarray(0, readSync(descriptor, start));
+  } finally {
+    closeSync(descriptor);
   }
 }
 

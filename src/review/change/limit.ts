@@ -1,6 +1,18 @@
+// How much one round takes, and how a change that is larger is refused, or taken a part at a time.
 import { Failure } from "../../base/failure.ts";
+import type { Problem } from "../../base/problems.ts";
 
-export const MOST_FILES = 1000;
+/** A file, and the bytes of its patch. One with none is only named, and does not count. */
+interface Sized {
+  path: string;
+  renamedFrom?: string;
+  bytes: number;
+}
+
+type Measure = "files" | "bytes";
+type Amount = [path: string, amount: number];
+
+const MOST_FILES = 1000;
 export const MOST_BYTES = 2_000_000;
 /** A deleted file that is larger is named, and not shown. */
 export const MOST_SHOWN_DELETED = 65_536;
@@ -8,12 +20,57 @@ export const MOST_SHOWN_DELETED = 65_536;
 export const MOST_COMPARED = 20_000_000;
 
 const MOST_NAMED = 5;
+/** So that the command for a part can still be read. */
+const MOST_PATHS = 100;
 
 /** Refuses a scope whose files, or bytes of patch, add up to more than the limit. */
-export function refuseIfOver(over: "files" | "bytes", amounts: [path: string, amount: number][]): void {
+export function refuseIfOver(over: Measure, amounts: Amount[]): void {
+  const problem = excessOf(over, amounts);
+  if (problem) throw new Failure(problem);
+}
+
+/** Why these patches do not fit one round, if they do not. */
+export function tooLarge(patches: Sized[]): Problem | undefined {
+  const bytes = patches.map(({ path, bytes }): Amount => [path, bytes]);
+  const files = patches.map(({ path, bytes }): Amount => [path, Number(bytes > 0)]);
+  return excessOf("bytes", bytes) ?? excessOf("files", files);
+}
+
+/** Files and folders that hold some of the `wanted` patches, and fit one round. None if the whole change fits. */
+export function nextPart(all: Sized[], wanted: Sized[]): { part: string[]; obstacle?: Problem } {
+  if (wanted.length === 0 || fits(all)) return { part: [] };
+  const part: string[] = [];
+  let taken = new Set<Sized>();
+  const inside = Map.groupBy(
+    all.flatMap((patch) => placesOf(patch.path).map((place) => ({ place, patch }))),
+    ({ place }) => place,
+  );
+  const withPlace = (place: string): Set<Sized> => taken.union(new Set(inside.get(place)?.map(({ patch }) => patch)));
+
+  for (const patch of wanted.filter((each) => fits([each]))) {
+    if (taken.has(patch)) continue;
+    const place = placesOf(patch.path).find((each) => fits([...withPlace(each)]));
+    if (!place || part.length >= MOST_PATHS) break;
+    part.push(place, ...(patch.renamedFrom ? [patch.renamedFrom] : []));
+    taken = withPlace(place);
+  }
+  return { part, obstacle: part.length === 0 ? tooLarge(wanted) : undefined };
+}
+
+function fits(patches: Sized[]): boolean {
+  const shown = patches.filter(({ bytes }) => bytes > 0);
+  return shown.length <= MOST_FILES && shown.reduce((total, { bytes }) => total + bytes, 0) <= MOST_BYTES;
+}
+
+/** The file's folders, outermost first, and then the file. */
+function placesOf(path: string): string[] {
+  return path.split("/").map((_, depth, names) => names.slice(0, depth + 1).join("/"));
+}
+
+function excessOf(over: Measure, amounts: Amount[]): Problem | undefined {
   const limit = over === "files" ? MOST_FILES : MOST_BYTES;
   let total = sum(amounts);
-  if (total <= limit) return;
+  if (total <= limit) return undefined;
 
   const largest = [...Map.groupBy(amounts, ([path]) => groupOf(path, over))]
     .map(([group, members]) => ({ path: narrowest(group, members), amount: sum(members) }))
@@ -24,17 +81,17 @@ export function refuseIfOver(over: "files" | "bytes", amounts: [path: string, am
     exclude.push(path);
     total -= amount;
   }
-  throw new Failure({ cause: "too-large", over, largest: largest.slice(0, MOST_NAMED), exclude });
+  return { cause: "too-large", over, largest: largest.slice(0, MOST_NAMED), exclude };
 }
 
 /** A top-level folder. Files at the top count one by one for their bytes, and by their ending for their number. */
-function groupOf(path: string, over: "files" | "bytes"): string {
+function groupOf(path: string, over: Measure): string {
   if (path.includes("/")) return path.slice(0, path.indexOf("/") + 1);
   return over === "bytes" ? path : `:(glob)*${/\.\w+$/.exec(path)?.[0] ?? ""}`;
 }
 
 /** The deepest folder that holds all of a group. */
-function narrowest(group: string, members: [string, number][]): string {
+function narrowest(group: string, members: Amount[]): string {
   if (!group.endsWith("/")) return group;
   let folder = members[0]?.[0] ?? group;
   for (const [path] of members) {
@@ -45,6 +102,6 @@ function narrowest(group: string, members: [string, number][]): string {
   return folder;
 }
 
-function sum(amounts: [string, number][]): number {
+function sum(amounts: Amount[]): number {
   return amounts.reduce((total, [, amount]) => total + amount, 0);
 }

@@ -1,7 +1,15 @@
-// The files that are named to the reviewer, but are not required reading.
+// The files that need no review. Those that are skipped are only named to the reviewer. Prose is shown, but the gate
+// does not wait for it.
+import { readStart } from "../../base/files.ts";
 import { looksSecret } from "../../base/secrets.ts";
 import { isSource } from "../../base/source.ts";
+import { pathIn } from "../../git/names.ts";
+import { readBlobs } from "../../git/objects.ts";
+import { blobOf, modeOf, PLAIN } from "../../git/versions.ts";
+import type { Candidate } from "./candidates.ts";
+import type { FilePatch } from "./hunks.ts";
 import { wideEncodingOf } from "./readable.ts";
+import { repositoryOf, type Workspace } from "./workspace.ts";
 
 export const ATTRIBUTES = ["linguist-generated", "filter", "codex-pane"];
 /** As much as git looks at to tell binary from text. */
@@ -15,6 +23,21 @@ const LOCK_FILES = new Set(
     "Podfile.lock Package.resolved packages.lock.json gradle.lockfile .terraform.lock.hcl",
   ].flatMap((names) => names.split(" ")),
 );
+
+const PROSE = /\.(md|markdown|rst|adoc)$|(^|\/)(licen[cs]e|copying|notice|authors|changelog|readme)$/i;
+/** Programs read a `.txt` as often as people do, so only the usual names and places make it prose. */
+const PROSE_TXT =
+  /(^|\/)(licen[cs]e|copying|notice|authors|change(log|s)|readme|notes?|todo)\.txt$|(^|\/)docs?\/.*\.txt$/i;
+const BUILD_INPUT = /(requirements|constraints|cmakelists|robots)([^/]*|\/[^/]+)\.txt$/i;
+
+/** Where agents find their instructions. */
+const FOR_AGENTS = [
+  /(^|\/)(agents?|claude|review|skill|gemini|qwen|warp|crush|replit|conventions)(\.\w+)?\.md$/i,
+  /(^|[/._-])(instructions|prompts?|agent|chatmode|rules)\.md$/i,
+  /(^|\/)((sub|micro)?agents?|skills?|commands?|prompts?|rules|instructions|chatmodes|output-styles|workflows)\//i,
+  // Each new agent brings a hidden folder of its own, so only those that are known to be for people are left out.
+  /(^|\/)\.(?!(github|gitlab|changeset)\/)/i,
+];
 
 export function reasonByName(path: string, isScript: boolean): string | undefined {
   // Git lists an untracked repository as a folder.
@@ -35,6 +58,33 @@ export function isMarkedForReview(attributes: Record<string, string> = {}): bool
   return attributes["codex-pane"] === "review";
 }
 
+/**
+ * The paths of the scripts whose names alone would make them secrets. Only two bytes of each such file are read, and a
+ * deleted one goes by its old content.
+ */
+export async function scriptsNamedAsSecrets(workspace: Workspace, candidates: Candidate[]): Promise<Set<string>> {
+  const doubtful = candidates.filter(({ path }) => looksSecret(path) && !looksSecret(path, () => true));
+  const storedAs = ({ before, present }: Candidate): string | undefined =>
+    present.is === "staged" ? blobOf(present.version ?? before) : undefined;
+  const ids = doubtful.flatMap((file) => storedAs(file) ?? []);
+  const blobs = await readBlobs(repositoryOf(workspace), ids, 2);
+  const scripts = doubtful.filter((file) => {
+    const id = storedAs(file);
+    const start = id ? blobs.get(id)?.start : startOnDisk(workspace.checkout.root, file.path);
+    return start && startsScript(start);
+  });
+  return new Set(scripts.map(({ path }) => path));
+}
+
+/** Undefined for a link, and for a file that cannot be read. */
+function startOnDisk(root: string, path: string): Buffer | undefined {
+  try {
+    return readStart(pathIn(root, path), 2);
+  } catch {
+    return undefined;
+  }
+}
+
 export function startsScript(start: Buffer): boolean {
   return start.toString("latin1", 0, 2) === "#!";
 }
@@ -44,4 +94,15 @@ export function isBinary(path: string, start: Buffer): boolean {
   if (!start.includes(0) || isSource(path) || startsScript(start) || wideEncodingOf(start)) return false;
   const odd = start.filter((byte) => byte < 9 || (byte > 13 && byte < 32) || byte === 0xff).length;
   return odd * 10 > start.length;
+}
+
+/** Whether a change is only to text that people read. What an agent is told to do is not prose, nor is a script. */
+export function isProse({ path, renamedFrom, before, after, isMarked }: FilePatch): boolean {
+  const isPlainFile = [before, after].every((version) => version === null || modeOf(version) === PLAIN);
+  return !isMarked && isPlainFile && isProsePath(path) && isProsePath(renamedFrom ?? path);
+}
+
+function isProsePath(path: string): boolean {
+  const isReadByProgram = [BUILD_INPUT, ...FOR_AGENTS].some((pattern) => pattern.test(path));
+  return (PROSE.test(path) || PROSE_TXT.test(path)) && !isReadByProgram;
 }

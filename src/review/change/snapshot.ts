@@ -1,8 +1,8 @@
 // The exact content in a scope, at one instant. Taking it writes nothing outside a temporary folder.
-import { closeSync, lstatSync, openSync, readlinkSync, readSync } from "node:fs";
+import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../../base/failure.ts";
-import { readText } from "../../base/files.ts";
+import { readStart, readText } from "../../base/files.ts";
 import { looksSecret } from "../../base/secrets.ts";
 import { resolveCommit } from "../../git/history.ts";
 import { pathIn } from "../../git/names.ts";
@@ -15,11 +15,18 @@ import { objectFolders } from "../store/snapshots.ts";
 import { type Candidate, listCandidates } from "./candidates.ts";
 import type { PresentScope } from "./follow.ts";
 import { type FilePatch, type Pair, patchesOf } from "./hunks.ts";
-import { MOST_COMPARED, MOST_SHOWN_DELETED, refuseIfOver } from "./limit.ts";
+import { MOST_COMPARED, MOST_SHOWN_DELETED, refuseIfOver, tooLarge } from "./limit.ts";
 import { isNotebook } from "./readable.ts";
 import { type Rule, readStartFiles } from "./rules.ts";
-import { scriptsNamedAsSecrets } from "./scripts.ts";
-import { isBinary, isMarkedForReview, reasonByAttributes, reasonByName, SNIFFED_BYTES, startsScript } from "./skip.ts";
+import {
+  isBinary,
+  isMarkedForReview,
+  reasonByAttributes,
+  reasonByName,
+  SNIFFED_BYTES,
+  scriptsNamedAsSecrets,
+  startsScript,
+} from "./skip.ts";
 import { repositoryOf, type Workspace } from "./workspace.ts";
 
 export interface Snapshot extends Disposable {
@@ -54,14 +61,8 @@ export async function takeSnapshot(
   const scratch = new ScratchRepository(workspace.checkout, objectFolders(workspace.store));
   try {
     const content = await (scope.kind === "plan" ? ofPlan : ofCode)(workspace, scope, scratch, limit);
-    limit(
-      "bytes",
-      content.patches.map(({ path, bytes }) => [path, bytes]),
-    );
-    limit(
-      "files",
-      content.patches.map(({ path, bytes }) => [path, Number(bytes > 0)]),
-    );
+    const problem = unlimited ? undefined : tooLarge(content.patches);
+    if (problem) throw new Failure(problem);
     return { ...content, scratch, [Symbol.dispose]: () => scratch[Symbol.dispose]() };
   } catch (error) {
     scratch[Symbol.dispose]();
@@ -155,13 +156,7 @@ function lookOnDisk(root: string, { path, present }: Candidate): Pick<Sized, "no
   if (gitsMode === SUBMODULE) return { mode: SUBMODULE };
   if (stats?.isSymbolicLink()) return { mode: SYMLINK, now: { size: stats.size, start: readlinkSync(file, "buffer") } };
   if (!stats?.isFile()) return {};
-  const start = Buffer.alloc(Math.min(stats.size, SNIFFED_BYTES));
-  const descriptor = openSync(file, "r");
-  try {
-    readSync(descriptor, start);
-  } finally {
-    closeSync(descriptor);
-  }
+  const start = readStart(file, Math.min(stats.size, SNIFFED_BYTES));
   return { mode: gitsMode ?? (stats.mode & 0o100 ? EXECUTABLE : PLAIN), now: { size: stats.size, start } };
 }
 

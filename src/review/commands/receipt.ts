@@ -1,7 +1,7 @@
 // Makes a receipt, and judges a change by one. No verdict of this clone's counts for the latter.
 import { Failure } from "../../base/failure.ts";
 import { digestOf } from "../change/digest.ts";
-import { isProse } from "../change/prose.ts";
+import { isProse } from "../change/skip.ts";
 import { takeSnapshot } from "../change/snapshot.ts";
 import type { Workspace } from "../change/workspace.ts";
 import { lastReceiptIn, type Receipt } from "../core/receipt.ts";
