@@ -1,5 +1,5 @@
 // All that the rest of the program may use of reviews.
-export type { ReviewRequest } from "./change/look.ts";
+export type { ReviewRequest } from "./change/choose.ts";
 export type { Workspace } from "./change/workspace.ts";
 export { noteFirstSight } from "./commands/catch-up.ts";
 export { findings, findingsNamed } from "./commands/findings.ts";

@@ -10,10 +10,11 @@ import { type Content, readBlobs } from "../../git/objects.ts";
 import { askGit } from "../../git/run.ts";
 import { ScratchRepository } from "../../git/scratch.ts";
 import { blobOf, EXECUTABLE, PLAIN, SUBMODULE, SYMLINK, type Version } from "../../git/versions.ts";
-import type { Skipped } from "../core/records.ts";
+import type { Loop, Skipped, Subject } from "../core/records.ts";
+import { isSameContent } from "../core/standing.ts";
 import { objectFolders } from "../store/snapshots.ts";
 import { type Candidate, listCandidates } from "./candidates.ts";
-import type { PresentScope } from "./follow.ts";
+import { followScope, type PresentScope } from "./follow.ts";
 import { type FilePatch, type Pair, patchesOf } from "./hunks.ts";
 import { MOST_COMPARED, MOST_SHOWN_DELETED, refuseIfOver, tooLarge } from "./limit.ts";
 import { isNotebook } from "./readable.ts";
@@ -66,6 +67,22 @@ export async function takeSnapshot(
     return { ...content, scratch, [Symbol.dispose]: () => scratch[Symbol.dispose]() };
   } catch (error) {
     scratch[Symbol.dispose]();
+    throw error;
+  }
+}
+
+/** Whether the files of a loop's scope, or of a scope that has no loop yet, are no longer those of the subject. */
+export async function differsFrom(
+  workspace: Workspace,
+  of: Loop | PresentScope,
+  { changes }: Subject,
+): Promise<boolean> {
+  try {
+    using snapshot = await takeSnapshot(workspace, "scope" in of ? await followScope(workspace, of) : of);
+    return !isSameContent(changes, snapshot.patches);
+  } catch (error) {
+    // What can no longer be worked out is not what was judged.
+    if (error instanceof Failure) return true;
     throw error;
   }
 }

@@ -35,6 +35,11 @@ export async function openWorkspace(context: Context, checkout: Checkout): Promi
   );
 }
 
+/** The same checkout, as it is now. */
+export function lookAgain({ context, checkout }: Workspace): Promise<Workspace> {
+  return openWorkspace(context, checkout);
+}
+
 export function workspaceAt(
   context: Context,
   checkout: Checkout,
