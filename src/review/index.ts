@@ -21,5 +21,5 @@ export { locationOf, SEVERITIES, type Severity } from "./core/finding.ts";
 export type { Hunk } from "./core/reading.ts";
 export { withReceipt } from "./core/receipt.ts";
 export { blocks, isClean, isUnresolved } from "./core/standing.ts";
-export { changesSince } from "./exchange/pages.ts";
+export { changesSince } from "./exchange/reading.ts";
 export { note, type ReviewServices } from "./run.ts";

@@ -16,9 +16,9 @@ import type { ConcludeStep, ProveStep } from "./core/round.ts";
 import { type PresentChange, select, type Work } from "./core/select.ts";
 import { followUp } from "./exchange/brief.ts";
 import { eventsOf } from "./exchange/collect.ts";
-import { keepRound, keptReading } from "./exchange/pages.ts";
 import { briefedAs, keyOf, planRound } from "./exchange/plan.ts";
 import { type ProofRunner, runProofs } from "./exchange/proofs.ts";
+import { keepRound, keptReading } from "./exchange/reading.ts";
 import { sweepSnapshots, tidySnapshots } from "./store/snapshots.ts";
 
 /** Whoever does the work of a round. */

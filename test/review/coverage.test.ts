@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { toPatch } from "../../src/review/exchange/pages.ts";
+import { toPatch } from "../../src/review/exchange/patch.ts";
 import { seenHunks } from "../../src/review/exchange/seen-hunks.ts";
 
 const hunk = (id, path, body, header = "@@ -1,2 +1,4 @@") => ({ id, path, header, body });

@@ -52,6 +52,14 @@ export function unseenHunks({ files }: Reading, seenInRound: string[]): Hunk[] {
   return files.flatMap((file) => unseenIn(file, seen));
 }
 
+/** What has changed since it was seen. Undefined if nothing has been. */
+export function hunksSince({ files }: Reading): Hunk[] | undefined {
+  if (!files.some(({ carried, since }) => carried.length > 0 || since)) return undefined;
+  return files.flatMap(
+    (file) => file.since?.filter(({ id }) => !file.carried.includes(id)) ?? unseenIn(file, new Set()),
+  );
+}
+
 /** What a loop has seen, given what was seen before and the hunks that one of its rounds has shown. */
 export function seenAfter(
   earlier: Seen,

@@ -24,8 +24,7 @@ import type { Briefing, Loop, Proof, Renaming, RoundPlan, Scope, TrackedFinding 
 import type { FollowUp } from "../core/round.ts";
 import { namesIn, type Work } from "../core/select.ts";
 import { stands } from "../core/standing.ts";
-import type { Pages } from "./pages.ts";
-import { asData, batchesBeside, type PatchInput, withPatch } from "./patch.ts";
+import { asData, batchesBeside, type Page, type PatchInput, withPatch } from "./patch.ts";
 
 export interface BriefInput extends Omit<PatchInput, "patches"> {
   work: Work;
@@ -46,7 +45,7 @@ export interface Brief {
   text: string;
   /** The ids of the hunks that it holds. */
   shown: string[];
-  pages: Pages;
+  pages: Page[];
   /** A digest of the instructions that a short brief leaves out. */
   instructions: string;
 }

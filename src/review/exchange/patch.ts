@@ -1,13 +1,13 @@
 // The part of a message that gives the change: its hunks, marked as data, and what the hunks do not show.
 import { toJson } from "../../base/json.ts";
-import { count, fill, listSome } from "../../base/text.ts";
+import { count, fill, listSome, showControls } from "../../base/text.ts";
+import { quoteName } from "../../git/names.ts";
 import { modeOf, PLAIN } from "../../git/versions.ts";
 import DATA from "../briefs/data.md" with { type: "text" };
 import PATCH from "../briefs/patch.md" with { type: "text" };
 import type { FilePatch } from "../change/hunks.ts";
-import type { Hunk, Reading } from "../core/reading.ts";
+import { type Hunk, hunksSince, type Reading } from "../core/reading.ts";
 import type { Loop, RoundPlan } from "../core/records.ts";
-import { hunksSince, inBatches, type Pages, pageFiles, toPages, toPatch } from "./pages.ts";
 
 export interface PatchInput {
   /** The loop that the round continues. */
@@ -20,6 +20,14 @@ export interface PatchInput {
   folder: string;
 }
 
+/** A patch file in the round's folder. */
+export interface Page {
+  name: string;
+  text: string;
+}
+
+/** Codex cuts the middle out of any output over about 10 KB, or more for a model that it knows. */
+const PAGE_BYTES = 8000;
 /** 64 KB of git's patch, and the headers that splitting its hunks adds. */
 const BRIEF_PATCH_BYTES = 66_500;
 /** A compaction within a turn cuts a message at 80,000 bytes. The reviewer's program adds a few of its own. */
@@ -43,7 +51,7 @@ export function withPatch(
   input: PatchInput,
   isKnown: boolean,
   around: (patch: string) => string,
-): { text: string; shown: string[]; pages: Pages } {
+): { text: string; shown: string[]; pages: Page[] } {
   const { loop, round, reading, folder } = input;
   const whole = reading.files.flatMap((file) => file.whole);
   const since = input.showsAll ? undefined : hunksSince(reading);
@@ -54,13 +62,46 @@ export function withPatch(
     files: describeFiles(input, hunks, isKnown),
     [hunks.length > 0 ? "since" : "unchanged"]: since && `${folder}/whole-*.patch`,
   };
-  const brief = (shown: Hunk[], pages: string[]): string => {
-    const rest = pageFiles(folder, "rest", pages).map((file) => `- ${file}`);
-    return around(fill(PATCH, { ...facts, data: asData(shown, round.id), rest: rest.join("\n") }));
+  const brief = (shown: Hunk[], pages: Page[]): string => {
+    const rest = pages.map(({ name }) => `- ${folder}/${name}`).join("\n");
+    return around(fill(PATCH, { ...facts, data: asData(shown, round.id), rest }));
   };
-  const [shown = []] = batchesBeside(brief([], toPages(hunks)), hunks, BRIEF_PATCH_BYTES);
-  const rest = toPages(hunks.slice(shown.length));
-  return { text: brief(shown, rest), shown: shown.map(({ id }) => id), pages: { whole: toPages(whole), rest } };
+  const [shown = []] = batchesBeside(brief([], toPages("rest", hunks)), hunks, BRIEF_PATCH_BYTES);
+  const rest = toPages("rest", hunks.slice(shown.length));
+  return { text: brief(shown, rest), shown: shown.map(({ id }) => id), pages: [...toPages("whole", whole), ...rest] };
+}
+
+/** The pages are of the `whole` change, or of the `rest` of what is to be read, which had no room in the brief. */
+function toPages(kind: "whole" | "rest", hunks: Hunk[]): Page[] {
+  return inBatches(hunks, PAGE_BYTES).map((batch, index) => ({
+    name: `${kind}-${String(index + 1).padStart(3, "0")}.patch`,
+    text: toPatch(batch),
+  }));
+}
+
+/** Splits hunks into runs whose patch has at most this many bytes. */
+function inBatches(hunks: Hunk[], bytes: number): Hunk[][] {
+  const batches: Hunk[][] = [];
+  let size = Number.POSITIVE_INFINITY;
+  for (const [index, hunk] of hunks.entries()) {
+    size += Buffer.byteLength(printHunk(hunk, hunks[index - 1]));
+    if (size > bytes) {
+      batches.push([]);
+      size = Buffer.byteLength(printHunk(hunk));
+    }
+    batches.at(-1)?.push(hunk);
+  }
+  return batches;
+}
+
+export function toPatch(hunks: Hunk[]): string {
+  return hunks.map((hunk, index) => printHunk(hunk, hunks[index - 1])).join("");
+}
+
+function printHunk({ path, header, body }: Hunk, previous?: Hunk): string {
+  const [before, after] = ["a", "b"].map((side) => quoteName(`${side}/${path.replace(/^\//, "")}`));
+  const fileHeader = previous?.path === path ? "" : `--- ${before}\n+++ ${after}\n`;
+  return showControls(`${fileHeader}${header}\n${body}\n`);
 }
 
 /** Every rename, deletion and mode is named, since no hunk shows one. Files that moved together share a line. */

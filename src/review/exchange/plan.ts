@@ -14,8 +14,7 @@ import type { Briefing, Ledger, Loop, RoundPlan, Subject, TrackedFinding } from 
 import { select, type Work } from "../core/select.ts";
 import { isPlan, loopById, stands } from "../core/standing.ts";
 import { type Brief, roundBrief } from "./brief.ts";
-import { fixLinesOf } from "./origin.ts";
-import { readingOf } from "./pages.ts";
+import { fixLinesOf, readingOf } from "./reading.ts";
 
 export interface PlannedRound {
   round: RoundPlan;

@@ -1,28 +1,22 @@
-// What a round's reviewer has to read, and the patch files that hold it. They are kept in the store, with what it takes
-// to collect the answer later.
+// What a round's reviewer has to read. It is kept in the store, so that any later call can collect the answer.
 import { join } from "node:path";
 import { writePrivately } from "../../base/files.ts";
-import { showControls } from "../../base/text.ts";
-import { quoteName } from "../../git/names.ts";
 import { packObjects } from "../../git/objects.ts";
 import { blobOf } from "../../git/versions.ts";
-import { type FilePatch, type Pair, patchesOfKept } from "../change/hunks.ts";
+import { addedLineNumbers, type FilePatch, type Pair, patchesOfKept } from "../change/hunks.ts";
 import { MOST_BYTES } from "../change/limit.ts";
 import type { Snapshot } from "../change/snapshot.ts";
 import { readOrSkip, toStored } from "../compat/stored.ts";
-import { type Hunk, type Reading, ReadingSchema, unseenHunks } from "../core/reading.ts";
-import type { Seen } from "../core/records.ts";
+import { withinOf } from "../core/fold.ts";
+import { type Reading, ReadingSchema } from "../core/reading.ts";
+import type { Loop, Scope, Seen } from "../core/records.ts";
 import { keepFolder } from "../store/snapshots.ts";
+import type { Page } from "./patch.ts";
 
-/** Codex cuts the middle out of any output over about 10 KB, or more for a model that it knows. */
-const PAGE_BYTES = 8000;
 const READING_FILE = "reading.json";
 
 const TEST_PATH =
   /(^|\/)(_*(tests?|specs?|e2e|fixtures?|testdata|snapshots|mocks)_*\/|test_[^/]*$)|[._](test|spec)\.\w+$|\.snap$/i;
-
-/** The texts of the pages: of the whole change, and of what is to be read and had no room in the brief. */
-export type Pages = Record<"whole" | "rest", string[]>;
 
 /** Source comes before tests and fixtures. */
 export async function readingOf(snapshot: Snapshot, seen: Seen): Promise<Reading> {
@@ -63,29 +57,41 @@ export async function changesSince(
   return since;
 }
 
-/** What has changed since it was seen. Undefined if nothing has been. */
-export function hunksSince({ files }: Reading): Hunk[] | undefined {
-  if (!files.some(({ carried, since }) => carried.length > 0 || since)) return undefined;
-  return files.flatMap(
-    (file) => file.since?.filter(({ id }) => !file.carried.includes(id)) ?? unseenHunks({ files: [file] }, []),
-  );
+/**
+ * The lines that were written since the first round of these loops, which are the work's. A finding on one of them was
+ * made by a fix. A line that came with a rebase is new too, but the change does not add it.
+ */
+export async function fixLinesOf(
+  { patches, scratch }: Snapshot,
+  scope: Scope,
+  loops: Loop[],
+): Promise<Reading["fixLines"]> {
+  const first = loops.find(({ follows }) => !loops.some(({ id }) => follows.includes(id)))?.contents[0];
+  if (!first?.changes.length) return undefined;
+  const wholeFiles = new Set<string>();
+  const pairs: Pair[] = [];
+  for (const { path, renamedFrom, after } of patches) {
+    const was =
+      first.changes.find((change) => change.path === path) ??
+      first.changes.find((change) => change.path === renamedFrom || change.after === after);
+    if (was && was.after !== after) pairs.push({ path, before: was.after, after });
+    // A file that a narrower scope left out may have been there all along.
+    else if (!was && first.within === withinOf(scope)) wholeFiles.add(path);
+  }
+  const edited = await patchesOfKept(scratch, pairs, "before");
+  const written = new Map(edited.map((patch) => [patch.path, new Set(addedLineNumbers(patch))]));
+  return patches
+    .filter(({ path }) => wholeFiles.has(path) || written.has(path))
+    .map((patch) => ({
+      path: patch.path,
+      lines: addedLineNumbers(patch).filter((line) => written.get(patch.path)?.has(line) ?? true),
+    }));
 }
 
-export function toPages(hunks: Hunk[]): string[] {
-  return inBatches(hunks, PAGE_BYTES).map(toPatch);
-}
-
-export function pageFiles(folder: string, kind: keyof Pages, pages: string[]): string[] {
-  return pages.map((_, index) => join(folder, `${kind}-${String(index + 1).padStart(3, "0")}.patch`));
-}
-
-export function keepRound(folder: string, snapshot: Snapshot, reading: Reading, pages: Pages): Promise<void> {
+export function keepRound(folder: string, snapshot: Snapshot, reading: Reading, pages: Page[]): Promise<void> {
   return keepFolder(folder, async (draft) => {
     writePrivately(join(draft, READING_FILE), toStored(reading));
-    for (const kind of ["whole", "rest"] as const) {
-      const texts = pages[kind];
-      for (const [index, file] of pageFiles(draft, kind, texts).entries()) writePrivately(file, texts[index] ?? "");
-    }
+    for (const { name, text } of pages) writePrivately(join(draft, name), text);
     const blobs = snapshot.patches.flatMap(({ after }) => blobOf(after) ?? []);
     await packObjects(snapshot.scratch.repository, blobs, draft);
   });
@@ -93,29 +99,4 @@ export function keepRound(folder: string, snapshot: Snapshot, reading: Reading, 
 
 export function keptReading(folder: string): Reading | undefined {
   return readOrSkip(join(folder, READING_FILE), ReadingSchema);
-}
-
-/** Splits hunks into runs whose patch has at most this many bytes. */
-export function inBatches(hunks: Hunk[], bytes: number): Hunk[][] {
-  const batches: Hunk[][] = [];
-  let size = Number.POSITIVE_INFINITY;
-  for (const [index, hunk] of hunks.entries()) {
-    size += Buffer.byteLength(printHunk(hunk, hunks[index - 1]));
-    if (size > bytes) {
-      batches.push([]);
-      size = Buffer.byteLength(printHunk(hunk));
-    }
-    batches.at(-1)?.push(hunk);
-  }
-  return batches;
-}
-
-export function toPatch(hunks: Hunk[]): string {
-  return hunks.map((hunk, index) => printHunk(hunk, hunks[index - 1])).join("");
-}
-
-function printHunk({ path, header, body }: Hunk, previous?: Hunk): string {
-  const [before, after] = ["a", "b"].map((side) => quoteName(`${side}/${path.replace(/^\//, "")}`));
-  const fileHeader = previous?.path === path ? "" : `--- ${before}\n+++ ${after}\n`;
-  return showControls(`${fileHeader}${header}\n${body}\n`);
 }
