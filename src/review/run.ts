@@ -2,7 +2,7 @@
 import { Failure } from "../base/failure.ts";
 import { removeFolder } from "../base/files.ts";
 import { checksum } from "../base/text.ts";
-import type { ConversationChoice, Prompt, Reviewer } from "../reviewer/index.ts";
+import type { Reviewer } from "../reviewer/index.ts";
 import { approveVerdict } from "./change/approved.ts";
 import type { ReviewRequest } from "./change/choose.ts";
 import { keepStart } from "./change/keep.ts";
@@ -11,12 +11,12 @@ import type { Workspace } from "./change/workspace.ts";
 import { type Call, decide, type Outcome, type Step, stampOf, type Target } from "./core/decide.ts";
 import type { Event } from "./core/events.ts";
 import type { Reading } from "./core/reading.ts";
-import type { Ledger, Notes, Proof, Request, Subject } from "./core/records.ts";
-import type { ConcludeStep, ProveStep } from "./core/round.ts";
+import type { Ledger, Notes, Proof, Request, Round, Subject } from "./core/records.ts";
+import type { ConcludeStep, FollowUpStep, ProveStep } from "./core/round.ts";
 import { type PresentChange, select, type Work } from "./core/select.ts";
-import { followUp } from "./exchange/brief.ts";
 import { eventsOf } from "./exchange/collect.ts";
-import { briefedAs, keyOf, planRound } from "./exchange/plan.ts";
+import { conversationFor, type Message, prepareBrief, prepareFollowUp } from "./exchange/message.ts";
+import { keyOf, type PlannedRound, planRound } from "./exchange/plan.ts";
 import { type ProofRunner, runProofs } from "./exchange/proofs.ts";
 import { keepRound, keptReading } from "./exchange/reading.ts";
 import { sweepSnapshots, tidySnapshots } from "./store/snapshots.ts";
@@ -47,6 +47,15 @@ export class Progress {
 export type Retry = Extract<Step, { is: "retry" }>;
 type Where = { loop: string; round: string };
 
+/** What a call of `review` has, and one of `findings` has not. */
+interface Review {
+  request: ReviewRequest;
+  look: Look;
+  onClaimed(): Promise<void>;
+}
+
+const LEDGER_MOVED: Retry = { is: "retry", because: "ledger-moved" };
+
 /** Appends what `make` gives for the latest ledger, and asks it again if another caller was first. False for nothing. */
 export function record({ store }: Workspace, make: (ledger: Ledger) => Event[]): boolean {
   for (;;) {
@@ -75,7 +84,7 @@ export class Run {
     private readonly services: ReviewServices,
     private readonly progress: Progress,
     private change: PresentChange,
-    private readonly review?: { request: ReviewRequest; look: Look; onClaimed(): Promise<void> },
+    private readonly review?: Review,
   ) {
     if (!review) return;
     const { loop, replaces, scope, content } = review.look;
@@ -187,116 +196,95 @@ export class Run {
     const { workspace, services, progress, review } = this;
     if (!review || review.look.content instanceof Failure) throw new Error("a brief takes a look at the files");
     const { request, look } = review;
-    const { snapshot, subject } = review.look.content;
-    const { store, label, branch } = workspace;
-    const hasMoved = (): boolean => stampOf(select(store.refresh(), this.change)) !== this.#target?.stamp;
-    const reviewer = services.reviewer(request.reviewer ?? look.loop?.place?.reviewer);
-    const input = {
-      workspace,
-      ledger: store.ledger,
-      request,
-      look,
-      snapshot,
-      subject,
-      hasShell: services.hasShell(reviewer.name),
-    };
-    // Another caller's verdict may drop the snapshot that this one is being compared with.
-    const planned = await planRound(input).catch((error: unknown) => (hasMoved() ? undefined : Promise.reject(error)));
-    if (!planned) return { is: "retry", because: "ledger-moved" };
+    const reviewer = reviewerFor(services, request, look);
+    const hasShell = services.hasShell(reviewer.name);
+    const input = { workspace, ledger: workspace.store.ledger, request, look, hasShell, ...review.look.content };
+    const planned = await planRound(input).catch((error: unknown) => {
+      // Another caller's verdict may drop the snapshot that this one is being compared with.
+      if (!this.#hasMoved()) throw error;
+    });
+    if (!planned) return LEDGER_MOVED;
 
-    const { round, briefing, follows, folder, briefed } = planned;
-    const conversation = this.#conversationFor(reviewer, review);
-    const mayBeShort = briefed !== undefined && conversation.is === "present";
-    let brief = planned.brief(mayBeShort ? "short" : "whole");
-    let { place, hasWaited } = await reviewer.prepare(brief.prompt, conversation);
+    const conversation = progress.needsNewConversation ? { is: "new" as const } : conversationFor(reviewer, planned);
+    const message = await prepareBrief(reviewer, planned, conversation);
     progress.needsNewConversation = false;
-    if (mayBeShort && !hasWaited && briefedAs(place, brief) !== briefed) {
-      brief = planned.brief("whole");
-      ({ place, hasWaited } = await reviewer.prepare(brief.prompt, { is: "present", earlier: place }));
+    if (!message || this.#hasMoved()) return LEDGER_MOVED;
+    await Promise.all([keepRound(planned, message.pages), keepStart(workspace, look.scope)]);
+    const where = this.#begin(look, planned, message.request);
+    if (!where) {
+      removeFolder(planned.folder);
+      return LEDGER_MOVED;
     }
-    if (hasWaited || hasMoved()) return { is: "retry", because: "ledger-moved" };
+    // A call is most often killed while it waits, and should then leave no temporary folder.
+    look[Symbol.dispose]();
+    return this.#send(reviewer, where, message);
+  }
 
+  /** Records the round with its brief. Undefined if another caller has moved the work on since the look. */
+  #begin(look: Look, { round, briefing, follows, reading }: PlannedRound, request: Request): Where | undefined {
+    const { workspace } = this;
+    const { label, branch } = workspace;
     const { newFork, ...scope } = look.scope;
-    await Promise.all([keepRound(folder, snapshot, planned.reading, brief.pages), keepStart(workspace, scope)]);
     const where = { loop: look.loop?.id ?? crypto.randomUUID().slice(0, 8), round: round.id };
-    const briefs = request.native || place.conversation === "" ? undefined : briefedAs(place, brief);
-    const asked: Request = { turn: 0, purpose: "brief", place, shown: brief.shown, briefs };
     // A plan, a commit or a --base may start anywhere, so their calls cannot tell which work the branch's base holds.
-    const landed = ["branch", "uncommitted"].includes(look.scope.kind) ? this.work.landed : [];
+    const landed = scope.kind === "branch" || scope.kind === "uncommitted" ? this.work.landed : [];
     const events: Event[] = [
       ...look.replaces.map(({ id }): Event => ({ type: "ended", loop: id, why: "replaced" })),
       { type: "began", loop: where.loop, label, branch, follows, scope, briefing, round },
-      { type: "asked", ...where, request: asked },
+      { type: "asked", ...where, request },
     ];
-    if (!record(workspace, () => (hasMoved() ? [] : events))) {
-      removeFolder(folder);
-      return { is: "retry", because: "ledger-moved" };
-    }
-    progress.hasBegun = true;
-    this.#readings.set(round.id, planned.reading);
-    // A call is most often killed while it waits, and should then leave no temporary folder.
-    look[Symbol.dispose]();
+    if (!record(workspace, () => (this.#hasMoved() ? [] : events))) return undefined;
+    this.progress.hasBegun = true;
+    this.#readings.set(round.id, reading);
     if (!look.loop) {
       record(workspace, () => landed.map(({ id }) => ({ type: "ended", loop: id, why: "over" })));
-      for (const { round: old } of landed.flatMap(({ contents }) => contents)) removeFolder(store.snapshotFolder(old));
-      sweepSnapshots(store, workspace.context.clock.moment().at);
+      sweepSnapshots(workspace.store, landed, workspace.context.clock.moment().at);
     }
-    return this.#send(reviewer, brief.prompt, where, asked);
+    return where;
   }
 
-  /** A second look has a new conversation, in which repeated calls go on until it has seen all. */
-  #conversationFor({ name }: Reviewer, { request, look }: { request: ReviewRequest; look: Look }): ConversationChoice {
-    if (this.progress.needsNewConversation) return { is: "new" };
-    if (!request.isSecondLook) return { is: "present", earlier: look.loop?.place };
-    const begun = look.loop?.secondLook;
-    return begun?.place.reviewer === name ? { is: "present", earlier: begun.place } : { is: "new" };
-  }
-
-  async #sendFollowUp({
-    loop,
-    round,
-    question,
-  }: Extract<Step, { is: "send"; round: unknown }>): Promise<Retry | undefined> {
+  async #sendFollowUp({ loop, round, question }: FollowUpStep): Promise<Retry | undefined> {
     const { workspace, work } = this;
+    const { store } = workspace;
     const where = { loop: loop.id, round: round.id };
-    const turn = round.answers.length;
-    const first = round.requests[0]?.place;
-    const folder = workspace.store.snapshotFolder(round.id);
-    const { text, shown } = followUp(question, {
-      work,
-      nextNumber: workspace.store.ledger.nextNumber,
-      loop,
-      round,
-      turn,
-      folder,
-    });
-    const prompt = { text, folder, start: round.subject.start };
-    const reviewer = this.services.reviewer(first?.reviewer);
-    const { place, hasWaited } = await reviewer.prepare(prompt, { is: "present", earlier: first });
-    if (hasWaited) return;
-    const request: Request = { turn, purpose: question.purpose, place, shown };
+    const briefedAt = round.requests[0]?.place;
+    const reviewer = this.services.reviewer(briefedAt?.reviewer);
+    const input = { work, nextNumber: store.ledger.nextNumber, loop, round, folder: store.snapshotFolder(round.id) };
+    const message = await prepareFollowUp(reviewer, question, input);
+    if (!message) return undefined;
+
+    const { request } = message;
     // A follow-up makes sense only to a model that has had the brief.
-    const isHeard = place.conversation === first?.conversation;
+    const isHeard = request.place.conversation === briefedAt?.conversation;
     const event: Event = isHeard
       ? { type: "asked", ...where, request }
       : { type: "failed", ...where, failure: { is: "lost" } };
-    const isNext = (): boolean =>
-      this.work.loops.some(({ pending }) =>
-        pending.some(({ id, requests }) => id === round.id && requests.length === turn),
-      );
-    if (record(workspace, () => (isNext() ? [event] : [])) && isHeard)
-      return this.#send(reviewer, prompt, where, request);
+    const isNext = (): boolean => this.#pending(where)?.requests.length === request.turn;
+    const isRecorded = record(workspace, () => (isNext() ? [event] : []));
+    return isRecorded && isHeard ? this.#send(reviewer, where, message) : undefined;
   }
 
   /** Sends a message that is on record, and waits for its answer. */
-  async #send(reviewer: Reviewer, prompt: Prompt, where: Where, request: Request): Promise<Retry | undefined> {
+  async #send(reviewer: Reviewer, where: Where, { prompt, request }: Message): Promise<Retry | undefined> {
     if (!(await reviewer.send(prompt, request.place))) return { is: "retry", because: "reviewer-busy" };
     this.#adopt(where);
-    const isGivenUp = (): boolean =>
-      this.work.loops.some(({ pending }) =>
-        pending.some(({ id, failure }) => id === where.round && failure?.is === "lost"),
-      );
+    // A caller who looked between the record and the sending has taken the message for lost.
+    const isGivenUp = (): boolean => this.#pending(where)?.failure?.is === "lost";
     record(this.workspace, () => (isGivenUp() ? [{ type: "asked", ...where, request }] : []));
     if (!(await this.#collect(where, request, true))) throw new Failure({ cause: "round-unfinished" });
   }
+
+  #pending({ round }: Where): Round | undefined {
+    return this.work.loops.flatMap(({ pending }) => pending).find(({ id }) => id === round);
+  }
+
+  #hasMoved(): boolean {
+    this.workspace.store.refresh();
+    return stampOf(this.work) !== this.#target?.stamp;
+  }
+}
+
+/** The one that the call names, else that of its loop, else the default one. */
+export function reviewerFor(services: ReviewServices, request: ReviewRequest, { loop }: Look): Reviewer {
+  return services.reviewer(request.reviewer ?? loop?.place?.reviewer);
 }

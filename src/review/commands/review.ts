@@ -17,9 +17,10 @@ import { applyEvent } from "../core/fold.ts";
 import type { Loop } from "../core/records.ts";
 import { select, type Work } from "../core/select.ts";
 import { isPlan, isSameContent, loopById } from "../core/standing.ts";
+import { roundBrief } from "../exchange/brief.ts";
 import { planRound } from "../exchange/plan.ts";
 import { keepRound } from "../exchange/reading.ts";
-import { Progress, type ReviewServices, Run } from "../run.ts";
+import { Progress, type ReviewServices, Run, reviewerFor } from "../run.ts";
 import { catchUp, moveFirstSight, noteFirstSight } from "./catch-up.ts";
 import { judgeGate } from "./gate.ts";
 import { type Findings, findingsIn, type LoopView, loopView, NO_LOOP, problemOfRound } from "./view.ts";
@@ -63,17 +64,17 @@ export async function review(
     });
     const end = await run.toEnd();
     if (end.is === "retry") context.report.debug(`looking again: ${end.because}`);
-    else if (
-      end.is === "verdict" &&
-      end.failure?.is === "turn" &&
-      end.failure.code === "context-full" &&
-      !hasBeenFull
-    ) {
+    else if (isContextFull(end) && !hasBeenFull) {
       context.report.info("The conversation is full, so the round starts again in a new one.");
-      progress.needsNewConversation = hasBeenFull = true;
+      hasBeenFull = true;
+      progress.needsNewConversation = true;
     } else return await resultOf(workspace, run.work, request, look, end);
   }
   throw new Failure({ cause: "round-unfinished" });
+}
+
+function isContextFull(outcome: Outcome): boolean {
+  return outcome.is === "verdict" && outcome.failure?.is === "turn" && outcome.failure.code === "context-full";
 }
 
 /** With no base, reviews start where the branch was first seen. That moves to HEAD once the gate passes all since. */
@@ -99,21 +100,14 @@ async function rehearse(
   const work = select(workspace.store.ledger, look.change);
   const ledger = claimEvents(work, look.loop, request).reduce(applyEvent, workspace.store.ledger);
   if (look.content instanceof Failure) throw look.content;
-  const { snapshot, subject } = look.content;
   await warnOfGaps(workspace, look);
-  if (subject.changes.length === 0) return resultOf(workspace, work, request, look, { is: "nothing-to-review" });
-  const hasShell = services.hasShell(services.reviewer(request.reviewer ?? look.loop?.place?.reviewer).name);
-  const { folder, reading, brief } = await planRound({
-    workspace,
-    ledger,
-    request,
-    look,
-    snapshot,
-    subject,
-    hasShell,
-  });
-  const { text, pages } = brief("whole");
-  await keepRound(folder, snapshot, reading, pages);
+  if (look.content.subject.changes.length === 0) {
+    return resultOf(workspace, work, request, look, { is: "nothing-to-review" });
+  }
+  const hasShell = services.hasShell(reviewerFor(services, request, look).name);
+  const planned = await planRound({ workspace, ledger, request, look, hasShell, ...look.content });
+  const { text, pages } = roundBrief(planned, "whole");
+  await keepRound(planned, pages);
   return { brief: text };
 }
 

@@ -23,6 +23,13 @@ export type FollowUp =
   | { purpose: "silence"; findings: TrackedFinding[] }
   | { purpose: "unseen"; hunks: Hunk[] };
 
+export interface FollowUpStep {
+  is: "send";
+  loop: Loop;
+  round: Round;
+  question: FollowUp;
+}
+
 export interface ProveStep {
   is: "prove";
   findings: TrackedFinding[];
@@ -45,7 +52,7 @@ export interface ConcludeStep {
 
 export type RoundStep =
   | { is: "collect"; loop: Loop; round: Round; request: Request }
-  | { is: "send"; loop: Loop; round: Round; question: FollowUp }
+  | FollowUpStep
   | { is: "fail"; events: Event[] }
   | ProveStep
   | ConcludeStep;

@@ -20,7 +20,7 @@ import type { Snapshot } from "../change/snapshot.ts";
 import { FORMAT } from "../compat/stored.ts";
 import { bySeverity, locationOf } from "../core/finding.ts";
 import { isBinding, reasonOf } from "../core/proof.ts";
-import type { Briefing, Loop, Proof, Renaming, RoundPlan, Scope, TrackedFinding } from "../core/records.ts";
+import type { Briefing, Loop, Proof, Renaming, Round, RoundPlan, Scope, TrackedFinding } from "../core/records.ts";
 import type { FollowUp } from "../core/round.ts";
 import { namesIn, type Work } from "../core/select.ts";
 import { stands } from "../core/standing.ts";
@@ -32,7 +32,6 @@ export interface BriefInput extends Omit<PatchInput, "patches"> {
   scope: Scope;
   briefing: Briefing;
   snapshot: Snapshot;
-  tested?: string;
   native: boolean;
   hasShell: boolean;
 }
@@ -51,8 +50,9 @@ export interface Brief {
 }
 
 /** A short brief is for a conversation that has had the same instructions. */
-export function roundBrief(input: BriefInput, isShort: boolean): Brief {
-  const { work, loop, scope, briefing, round, snapshot, tested, native } = input;
+export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief {
+  const isShort = length === "short";
+  const { work, loop, scope, briefing, round, snapshot, native } = input;
   const isPlan = scope.kind === "plan";
   const secrets = snapshot.skipped.filter(({ reason }) => reason === "secret");
   const others = snapshot.skipped.filter(({ reason }) => reason !== "secret");
@@ -75,7 +75,7 @@ export function roundBrief(input: BriefInput, isShort: boolean): Brief {
     intent: quote(briefing.intent),
     focus: quote(briefing.focus),
     nonGoals: quote(briefing.nonGoals),
-    tested: quote(tested),
+    tested: quote(round.tested),
     secrets: bullets(secrets.map(({ path }) => toJson(path))),
     partlyStaged: bullets(snapshot.partlyStaged.map(toJson)),
     renamed: describeRenamed((loop ?? work.loops.at(-1))?.renamed ?? []),
@@ -100,18 +100,18 @@ function asLines(text: string): string {
   return showControls(text.replaceAll("\r\n", "\n"));
 }
 
-export interface FollowUpInput extends Pick<BriefInput, "work" | "nextNumber" | "round" | "folder"> {
+export interface FollowUpInput extends Pick<BriefInput, "work" | "nextNumber" | "folder"> {
   loop: Loop;
-  turn: number;
+  round: Round;
 }
 
 /** A round's later message, and the ids of the hunks that it holds. */
 export function followUp(question: FollowUp, input: FollowUpInput): { text: string; shown: string[] } {
-  const { work, loop, round, turn, folder } = input;
+  const { work, loop, round, folder } = input;
   const block = fill(BLOCK, { nextId: `F${input.nextNumber}` });
   const format = [describeRenamed(loop.renamed), block].filter(Boolean).join("\n\n");
   const message = (text: string, shown: string[] = []): ReturnType<typeof followUp> => ({
-    text: withRecord(text, round.id, turn),
+    text: withRecord(text, round.id, round.answers.length),
     shown,
   });
   if (question.purpose === "repair") return message(fill(REPAIR, { reason: question.reason, format }));

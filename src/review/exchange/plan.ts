@@ -2,39 +2,32 @@
 import { checksum } from "../../base/text.ts";
 import { readBlobs } from "../../git/objects.ts";
 import { blobOf } from "../../git/versions.ts";
-import type { Place, Prompt } from "../../reviewer/index.ts";
 import type { ReviewRequest } from "../change/choose.ts";
-import type { Look } from "../change/look.ts";
-import type { Snapshot } from "../change/snapshot.ts";
+import type { Content, Look } from "../change/look.ts";
 import type { Workspace } from "../change/workspace.ts";
 import { bySeverity } from "../core/finding.ts";
 import { undoneFixes } from "../core/gate.ts";
-import { type Reading, seenIn } from "../core/reading.ts";
+import { seenIn } from "../core/reading.ts";
 import type { Briefing, Ledger, Loop, RoundPlan, Subject, TrackedFinding } from "../core/records.ts";
 import { select, type Work } from "../core/select.ts";
 import { isPlan, loopById, stands } from "../core/standing.ts";
-import { type Brief, roundBrief } from "./brief.ts";
+import type { BriefInput } from "./brief.ts";
 import { fixLinesOf, readingOf } from "./reading.ts";
 
-export interface PlannedRound {
-  round: RoundPlan;
-  briefing: Briefing;
+/** All that a brief is written from, and all that is recorded with it. */
+export interface PlannedRound extends BriefInput {
   /** For a new loop: the loops of the work that it comes after. */
   follows: string[];
-  reading: Reading;
-  folder: string;
-  brief(length: "whole" | "short"): Brief & { prompt: Prompt };
-  /** What `briefedAs` gave for the work's latest brief that arrived, if a short one could follow it. */
+  images: string[];
+  /** The digest of the work's latest brief that arrived, if a short one could follow it. */
   briefed?: string;
 }
 
-export interface RoundInput {
+export interface RoundInput extends Content {
   workspace: Workspace;
   ledger: Ledger;
   request: ReviewRequest;
   look: Look;
-  snapshot: Snapshot;
-  subject: Subject;
   hasShell: boolean;
 }
 
@@ -46,11 +39,6 @@ const MOST_UNREAD = 1000;
 /** Equal for two calls that ask the reviewer the same of the same content, with or without proofs. */
 export function keyOf({ scope, dryRun, runsProofs, ...asked }: ReviewRequest, subject: Subject | undefined): string {
   return checksum(JSON.stringify([asked, subject?.changes.map(({ path, before, after }) => [path, before, after])]));
-}
-
-/** Equal for two briefs with the same instructions, in the same conversation. */
-export function briefedAs({ reviewer, conversation }: Place, { instructions }: Brief): string {
-  return checksum(JSON.stringify([reviewer, conversation, instructions]));
 }
 
 export async function planRound(input: RoundInput): Promise<PlannedRound> {
@@ -77,36 +65,29 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
     tested: request.tested,
   };
 
-  const briefing = briefingOf(request, loop, request.isNew || isPlan(look) ? undefined : alike.at(-1));
+  const { native, images, isNew } = request;
   const seen = request.isSecondLook ? { changes: [], hunks: loop?.secondLook?.hunks ?? [] } : seenIn(ledger, alike);
   const reading = await readingOf(snapshot, seen);
-  const folder = workspace.store.snapshotFolder(round.id);
-  const { tested, native, images } = request;
-  const { nextNumber } = ledger;
-  const brief: PlannedRound["brief"] = (length) => {
-    const parts = {
-      work,
-      nextNumber,
-      loop,
-      scope,
-      briefing,
-      round,
-      snapshot,
-      reading,
-      folder,
-      tested,
-      native,
-      hasShell,
-    };
-    const written = roundBrief({ ...parts, showsAll: request.isNew }, length === "short");
-    return { ...written, prompt: { text: written.text, native, images, folder, start: scope.start } };
-  };
-  // The built-in reviewer starts each turn in a thread of its own.
-  const briefed = native || request.isNew ? undefined : (loop ?? alike.at(-1))?.briefed;
   const fixLines = await fixLinesOf(snapshot, scope, isPlan(look) ? alike.filter((each) => each === loop) : alike);
   const followed = new Set(alike.flatMap(({ follows }) => follows));
-  const follows = isPlan(look) ? [] : alike.map(({ id }) => id).filter((id) => !followed.has(id));
-  return { round, briefing, follows, reading: { ...reading, fixLines }, folder, brief, briefed };
+  return {
+    work,
+    nextNumber: ledger.nextNumber,
+    loop,
+    follows: isPlan(look) ? [] : alike.map(({ id }) => id).filter((id) => !followed.has(id)),
+    scope,
+    briefing: briefingOf(request, loop, isNew || isPlan(look) ? undefined : alike.at(-1)),
+    round,
+    snapshot,
+    reading: { ...reading, fixLines },
+    showsAll: isNew,
+    folder: workspace.store.snapshotFolder(round.id),
+    native,
+    images,
+    hasShell,
+    // The built-in reviewer starts each turn in a thread of its own.
+    briefed: native || isNew ? undefined : (loop ?? alike.at(-1))?.briefed,
+  };
 }
 
 /** A fix may lie in a lock file or outside `--path`. What nobody means to commit is no part of one. */

@@ -88,7 +88,10 @@ export async function fixLinesOf(
     }));
 }
 
-export function keepRound(folder: string, snapshot: Snapshot, reading: Reading, pages: Page[]): Promise<void> {
+export function keepRound(
+  { folder, snapshot, reading }: { folder: string; snapshot: Snapshot; reading: Reading },
+  pages: Page[],
+): Promise<void> {
   return keepFolder(folder, async (draft) => {
     writePrivately(join(draft, READING_FILE), toStored(reading));
     for (const { name, text } of pages) writePrivately(join(draft, name), text);

@@ -39,8 +39,12 @@ export function tidySnapshots(store: Store, work: Loop[]): void {
   for (const round of rounds) if (!needed.has(round)) removeFolder(store.snapshotFolder(round));
 }
 
-/** Drops the old folders that no open loop needs. A loop that does come back to one has its change read again. */
-export function sweepSnapshots(store: Store, now: number): void {
+/**
+ * Drops the folders of the loops that have just ended, and the old ones that no open loop needs. A loop that does come
+ * back to one has its change read again.
+ */
+export function sweepSnapshots(store: Store, ended: Loop[], now: number): void {
+  for (const { round } of ended.flatMap(({ contents }) => contents)) removeFolder(store.snapshotFolder(round));
   const needed = neededBy(store.ledger, store.ledger.loops);
   for (const name of listFolder(join(store.folder, "snapshots")).filter((each) => !needed.has(each))) {
     const folder = join(store.folder, "snapshots", name);
