@@ -56,12 +56,17 @@ interface Review {
 
 const LEDGER_MOVED: Retry = { is: "retry", because: "ledger-moved" };
 
+/** The one way into the ledger. It returns false, with nothing written, if the ledger has moved since it was read. */
+function append({ store }: Workspace, events: Event[]): boolean {
+  return events.length === 0 || store.append(events);
+}
+
 /** Appends what `make` gives for the latest ledger, and asks it again if another caller was first. False for nothing. */
-export function record({ store }: Workspace, make: (ledger: Ledger) => Event[]): boolean {
+export function record(workspace: Workspace, make: (ledger: Ledger) => Event[]): boolean {
   for (;;) {
-    const events = make(store.refresh());
+    const events = make(workspace.store.refresh());
     if (events.length === 0) return false;
-    if (store.append(events)) return true;
+    if (append(workspace, events)) return true;
   }
 }
 
@@ -130,26 +135,32 @@ export class Run {
       case "retry":
         return step;
       case "done":
-        return this.#append(step.events ?? []) ? step.outcome : undefined;
+        return append(this.workspace, step.events ?? []) ? step.outcome : undefined;
       case "send":
         return "round" in step ? this.#sendFollowUp(step) : this.#sendBrief();
+      case "fail":
+        append(this.workspace, step.events);
+        break;
+      case "join":
+        this.#adopt(step);
+        break;
+      case "claim":
+        await this.#claim(step.events);
+        break;
+      case "prove":
+        await this.#prove(step);
+        break;
+      case "conclude":
+        await this.#conclude(step);
+        break;
+      case "collect":
+        await this.#collect({ loop: step.loop.id, round: step.round.id }, step.request, step.waits === true);
     }
-    if (step.is === "fail") this.#append(step.events);
-    else if (step.is === "join") this.#adopt(step);
-    else if (step.is === "claim") await this.#claim(step.events);
-    else if (step.is === "prove") await this.#prove(step);
-    else if (step.is === "conclude") await this.#conclude(step);
-    else await this.#collect({ loop: step.loop.id, round: step.round.id }, step.request, step.waits === true);
-    return undefined;
   }
 
   async #claim(events: Event[]): Promise<void> {
-    this.progress.hasClaimed = this.#append(events);
+    this.progress.hasClaimed = append(this.workspace, events);
     if (this.progress.hasClaimed) await this.review?.onClaimed();
-  }
-
-  #append(events: Event[]): boolean {
-    return events.length === 0 || this.workspace.store.append(events);
   }
 
   #adopt({ loop, round }: Where): void {
@@ -187,7 +198,7 @@ export class Run {
   /** The approvals come first, so that no kill can leave a clean verdict without them. An objection outranks them. */
   async #conclude({ events, loop, record: verdict }: ConcludeStep): Promise<void> {
     await approveVerdict(this.workspace, loop.scope, verdict);
-    if (!this.#append(events)) return;
+    if (!append(this.workspace, events)) return;
     if (events.some(({ type }) => type === "rejudged")) this.#adopt({ loop: loop.id, round: verdict.round });
     tidySnapshots(this.workspace.store, this.work.loops);
   }
