@@ -1,8 +1,8 @@
 // A store of format 2 has a journal for each branch, in `branches/`. This reads them as events of the one ledger.
-import { renameSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { createOnce, errorCodeOf, listFolder } from "../../base/files.ts";
+import { createOnce, errorCodeOf, listFolder, PRIVATE_FOLDER } from "../../base/files.ts";
 import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 import { type Event, type EventOf, EventSchema } from "../core/events.ts";
 import { applyEvent, contentOf, EMPTY_LEDGER, newLoop } from "../core/fold.ts";
@@ -14,8 +14,42 @@ const JOURNALS = "branches";
 const SET_ASIDE = "format-2-";
 const REFUSAL = "This file keeps releases that know only format 2 from using the store.\n";
 
-/** The names, in the store, of the folders that hold journals. */
-export function journalFolders(store: string): string[] {
+export interface OldStore {
+  /** The names, in the store, of the folders that hold its journals. */
+  folders: string[];
+  events: Event[];
+  /** The folders of its rounds and commits, by their names. */
+  snapshots: Map<string, string>;
+}
+
+/** What is still to be taken over. Journals that another caller sets aside meanwhile are read again, in their new place. */
+export function readFormat2(store: string, isTakenOver: (folder: string) => boolean): OldStore | undefined {
+  const left = (): string[] => journalFolders(store).filter((folder) => !isTakenOver(folder));
+  for (let folders = left(); folders.length > 0; folders = left()) {
+    const hasMoved = (): boolean => String(folders) !== String(left());
+    try {
+      const old = { folders, events: importsFrom(store, folders), snapshots: snapshotsIn(store, folders) };
+      if (!hasMoved()) return old;
+    } catch (error) {
+      if (!hasMoved()) throw error;
+    }
+  }
+  return undefined;
+}
+
+export function moveSnapshots({ snapshots }: OldStore, folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
+  for (const [name, from] of snapshots) {
+    try {
+      renameSync(from, join(folder, name));
+    } catch (error) {
+      // Another caller may have moved it.
+      if (!existsSync(join(folder, name))) throw error;
+    }
+  }
+}
+
+function journalFolders(store: string): string[] {
   const holdsJournals = (name: string): boolean =>
     name.startsWith(SET_ASIDE) ||
     (name === JOURNALS && statSync(join(store, name), { throwIfNoEntry: false })?.isDirectory() === true);
@@ -25,11 +59,9 @@ export function journalFolders(store: string): string[] {
 /** Sets the journals aside, and puts a file in their place. Each command of format 2 then fails, and writes nothing. */
 export function shutOutFormat2(store: string): void {
   const path = join(store, JOURNALS);
-  for (
-    let stats = statSync(path, { throwIfNoEntry: false });
-    !stats?.isFile();
-    stats = statSync(path, { throwIfNoEntry: false })
-  ) {
+  for (;;) {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats?.isFile()) return;
     try {
       if (stats) renameSync(path, join(store, SET_ASIDE + Bun.randomUUIDv7()));
     } catch (error) {
@@ -40,14 +72,13 @@ export function shutOutFormat2(store: string): void {
   }
 }
 
-/** The folders of the rounds and commits that the journals keep, by their names. */
-export function snapshotsIn(store: string, folders: string[]): Map<string, string> {
+function snapshotsIn(store: string, folders: string[]): Map<string, string> {
   const shelves = journalsIn(store, folders).map(({ path }) => join(path, "snapshots"));
   return new Map(shelves.flatMap((shelf) => listFolder(shelf).map((name) => [name, join(shelf, name)] as const)));
 }
 
 /** One event for each loop, and one for each branch's notes. The same journals always give the same events. */
-export function importsFrom(store: string, folders: string[]): EventOf<"imported" | "noted">[] {
+function importsFrom(store: string, folders: string[]): EventOf<"imported" | "noted">[] {
   const ids = new Set<string>();
   return journalsIn(store, folders).flatMap(({ label, path }) => {
     const ledger = readJournal(store, join(path, "events"), label);

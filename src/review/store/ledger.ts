@@ -1,11 +1,11 @@
 // The ledger on disk: numbered files of events, which are synced and never changed. Only one caller can create the next
 // number, so whoever writes has seen all that came before, and no lock is needed.
-import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { createOnce, PRIVATE_FILE, PRIVATE_FOLDER, sync, writeAtomically } from "../../base/files.ts";
+import { createOnce, PRIVATE_FILE, sync, writeAtomically } from "../../base/files.ts";
 import { digest } from "../../base/text.ts";
-import { importsFrom, journalFolders, shutOutFormat2, snapshotsIn } from "../compat/format-2.ts";
+import { moveSnapshots, type OldStore, readFormat2, shutOutFormat2 } from "../compat/format-2.ts";
 import { lastStepIn, readOrFail, stepFile, toStored } from "../compat/stored.ts";
 import { type Event, EventSchema } from "../core/events.ts";
 import { applyEvent, EMPTY_LEDGER } from "../core/fold.ts";
@@ -33,7 +33,7 @@ export class Store {
   readonly #loaded = new Set<string>();
   #ledger = EMPTY_LEDGER;
   /** What a store of format 2 holds, until it is migrated. */
-  #old: { folders: string[]; events: Event[]; snapshots: Map<string, string> } | undefined;
+  #old: OldStore | undefined;
 
   constructor(readonly folder: string) {
     this.#events = join(folder, "ledger");
@@ -54,7 +54,7 @@ export class Store {
   }
 
   has(loop: string): boolean {
-    return Object.hasOwn(this.#index.entries, loop) || loopById(this.#ledger, loop) !== undefined;
+    return this.#isIndexed(loop) || loopById(this.#ledger, loop) !== undefined;
   }
 
   /** `name` is a round's id, or a commit's. */
@@ -102,14 +102,13 @@ export class Store {
     this.#old = undefined;
     this.#fold();
     const writeOnce = (event: Event): void => {
-      while (!Object.hasOwn(this.#index.entries, nameOf(event)) && !this.#write([event])) {
+      while (!this.#isIndexed(nameOf(event)) && !this.#write([event])) {
         this.#readUpTo(this.#index.steps);
         this.#fold();
       }
     };
     for (const event of old.events) writeOnce(event);
-    mkdirSync(join(this.folder, "snapshots"), { recursive: true, mode: PRIVATE_FOLDER });
-    for (const [name, from] of old.snapshots) moveIfThere(from, this.snapshotFolder(name));
+    moveSnapshots(old, join(this.folder, "snapshots"));
     for (const folder of old.folders) writeOnce({ type: "noted", label: folder, notes: {} });
     this.#saveIndex();
     return true;
@@ -159,7 +158,7 @@ export class Store {
 
   #fold(): void {
     const written = [...this.#steps].sort(([a], [b]) => a - b).flatMap(([, { events }]) => events);
-    const imports = this.#old?.events.filter((event) => !Object.hasOwn(this.#index.entries, nameOf(event))) ?? [];
+    const imports = this.#old?.events.filter((event) => !this.#isIndexed(nameOf(event))) ?? [];
     this.#ledger = [...written, ...imports].reduce(applyEvent, { ...EMPTY_LEDGER, nextNumber: this.#index.nextNumber });
   }
 
@@ -181,24 +180,12 @@ export class Store {
     }
   }
 
-  /** Journals that another caller sets aside while they are being read are read again, in their new place. */
   #readFormat2(): void {
-    const unmigrated = (): string[] =>
-      journalFolders(this.folder).filter((name) => !Object.hasOwn(this.#index.entries, name));
-    this.#old = undefined;
-    for (let folders = unmigrated(); folders.length > 0 && !this.#old; folders = unmigrated()) {
-      const hasMoved = (): boolean => String(folders) !== String(unmigrated());
-      try {
-        const old = {
-          folders,
-          events: importsFrom(this.folder, folders),
-          snapshots: snapshotsIn(this.folder, folders),
-        };
-        if (!hasMoved()) this.#old = old;
-      } catch (error) {
-        if (!hasMoved()) throw error;
-      }
-    }
+    this.#old = readFormat2(this.folder, (name) => this.#isIndexed(name));
+  }
+
+  #isIndexed(name: string): boolean {
+    return Object.hasOwn(this.#index.entries, name);
   }
 
   #saveIndex(): void {
@@ -238,13 +225,4 @@ function followedIn(event: Event): string[] {
 
 function shortDigest(mark: string): string {
   return digest(mark).slice(-7);
-}
-
-/** Another caller may be moving the same folder. */
-function moveIfThere(from: string, to: string): void {
-  try {
-    renameSync(from, to);
-  } catch (error) {
-    if (!existsSync(to)) throw error;
-  }
 }
