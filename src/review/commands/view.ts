@@ -24,9 +24,12 @@ export interface FindingView
   /** Null if it cites no file, or is closed. */
   citation: Citation | null;
   repro: Repro | null;
-  proof:
-    | (Pick<Proof, "status" | "command" | "shows" | "output"> & { exitCode: number | null; reason: string | null })
-    | null;
+  proof: ProofView | null;
+}
+
+interface ProofView extends Pick<Proof, "status" | "command" | "shows" | "output"> {
+  exitCode: number | null;
+  reason: string | null;
 }
 
 export interface LoopView {
@@ -129,46 +132,39 @@ export function findingViews(
   citations?: Map<TrackedFinding, Citation>,
 ): FindingView[] {
   const nameOf = namesIn(work);
-  return findings.map((finding) => {
-    const {
-      id,
-      severity,
-      kind,
+  return findings.map((finding) => ({
+    id: finding.id,
+    name: nameOf(finding),
+    severity: finding.severity,
+    kind: finding.kind,
+    title: finding.title,
+    file: finding.file,
+    line: finding.line,
+    failure: finding.failure,
+    fix: finding.fix,
+    confidence: finding.confidence,
+    loop: publicId(finding.loop),
+    origin: finding.origin ?? "change",
+    foundBy: finding.foundBy,
+    status: finding.status,
+    claim: finding.claim,
+    note: finding.note,
+    history: finding.history.map(({ round, event, title, severity, note }) => ({
+      round,
+      event,
       title,
-      file,
-      line,
-      failure,
-      fix,
-      confidence,
-      repro,
-      proof,
-      foundBy,
-      status,
-      claim,
+      severity,
       note,
-    } = finding;
-    return {
-      ...{ id, name: nameOf(finding), severity, kind, title, file, line, failure, fix, confidence },
-      ...{ loop: publicId(finding.loop), origin: finding.origin ?? "change", foundBy, status, claim, note },
-      history: finding.history.map(({ round, event, title, severity, note }) => ({
-        round,
-        event,
-        title,
-        severity,
-        note,
-      })),
-      citation: citations?.get(finding) ?? null,
-      repro: repro ? { command: repro.command, shows: repro.shows } : null,
-      proof: proof && {
-        status: proof.status,
-        command: proof.command,
-        shows: proof.shows,
-        output: proof.output,
-        exitCode: proof.exitCode ?? null,
-        reason: reasonOf(proof),
-      },
-    };
-  });
+    })),
+    citation: citations?.get(finding) ?? null,
+    repro: finding.repro ? { command: finding.repro.command, shows: finding.repro.shows } : null,
+    proof: finding.proof && proofView(finding.proof),
+  }));
+}
+
+function proofView(proof: Proof): ProofView {
+  const { status, command, shows, output, exitCode } = proof;
+  return { status, command, shows, output, exitCode: exitCode ?? null, reason: reasonOf(proof) };
 }
 
 export function findingsIn(work: Work, loops: LoopView[], problem?: Problem): Findings {
