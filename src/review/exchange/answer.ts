@@ -1,7 +1,9 @@
-// Reads the findings block of an answer. Spelling is forgiven; meaning is never guessed.
+// Reads an answer: its findings block, or the list of Codex's built-in reviewer.
+// Spelling is forgiven; meaning is never guessed.
 import { asArray, asObject, asString, isObject, type JsonObject, parseJson } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
-import { type Assessment, type Closing, type Finding, type Repro, SEVERITIES } from "../core/finding.ts";
+import type { NativeReview } from "../../reviewer/index.ts";
+import { type Assessment, type Closing, type Finding, type Repro, SEVERITIES, titleKey } from "../core/finding.ts";
 import { doubtsIn, EXAMPLE_TITLE, namesId, salvageFindings } from "./salvage.ts";
 
 const KINDS = new Map<string, Finding["kind"]>([
@@ -64,6 +66,49 @@ export function readAnswer(answer: string, earlier: Finding[] = [], before: stri
     ...block,
     closed: block.closed.filter(({ id }) => !contradicted.includes(id)),
     doubted: [...doubted, ...muddled],
+  };
+}
+
+/** Codex's built-in reviewer knows no ids or kinds, so a finding with an earlier one's title takes its kind. */
+export function readNativeAnswer(
+  { correct, explanation, findings: listed }: NativeReview,
+  earlier: Finding[],
+  before: string[] = [],
+): Assessment {
+  const byTitle = new Map(earlier.map((finding) => [titleKey(finding), finding]));
+  const findings = listed.map(({ title, body, priority, confidence, file, line }): Finding => {
+    const same = byTitle.get(titleKey({ title }));
+    return {
+      id: "",
+      kind: same?.kind ?? "objective",
+      severity: SEVERITIES[priority] ?? "P1",
+      title: title || "Untitled",
+      file: file ?? null,
+      line: line ?? null,
+      failure: body || null,
+      fix: null,
+      confidence: confidence ?? null,
+    };
+  });
+  if (listed.some(({ title, priority }) => title === "" || !SEVERITIES[priority])) {
+    return { kind: "unreadable", findings, reason: "a finding lacks its title or priority", findsFault: true };
+  }
+  const inProse = salvageFindings([...before, explanation].join("\n"), [], findings, earlier);
+  if (inProse.length > 0) {
+    const reason = "it has findings that its list leaves out";
+    return { kind: "unreadable", findings: [...findings, ...inProse], reason, findsFault: true };
+  }
+  if (findings.length === 0 && correct !== true) {
+    const reason = "it lists no findings, yet does not say that the change is correct";
+    return { kind: "unreadable", findings, reason, findsFault: correct === false };
+  }
+  return {
+    kind: "findings",
+    findings,
+    summary: explanation,
+    closed: [],
+    doubted: doubtsIn(explanation, earlier).doubted,
+    unchecked: [],
   };
 }
 

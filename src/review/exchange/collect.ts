@@ -9,9 +9,8 @@ import { type Reading, seenAfter, seenIn } from "../core/reading.ts";
 import type { Ledger, Loop, Request, Round, RoundFailure } from "../core/records.ts";
 import type { Work } from "../core/select.ts";
 import { isPlan, loopById } from "../core/standing.ts";
-import { readAnswer } from "./answer.ts";
+import { readAnswer, readNativeAnswer } from "./answer.ts";
 import { named } from "./brief.ts";
-import { readNativeAnswer } from "./native.ts";
 import { seenHunks } from "./seen-hunks.ts";
 
 /** A request whose turn is over. `reading` is undefined if the round's folder has been lost. */
