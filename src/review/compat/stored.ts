@@ -9,13 +9,13 @@ import { asObject, parseJson } from "../../base/json.ts";
 export const FORMAT = 3;
 const OLDEST_FILE_FORMAT = 2;
 
-export type Stored<T> = { is: "read"; value: T } | { is: "missing" | "damaged" | "newer" };
+type Stored<T> = { is: "read"; value: T } | { is: "missing" | "damaged" | "newer" };
 
 export function toStored(value: object): string {
   return `${JSON.stringify({ v: FORMAT, ...value })}\n`;
 }
 
-export function readStored<T>(file: string, schema: v.GenericSchema<unknown, T>): Stored<T> {
+function readStored<T>(file: string, schema: v.GenericSchema<unknown, T>): Stored<T> {
   let json: unknown;
   try {
     json = parseJson(readFileSync(file, "utf8"));

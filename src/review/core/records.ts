@@ -67,7 +67,7 @@ export type Briefing = v.InferOutput<typeof BriefingSchema>;
 export const TokensSchema = v.object({ input: v.number(), cached: v.number(), output: v.number() });
 
 /** Where the reviewer's answer will be found. Only that reviewer reads `details`. */
-export const PlaceSchema = v.object({
+const PlaceSchema = v.object({
   reviewer: v.string(),
   conversation: v.string(),
   pane: v.optional(v.object({ id: v.string(), repo: v.string(), attach: v.string() })),
