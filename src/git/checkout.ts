@@ -18,8 +18,7 @@ export interface GitFolders {
   own: string;
   /** The one that all worktrees share. */
   common: string;
-  /** `sha1` or `sha256`. */
-  hash: string;
+  hash: "sha1" | "sha256";
   shallow: boolean;
 }
 
@@ -56,7 +55,7 @@ async function find(dir: string, rootFlag: string): Promise<Checkout> {
     throw new Failure({ cause: "git-failed", command: "rev-parse", folder: resolve(dir), quote: stderr });
   }
   const [, hash, shallow, root, own, common] = /^(\w+)\n(\w+)\n(.+)\n(\/.*)\n(\/.*)\n$/s.exec(stdout) ?? [];
-  if (ok && hash && root && own && common) {
+  if (ok && (hash === "sha1" || hash === "sha256") && root && own && common) {
     const jjWorkspace = jjWorkspaceBelow(root, realpathSync(resolve(dir)));
     return { root, git: { own, common, hash, shallow: shallow === "true" }, jjWorkspace };
   }

@@ -22,3 +22,8 @@ export function objectOf(version: Version): string {
 export function blobOf(version: Version | null): string | undefined {
   return version && modeOf(version) !== SUBMODULE ? objectOf(version) : undefined;
 }
+
+/** `hash` is the repository's hash function. */
+export function emptyFile(hash: "sha1" | "sha256"): Version {
+  return `${PLAIN} ${Bun.CryptoHasher.hash(hash, "blob 0\0", "hex")}`;
+}

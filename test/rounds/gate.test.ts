@@ -168,3 +168,14 @@ gated("the Stop hook speaks of a blocking finding, and is silent outside git", a
   expect(await stop()).toBe("");
   expect(await stop(rig.home)).toBe("");
 });
+
+gated("an empty file that a clean verdict has named needs no round once it is committed", async (rig) => {
+  rig.write("pkg/module.py", "print(1)\n");
+  rig.write("pkg/__init__.py", "");
+  await reviewClean(rig);
+  rig.write("other/__init__.py", "");
+  rig.sh("git add .; git commit -qm package");
+  expect(await unreviewed(rig)).toEqual(["other/__init__.py"]);
+  rig.write("pkg/__init__.py", "import os\n");
+  expect(await unreviewed(rig)).toContain("pkg/__init__.py");
+});

@@ -1,7 +1,6 @@
 // Which of a snapshot's changes a clean verdict has approved, alone or as a chain of several.
-
 import { Failure } from "../../base/failure.ts";
-import type { Version } from "../../git/versions.ts";
+import { emptyFile, type Version } from "../../git/versions.ts";
 import type { Change, Scope, VerdictRecord } from "../core/records.ts";
 import { isClean } from "../core/standing.ts";
 import { Approvals } from "../store/approvals.ts";
@@ -111,7 +110,12 @@ function* originsOf(end: State, approvals: Approvals): Generator<State> {
 export async function approveVerdict(workspace: Workspace, scope: Scope, record: VerdictRecord): Promise<void> {
   if (!isClean(record.verdict) || record.unseen === null || record.isStale || scope.kind === "plan") return;
   const approvals = new Approvals(workspace.store.folder);
-  approvals.add(record.subject.changes, { noProofs: record.noProofs === true });
+  // The reviewer was told of each empty file, and there is no more to see once it is committed.
+  const after = emptyFile(workspace.checkout.git?.hash ?? "sha1");
+  const empty = record.subject.skipped
+    .filter(({ reason }) => reason === "empty")
+    .map(({ path }) => ({ path, before: null, after, patchId: "" }));
+  approvals.add([...record.subject.changes, ...empty], { noProofs: record.noProofs === true });
   if (scope.kind === "branch") return;
 
   // A rebase breaks a chain of approved changes, so the chain is filed as one change while it still holds.
