@@ -92,3 +92,8 @@ working("a clean plan approves no code", async (work) => {
   await work.approve("--plan", work.writePlan());
   expect(await work.json("gate")).toMatchObject({ code: 6, unreviewed: ["a.ts"] });
 });
+
+working("an empty plan leads back to the plan", async (work) => {
+  const plan = work.write(`${work.root}/plan.md`, "\r\n");
+  expect(await work.ok("review", "--plan", plan)).toContain(`\nNext: codex-pane review --plan ${plan} `);
+});

@@ -59,6 +59,7 @@ function nextSteps(
     `Next: ${remark ? withComment(command, remark) : command}`,
   ];
   if (verdict === "nothing-to-review") {
+    if (plan) return next(review("--plan", plan), "once it holds the plan");
     const left = blocking.length > 0 ? blocking : inTheWay;
     return left.length > 0
       ? next(review("--accept", `${namesOf(left)}=REASON`), "if that work is dropped; else bring it back")

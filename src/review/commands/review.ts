@@ -157,6 +157,7 @@ async function resultOf(
       scope: subject.label,
       findings,
       loop,
+      plan: isPlan(look) ? scope.name : null,
       skipped: subject.skipped,
       until,
     });
