@@ -104,6 +104,10 @@ for (const [command, line] of Object.entries(CONFLICTS)) {
     expect(code).toBe(6);
     expect(error.next).toStartWith(`git ${command} --continue`);
     expect(await work.json("gate", "--head", "topic")).toMatchObject({ code: 0 });
+
+    work.sh("git checkout -q HEAD a.ts");
+    expect(await work.ok("report")).toMatch(/The gate is shut.*"gate":"shut"/s);
+    expect(await work.ok("report", "--head", "topic")).toContain("The gate passes");
   });
 }
 

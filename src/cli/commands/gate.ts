@@ -1,5 +1,5 @@
 import { Failure } from "../../base/failure.ts";
-import { findCheckout, findRepository, unfinishedCommand } from "../../git/checkout.ts";
+import { findCheckout, findRepository } from "../../git/checkout.ts";
 import { gateView, isTagOrNotes, judgeGate, NOTHING_TO_JUDGE, workspaceToJudge } from "../../review/index.ts";
 import { command } from "../command.ts";
 import { EXCLUDE, pathspecsFrom, REPO } from "../flags.ts";
@@ -34,7 +34,7 @@ export default command({
     if (flags.receipt) return gateByReceipt(workspace, request, flags.receipt, stdin);
     const gate = await judgeGate(workspace, request);
     const result = { text: describeGate(gate), json: gateView(gate) };
-    const unfinished = flags.head ? undefined : unfinishedCommand(checkout.git);
+    const { unfinished } = workspace;
     if (unfinished) {
       const problem = { cause: "git-unfinished", command: unfinished, root: flags.repo && checkout.root } as const;
       return { ...result, text: describeGate({ ...gate, isPassed: false }), problem };

@@ -3,7 +3,7 @@ import type { Context } from "../../base/context.ts";
 import { stateFolder } from "../../base/files.ts";
 import { checksum } from "../../base/text.ts";
 import { type Branch, listBranches } from "../../git/branches.ts";
-import { branchBeingRebased, type Checkout } from "../../git/checkout.ts";
+import { branchBeingRebased, type Checkout, unfinishedCommand } from "../../git/checkout.ts";
 import { type Repository, withObjects } from "../../git/run.ts";
 import { readStatus, type Status } from "../../git/status.ts";
 import { MARKS } from "../core/select.ts";
@@ -22,17 +22,16 @@ export interface Workspace {
   /** What stands for the branch, or the detached worktree, in the ledger. */
   label: string;
   store: Store;
+  /** The git command that has stopped half way in these files, such as `rebase`. No gate passes until it ends. */
+  unfinished?: string;
 }
 
 export async function openWorkspace(context: Context, checkout: Checkout): Promise<Workspace> {
   if (!checkout.git) return workspaceAt(context, checkout, { head: null, dirty: new Map() }, new Map());
   const [status, branches] = await Promise.all([readStatus(checkout.root), listBranches(checkout.root)]);
-  return workspaceAt(
-    context,
-    checkout,
-    { ...status, branch: status.branch ?? branchBeingRebased(checkout.git) },
-    branches,
-  );
+  const branch = status.branch ?? branchBeingRebased(checkout.git);
+  const workspace = workspaceAt(context, checkout, { ...status, branch }, branches);
+  return { ...workspace, unfinished: unfinishedCommand(checkout.git) };
 }
 
 /** The same checkout, as it is now. */

@@ -21,11 +21,13 @@ export interface Receipted {
 export async function gateWithReceipt(workspace: Workspace, request: GateRequest): Promise<Receipted> {
   let digest: string | null = null;
   let uncommitted: string[] = [];
-  const gate = await judgeGate(workspace, request, async ({ scratch, patches }) => {
+  const judged = await judgeGate(workspace, request, async ({ scratch, patches }) => {
     const code = patches.filter((patch) => !isProse(patch));
     digest = await digestOf(scratch, code);
     uncommitted = code.map(({ path }) => path).filter((path) => workspace.status.dirty.has(path));
   });
+  const command = workspace.unfinished;
+  const gate: Gate = command ? { ...judged, isPassed: false, obstacle: { cause: "git-unfinished", command } } : judged;
   const receipt: Receipt = {
     gate: gate.isPassed ? "passed" : "shut",
     digest,
