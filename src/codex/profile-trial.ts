@@ -25,7 +25,7 @@ const FIRST_WITH_SHORT_FLAG = "0.141.0";
 export function sandboxWithProfile(): string {
   if (isKnownToBeAtLeast(FIRST_WITH_SHORT_FLAG)) return "codex sandbox -P";
   const platform = process.platform === "darwin" ? "macos" : "linux";
-  return `codex sandbox $(case "$(codex sandbox --help 2>&1)" in
+  return `codex sandbox $(case "$(codex sandbox --help 2>&1 </dev/null)" in
 (*" -P, "*) echo -P ;;
 (*"  ${platform}  "*) echo ${platform} --permissions-profile ;;
 (*) echo --permissions-profile ;;
