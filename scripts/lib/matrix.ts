@@ -14,14 +14,16 @@ const MACHINES = [
   { codex: OLDEST_VERSION, tests: [MAIN_PATH] },
   { extras: { BWRAP: findBwrap }, tests: [MAIN_PATH, SANDBOX] },
   { extras: { TMPDIR: folderInMemory }, tests: [MAIN_PATH, SANDBOX] },
-  { extras: { GO: () => Bun.which("go") }, tests: ["test/toolchains"] },
-  { extras: { CARGO: () => Bun.which("cargo") }, tests: ["test/toolchains"] },
+  { extras: { GO: () => Bun.which("go") }, tests: ["test/toolchains/compiled.test.ts"] },
+  { extras: { CARGO: () => Bun.which("cargo") }, tests: ["test/toolchains/compiled.test.ts"] },
+  { extras: { NPM: () => Bun.which("npm") }, tests: ["test/toolchains/packages.test.ts"] },
 ];
 const HELP = `Usage: scripts/matrix [--quick] [--codex VERSION] [--tmux VERSION] [--shell NAME] [TEST_FILE...]
 
 With no flag, runs the main path on every combination of Codex ${TESTED_VERSIONS.join(", ")}; ${SHELLS.join(", ")}; and
 tmux ${TMUXES.join(", ")}. Then it runs all end-to-end tests on each Codex and each tmux. Other rows have
-Codex ${OLDEST_VERSION}, the system's bwrap, TMPDIR on another file system, and projects in Go and Rust.
+Codex ${OLDEST_VERSION}, the system's bwrap, TMPDIR on another file system, projects in Go and Rust, and
+installs by npm, pnpm and Bun.
 
   --quick   The main path only, and with no other flag, once for each shell, and those other rows
   --codex   All end-to-end tests on any version that npm has, "latest" too. A range, such as
