@@ -208,9 +208,10 @@ export class Repository extends PreparedRig {
   #look() {
     const { label } = this;
     const isMainAhead = this.read(".git/refs/heads/main") !== this.read(".git/refs/remotes/origin/main");
-    const script = `git diff --name-only HEAD; echo =====; git rev-list origin/main..HEAD; echo =====; git diff --merge-base origin/main
+    const script = `git diff --name-only HEAD; echo =====; git log -p --format=%H origin/main..HEAD
+      echo =====; git diff --merge-base origin/main
       ${isMainAhead ? "echo =====; git diff --merge-base main" : ""}`;
-    const [edited, commits, ofPushed, ofLocal = ofPushed] = this.sh(script).split(/^=====\n?/m);
+    const [edited, history, ofPushed, ofLocal = ofPushed] = this.sh(script).split(/^=====\n?/m);
     const [wide, local] = [readDiff(ofPushed), readDiff(ofLocal)];
     const near = label === "main" ? wide : local;
     const versions = Object.fromEntries(FILES.map((file) => [file, this.read(file)]));
@@ -227,10 +228,12 @@ export class Repository extends PreparedRig {
       widest: {
         paths: wide.paths.union(local.paths).union(new Set(edited.match(/.+/g))),
         marks: new Set([
-          ...commits.split("\n").filter(Boolean),
+          ...(history.match(/^\w{40}$/gm) ?? []),
           ...wide.allLines.union(local.allLines),
           ...[...wide.paths.union(local.paths)].map((path) => versions[path]),
         ]),
+        /** What its commits have added, even if a later one has taken it back. */
+        committed: new Set(history.match(/^\+mine .*/gm)),
         mayBeEmpty: wide.paths.size === 0 || local.paths.size === 0,
       },
     };

@@ -8,9 +8,9 @@ export class Works {
   #works = [];
 
   /** The works that have a loop which may be here. */
-  near({ label, widest: { paths, marks, mayBeEmpty } }) {
+  near({ label, widest: { paths, marks, committed, mayBeEmpty } }) {
     const isByLabel = (work) => work.labels.has(label) && (mayBeEmpty || !work.paths.isDisjointFrom(paths));
-    return this.#works.filter((work) => isByLabel(work) || !work.marks.isDisjointFrom(marks));
+    return this.#works.filter((work) => isByLabel(work) || !work.marks.isDisjointFrom(marks.union(committed)));
   }
 
   /** A call may join all the loops that are here, with those of the rounds that it speaks of. Returns their work. */
