@@ -1,5 +1,7 @@
 // Runs a command that a model wrote as the reviewer would: in Codex's sandbox, in a copy. No model is called.
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { errorCodeOf } from "../base/files.ts";
 import { AS_IF_IN_TMUX } from "../base/login-shell.ts";
 import { LEFT_OVER_MS } from "../base/timings.ts";
 import { findSecrets } from "../git/secrets.ts";
@@ -29,6 +31,9 @@ export interface ConfinedOptions {
 const LONGEST_COMMAND = 16_000;
 
 const PROOF_FOLDER = "proof_";
+
+/** On Linux, Codex mounts something read-only over these names in each writable folder. */
+const MOUNT_POINTS = [".git", ".codex", ".agents", ".aws"];
 
 /**
  * Inside the sandbox. The mark tells the command's exit code from the sandbox's own. Our stdout is a socket, to which
@@ -61,6 +66,7 @@ export async function runConfined(root: string, command: string, options: Confin
   const scratch = join(scratchRoot(), `${PROOF_FOLDER}${mark.slice(0, 8)}`);
   sweep(scratchRoot(), PROOF_FOLDER, LEFT_OVER_MS);
   const cache = useCache(root);
+  makeMountPoints(cache);
   const argv = ["/bin/sh", "-c", INSIDE, "sh", mark, ...wayInFor(command, `${mark} start`)];
   const denied = saveDenied((await findSecrets(root, options.start)).denied);
   const sandboxed = startCommand({ is: "sandbox", root, scratch, cache, denied, argv }, chosenHome(), AS_IF_IN_TMUX);
@@ -76,6 +82,17 @@ export async function runConfined(root: string, command: string, options: Confin
   const [result] = await Promise.all([readResult(keeper.stdout, mark, options), endOrphans()]);
   await keeper.stdin.end();
   return result;
+}
+
+/** A sandbox removes those that it has had to make, even while another one that shares the folder is mounting them. */
+function makeMountPoints(folder: string): void {
+  for (const name of MOUNT_POINTS) {
+    try {
+      mkdirSync(join(folder, name));
+    } catch (error) {
+      if (errorCodeOf(error) !== "EEXIST") throw error;
+    }
+  }
 }
 
 async function readResult(

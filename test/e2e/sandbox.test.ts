@@ -67,3 +67,12 @@ reviewing("proofs do not see each other's writes, and a later one sweeps what a 
   expect(existsSync(leftOver)).toBe(false);
   await rig.until(() => copiesIn(rig).length === 0);
 });
+
+reviewing("the cache that proofs share has its mount points before any sandbox could make one", async (rig) => {
+  const caches = `${rig.home}/.local/state/codex-pane/caches`;
+  rig.wrapCodex(`case "$*" in *in-copy*) ls -A ${caches}/* >~/before ;; esac; exec "$REAL" "$@"`);
+  rig.model.willRead(listing(...withProofs(['ls -A "$(dirname "$GOCACHE")"; false', ".git"])));
+  const [{ proof }] = (await rig.json("review")).findings;
+  expect(proof.status).toBe("reproduced");
+  expect(rig.read(`${rig.home}/before`).split("\n")).toContainValues(proof.output.split("\n"));
+});
