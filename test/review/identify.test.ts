@@ -3,6 +3,7 @@ import { identifyFindings } from "../../src/review/core/identify.ts";
 import { finding } from "../support/answers.ts";
 
 const known = (id, overrides) => ({ key: id, status: "open", claim: null, ...finding(id, overrides) });
+const repro = { command: "npm test -- pages", shows: "got 20" };
 const KNOWN = [
   known("F1", { title: "Page 1 skips the first items" }),
   known("F2", { title: "The lock is never released", file: "b.ts" }),
@@ -39,6 +40,17 @@ test.each([
 
 test("a finding with the title of one that the same answer closes is new", () => {
   expect(idsOf([{ id: "F2", title: "Page 1 skips the first items" }], { closed: ["F1"] })).toEqual(["F7"]);
+});
+
+test.each([
+  ["an open one's title and proof", {}, {}, "F1"],
+  ["an open one's title, and another proof", {}, { repro: { ...repro, command: "npm test -- size" } }, "F7"],
+  ["an open one's proof, and another title", {}, { title: "A negative size loops for ever" }, "F7"],
+  ["a held one's title and proof", { status: "held", claim: "held" }, {}, "F7"],
+  ["an accepted one's title and proof", { status: "accepted" }, {}, "F7"],
+])("a finding under a new id, with %s", (_, old, listed, id) => {
+  const proved = { ...KNOWN[0], repro };
+  expect(idsOf([{ ...proved, id: "F7", ...listed }], { known: [{ ...proved, ...old }] })).toEqual([id]);
 });
 
 test("an id that is not kept is told, and puts its earlier finding in doubt", () => {

@@ -86,6 +86,7 @@ function matchEarlier(listed: Finding[], { known, salvaged, closed, nextNumber }
     return mayBeRenumbered(finding, old) && isInItsPlace && (old.status !== "accepted" || finding.id === "");
   });
   match(withItsTitle, (finding, old) => mayBeRenumbered(finding, old) && !isSetAside(old));
+  match(withItsTitle, (finding, old) => hasSameProof(finding, old) && !closed.includes(old.id) && !isSetAside(old));
   match(withItsId, (finding, old) => !isSetAside(old) && isSameFault(finding.title, old.title));
   // A repair words anew what was prose, so if it lists as many, they are the same ones, unless they have got milder.
   const repaired = listed.length >= salvaged.length ? salvaged : [];
@@ -98,4 +99,8 @@ function matchEarlier(listed: Finding[], { known, salvaged, closed, nextNumber }
 
 function isInSameFile(one: Finding, other: Finding): boolean {
   return one.file === null || other.file === null || one.file === other.file;
+}
+
+function hasSameProof({ repro }: Finding, other: Finding): boolean {
+  return repro !== undefined && repro.command === other.repro?.command && repro.shows === other.repro.shows;
 }
