@@ -50,6 +50,35 @@ working("an approval from before the change reached this branch does not outrank
   await expectShutBy(work, id);
 });
 
+working("a P0 stays with the bytes that it was raised on when its loop goes on with others", async (work) => {
+  const id = await approveThenObject(work);
+  work.sh("git switch -qc other");
+  work.edit("a.ts", "a(11)", "more");
+  work.commit();
+  await work.review(listing(finding(id, P0)));
+  work.sh("git switch -q topic");
+  await expectShutBy(work, id);
+});
+
+working("a P0 stays with the bytes that it was raised on when a new loop lists it again", async (work) => {
+  const id = await approveThenObject(work);
+  work.edit("a.ts", "a(11)", "more");
+  work.sh("git commit -qa --amend -m amended");
+  await work.review(listing(finding(id, P0)), "--new");
+  work.sh("git switch -q --detach HEAD@{1}");
+  await expectShutBy(work, id);
+});
+
+working("the bytes that a P0 was raised on need a round when another branch has fixed it", async (work) => {
+  const id = await approveThenObject(work);
+  work.sh("git switch -qc other");
+  work.edit("a.ts", "bug", "mended");
+  work.commit();
+  await work.approve("--fixed", id);
+  work.sh("git switch -q topic");
+  expect(await work.json("gate")).toMatchObject({ code: 6, unreviewed: ["a.ts"] });
+});
+
 for (const move of ["true", "git switch -qc other", "git switch -q --detach", "git branch -m renamed"]) {
   working(`a P0 outlasts --new with a silent reviewer, and then: ${move}`, async (work) => {
     const id = await work.raise(P0);

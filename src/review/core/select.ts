@@ -142,26 +142,37 @@ function isInBase({ inBase }: PresentChange, loop: Loop): boolean {
 
 /**
  * The marks of what is a loop's own. A branch on top of a reviewed one holds that one's files too, and its findings
- * must not go to that one, unless they are about those files.
+ * must not go to that one, unless they were raised on those files.
  */
 function contentMarks(ledger: Ledger, loop: Loop): string[] {
-  const marksIn = (changes: Change[]): string[] => changes.flatMap((each) => [MARKS.version(each), MARKS.patch(each)]);
-  const changesOf = ({ contents }: Loop): Change[] => contents.flatMap(({ changes }) => changes);
   const beneath = withEarlier(ledger, [loop]).filter(({ label }) => label !== loop.label);
   const inherited = new Set(marksIn(beneath.flatMap(changesOf)));
   const all = changesOf(loop);
   const own = all.filter((change) => !marksIn([change]).some((mark) => inherited.has(mark)));
-  const ownPaths = new Set<string | null>(own.map(({ path }) => path));
-  const isOnTop =
-    own.length > 0 &&
-    own.length < all.length &&
-    !loop.pending.some(awaitsAnswer) &&
-    findingsOf(ledger, loop).every((finding) => !stands(finding) || ownPaths.has(finding.file));
-  if (isOnTop) return marksIn(own);
+  const faulty = findingsOf(ledger, loop).flatMap((finding) => faultyChanges(ledger, loop, finding));
+  const isOnTop = own.length > 0 && own.length < all.length && !loop.pending.some(awaitsAnswer);
+  if (isOnTop) return marksIn([...own, ...faulty]);
   const commits = loop.contents
     .filter(({ start, head }) => head !== start && !loop.scope.commit)
     .map(({ head }) => head);
-  return [...marksIn(all), ...commits.map(MARKS.commit)];
+  return [...marksIn([...all, ...faulty]), ...commits.map(MARKS.commit)];
+}
+
+/** What a finding was raised on, in whichever loop that was: the change to its file, or else the whole round's. */
+function faultyChanges(ledger: Ledger, loop: Loop, finding: TrackedFinding): Change[] {
+  if (!stands(finding) && finding.status !== "fixed") return [];
+  const content = ledger.loops.flatMap(({ contents }) => contents).find(({ round }) => round === finding.raisedIn);
+  const changes = content?.changes ?? changesOf(loop);
+  const cited = changes.filter(({ path }) => path === finding.file);
+  return cited.length > 0 ? cited : changes;
+}
+
+function changesOf({ contents }: Loop): Change[] {
+  return contents.flatMap(({ changes }) => changes);
+}
+
+function marksIn(changes: Change[]): string[] {
+  return changes.flatMap((change) => [MARKS.version(change), MARKS.patch(change)]);
 }
 
 /** These loops and all that they follow, in the ledger's order. */
