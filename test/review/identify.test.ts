@@ -42,6 +42,15 @@ test("a finding with the title of one that the same answer closes is new", () =>
   expect(idsOf([{ id: "F2", title: "Page 1 skips the first items" }], { closed: ["F1"] })).toEqual(["F7"]);
 });
 
+test("a like title does not take an old id, if another finding of the answer has that one's very title", () => {
+  const [like, same] = ["Page 1 skips the first items twice", "Page 1 skips the first items"];
+  const listed = [
+    { id: "F1", title: like },
+    { id: "F7", title: same },
+  ];
+  expect(idsOf(listed)).toEqual(["F8", "F7"]);
+});
+
 test.each([
   ["an open one's title and proof", {}, {}, "F1"],
   ["an open one's title, and another proof", {}, { repro: { ...repro, command: "npm test -- size" } }, "F7"],

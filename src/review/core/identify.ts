@@ -87,7 +87,10 @@ function matchEarlier(listed: Finding[], { known, salvaged, closed, nextNumber }
   });
   match(withItsTitle, (finding, old) => mayBeRenumbered(finding, old) && !isSetAside(old));
   match(withItsTitle, (finding, old) => hasSameProof(finding, old) && !closed.includes(old.id) && !isSetAside(old));
-  match(withItsId, (finding, old) => !isSetAside(old) && isSameFault(finding.title, old.title));
+  const titles = new Set(listed.map(titleKey));
+  const isReworded = ({ title }: Finding, old: Known): boolean =>
+    !titles.has(titleKey(old)) && isSameFault(title, old.title);
+  match(withItsId, (finding, old) => !isSetAside(old) && isReworded(finding, old));
   // A repair words anew what was prose, so if it lists as many, they are the same ones, unless they have got milder.
   const repaired = listed.length >= salvaged.length ? salvaged : [];
   match(
