@@ -2,7 +2,7 @@
 import { expect } from "bun:test";
 import { closing, sourceLines } from "../support/answers.ts";
 import { followSteps, push } from "../support/push.ts";
-import { NOTHING, P0, working } from "../support/work.ts";
+import { MOVES, NOTHING, P0, working } from "../support/work.ts";
 
 const codeOf = async (...args) => (await push(...args)).code;
 const refusedFor = (...unreviewed) => ({ code: 6, refused: [{ unreviewed }] });
@@ -196,6 +196,14 @@ working("an answer that waits stops the push", async (work) => {
   await work.review({ text: NOTHING, isLate: true }, "--new");
   expect((await push(work, "git push origin topic")).error.next).toBe("codex-pane findings");
   await work.finishTurn();
+});
+
+working("an answer about a picked commit is collected, though an edit hides that commit's patch", async (work) => {
+  await work.review({ text: NOTHING, isLate: true });
+  await work.finishTurn();
+  work.sh(MOVES["a cherry-pick onto a newer base"]);
+  work.edit("a.ts", "a(11)", "more");
+  expect(await expectWayThrough(work, "git push origin other")).toBe("git stash && codex-pane findings");
 });
 
 working("a file that no round can hold is named, with a cure that a hook can take", async (work) => {

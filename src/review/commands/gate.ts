@@ -44,6 +44,8 @@ export interface Gate extends GateView {
   isPassed: boolean;
   /** An answer about this change waits to be collected. */
   isWaiting: boolean;
+  /** That answer's loop is another branch's, so it is here by the content alone, which an edit may change. */
+  isWaitingElsewhere: boolean;
   /** The files of fixes that are left out or put back. */
   undone: string[];
   /** Why the scope could not be worked out, or cannot be reviewed. */
@@ -63,6 +65,7 @@ export const NOTHING_TO_JUDGE: Gate = {
   findings: [],
   isPassed: true,
   isWaiting: false,
+  isWaitingElsewhere: false,
   undone: [],
   formerPaths: [],
   part: [],
@@ -155,6 +158,7 @@ async function judgeSnapshot(
     skipped: scope && snapshot ? [...snapshot.skipped, ...exempt, ...(await excludedFiles(workspace, scope))] : [],
     findings: findingViews(work, objections),
     isWaiting: waiting.length > 0,
+    isWaitingElsewhere: waiting.some(({ label }) => !present.labels.includes(label)),
     undone,
     scope,
     formerPaths: wanted.flatMap(({ renamedFrom }) => renamedFrom ?? []),
