@@ -65,7 +65,9 @@ export class Oracles {
     for (const fault of known.filter(({ isAboutPlan }) => !isAboutPlan)) {
       const isTold = told.includes(fault);
       if (fault.round.work !== work) this.check("apart", !isTold, `the brief has fault ${fault.number} of other work`);
-      if (stands(fault) && isSameChange(fault.raisedOn, change))
+      // On main a loop keeps its older start, so it may have had a file in scope that a new loop has not.
+      const mayHaveLeftScope = fault.raisedOn.label === "main" && !change.paths.has(fault.file);
+      if (stands(fault) && isSameChange(fault.raisedOn, change) && !mayHaveLeftScope)
         this.check("follows", isTold, `the brief lacks fault ${fault.number}, which was raised on this change`);
     }
     this.#checkIntents(message);
