@@ -232,8 +232,8 @@ export class Repository extends PreparedRig {
           ...wide.allLines.union(local.allLines),
           ...[...wide.paths.union(local.paths)].map((path) => versions[path]),
         ]),
-        /** What its commits have added, even if a later one has taken it back. */
-        committed: new Set(history.match(/^\+mine .*/gm)),
+        /** What its commits have changed, even if a later one has taken it back. */
+        committed: readDiff(history).lines,
         mayBeEmpty: wide.paths.size === 0 || local.paths.size === 0,
       },
     };
