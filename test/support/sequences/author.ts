@@ -187,7 +187,9 @@ export class Author {
       this.#hasMended = true;
     }
     const isLookOnly = args[0] !== "review";
-    this.oracles.beginCall({ claimed, isLookOnly, isNew: args.includes("--new"), accepts: args.includes("--accept") });
+    const isAboutPlan = claimed.length > 0 && claimed.every((fault) => fault.isAboutPlan && !fault.isInCode);
+    const [isNew, accepts] = [args.includes("--new"), args.includes("--accept")];
+    this.oracles.beginCall({ claimed, isLookOnly, isAboutPlan, isNew, accepts });
     this.transcript.push(`  $ ${args.join(" ")}`);
     const { code, stdout, stderr } = await this.repository.cli(...args);
     for (const [id, fault] of this.reviewer.findingsIn(stdout)) this.oracles.faultsById.set(id, fault);
