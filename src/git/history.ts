@@ -93,7 +93,9 @@ export async function historyOf(
   paths: string[] = [],
 ): Promise<{ commits: string[]; changes: (Difference & { path: string })[] }> {
   const stdin = encodeName(`${[...revisions, "--", ...paths.map((path) => `:(literal)${path}`)].join("\n")}\n`);
-  const commits = (await tryGit(repository, ["rev-list", `--max-count=${MOST_COMMITS}`, "--stdin"], { stdin })).stdout;
+  // Git would otherwise skip a merged branch that left these paths as they already were.
+  const listing = ["rev-list", "--full-history", `--max-count=${MOST_COMMITS}`, "--stdin"];
+  const commits = (await tryGit(repository, listing, { stdin })).stdout;
   if (commits === "") return { commits: [], changes: [] };
   const flags = ["--stdin", "--root", "--no-commit-id", ...RAW_FLAGS];
   const records = await gitRecords(repository, ["diff-tree", ...flags], { stdin: commits });

@@ -84,3 +84,11 @@ working("an acceptance does not reach other work", async (work) => {
   work.startOtherWork("other");
   expect(await work.review(listing(finding("F1", P0)))).toMatchObject({ verdict: "needs-fixes" });
 });
+
+working("the intent ends with work whose merge brought the base nothing new", async (work) => {
+  await work.approve("--intent", "Charge once");
+  work.sh(`git switch -q main; git merge -q --squash topic; echo theirs >>a.ts; sed -i.old 's/a(8)/near/' a.ts
+    git commit -qam squashed; git merge -q -s ours --no-edit topic; git push -q; git switch -qC topic main; rm a.ts.old`);
+  work.edit("a.ts", "a(2)", "next");
+  expect((await work.review(NOTHING)).sent[0]).not.toContain("Charge once");
+});
