@@ -142,6 +142,8 @@ export type ReviewProblem =
       undone: string[];
       /** The call that collects an answer that waits. */
       collect?: string[];
+      /** An answer could not be read, and only a round can ask for it again. */
+      isUnreadable?: boolean;
       /** The git commands that bring the judged commit into the working files, each as its arguments. */
       first?: string[][];
       /** The ref that a push would have changed. */

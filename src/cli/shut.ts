@@ -45,7 +45,8 @@ export async function whyShut(workspace: Workspace, gate: Gate, { isCommit, ref,
     ids,
     undone: gate.undone,
     first,
-    collect: gate.isWaiting ? ["findings", ...repo] : undefined,
+    collect: gate.awaited === "uncollected" ? ["findings", ...repo] : undefined,
+    isUnreadable: gate.awaited === "unreadable",
     review: [
       ...repo,
       ...(base ? ["--base", base] : []),
@@ -71,7 +72,7 @@ async function placeOfCommit({ checkout, status, branch, branches }: Workspace, 
   const present = await readStatus(root === checkout.root ? root : { root, env: ANY_WORK_TREE });
   const mustSwitch = present.head !== head || (tipOf !== undefined && present.branch !== tipOf);
   // Edits on top of a finding may be its fix.
-  const judged = new Set(gate.findings.length > 0 || gate.isWaiting ? [] : [...gate.unreviewed, ...gate.undone]);
+  const judged = new Set(gate.findings.length > 0 || gate.awaited ? [] : [...gate.unreviewed, ...gate.undone]);
   const needsNoEdits = present.head !== head || gate.isWaitingElsewhere;
   const inTheWay = [...present.dirty].filter(
     ([path, file]) => judged.has(path) || (needsNoEdits && file.present.is !== "untracked"),

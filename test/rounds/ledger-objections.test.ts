@@ -190,3 +190,20 @@ working("a finding on an edit that takes a file back to the base shuts the gate"
   const id = await work.raise(P0, "--uncommitted");
   expect(await work.json("gate")).toMatchObject({ code: 6, findings: [{ id }] });
 });
+
+working(
+  "an unreadable answer about a commit of the local main is asked for again from the gate's base",
+  async (work) => {
+    await work.review({ text: "I have had a look.", isLate: true });
+    await work.finishTurn();
+    work.sh("git switch -q main; git merge -q topic; git switch -qc next");
+    work.edit("b.ts", "b(2)", "more");
+    work.commit();
+    expect(await work.json("findings")).toMatchObject({ code: 4 });
+    const { error } = await work.json("gate");
+    expect(error.message).toContain("an answer could not be read");
+    expect(error.next).toBe("codex-pane review --base origin/main");
+    await work.followNext(error.next);
+    expect(await work.json("gate")).toMatchObject({ code: 0 });
+  },
+);

@@ -41,7 +41,7 @@ function describeGate({ gate, commit, uncommitted = [] }: Story): string[] {
     uncommitted.length > 0 && `With uncommitted changes, which the receipt needs too: ${pathList(uncommitted)}`,
     gate.obstacle && "The change could not be judged as it is; `codex-pane gate` says why.",
     findings.length > 0 && `Blocking: ${asText(listSome(findings.map(({ name }) => name)))}`,
-    gate.isWaiting && "An answer waits to be collected.",
+    gate.awaited !== undefined && "An answer waits to be collected.",
     unreviewed.length > 0 && `Unreviewed: ${pathList(unreviewed)}`,
     undone.length > 0 && `A fix is left out or put back: ${pathList(undone)}`,
   ];

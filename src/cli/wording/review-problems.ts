@@ -137,12 +137,13 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     code: "fail-on",
     message: `--fail-on ${severity} tripped${ids.length > 0 ? ` on ${listSome(ids)}` : ": the files have changed since the verdict"}.`,
   }),
-  "gate-shut"({ paths, ids, review, undone, collect, first = [], ref }, { call, hasShell }) {
+  "gate-shut"({ paths, ids, review, undone, collect, isUnreadable, first = [], ref }, { call, hasShell }) {
     const reasons = [
       ...(paths.length > 0 ? [`no clean verdict covers ${listSome(paths)}`] : []),
       ...(ids.length > 0 ? [`${listSome(ids)} must be settled`] : []),
       ...(undone.length > 0 ? [`a fix in ${listSome(undone)} is left out or put back`] : []),
       ...(collect ? ["an answer waits to be collected"] : []),
+      ...(isUnreadable ? ["an answer could not be read"] : []),
     ];
     const claims = ids.length > 0 ? ["--fixed", ids.slice(0, 100).join(",")] : [];
     const steps = [

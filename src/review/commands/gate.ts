@@ -16,8 +16,9 @@ import { type Snapshot, takeSnapshot } from "../change/snapshot.ts";
 import { openWorkspace, type Workspace, workspaceAt } from "../change/workspace.ts";
 import { gate } from "../core/gate.ts";
 import { seenIn } from "../core/reading.ts";
-import type { Scope, Seen, Skipped } from "../core/records.ts";
+import type { Loop, Scope, Seen, Skipped } from "../core/records.ts";
 import { select } from "../core/select.ts";
+import { isUncollected } from "../core/standing.ts";
 import { Approvals } from "../store/approvals.ts";
 import { type FindingView, findingViews } from "./view.ts";
 
@@ -42,8 +43,8 @@ export interface GateView {
 
 export interface Gate extends GateView {
   isPassed: boolean;
-  /** An answer about this change waits to be collected. */
-  isWaiting: boolean;
+  /** Why an answer about this change is awaited, if one is. */
+  awaited?: "uncollected" | "unreadable";
   /** That answer's loop is another branch's, so it is here by the content alone, which an edit may change. */
   isWaitingElsewhere: boolean;
   /** The files of fixes that are left out or put back. */
@@ -64,7 +65,6 @@ export const NOTHING_TO_JUDGE: Gate = {
   skipped: [],
   findings: [],
   isPassed: true,
-  isWaiting: false,
   isWaitingElsewhere: false,
   undone: [],
   formerPaths: [],
@@ -157,13 +157,18 @@ async function judgeSnapshot(
     unreviewed,
     skipped: scope && snapshot ? [...snapshot.skipped, ...exempt, ...(await excludedFiles(workspace, scope))] : [],
     findings: findingViews(work, objections),
-    isWaiting: waiting.length > 0,
+    awaited: whyAwaited(waiting),
     isWaitingElsewhere: waiting.some(({ label }) => !present.labels.includes(label)),
     undone,
     scope,
     formerPaths: wanted.flatMap(({ renamedFrom }) => renamedFrom ?? []),
     ...nextPart(snapshot?.patches ?? [], wanted),
   };
+}
+
+function whyAwaited(waiting: Loop[]): Gate["awaited"] {
+  if (waiting.length === 0) return undefined;
+  return waiting.some(({ pending }) => pending.some(isUncollected)) ? "uncollected" : "unreadable";
 }
 
 export async function excludedFiles(workspace: Workspace, scope: Scope): Promise<Skipped[]> {

@@ -75,8 +75,8 @@ async function judgeRef(
   return unreviewedFromAll(gates);
 }
 
-function isObjectedTo({ findings, isWaiting, undone }: Gate): boolean {
-  return findings.length + undone.length > 0 || isWaiting;
+function isObjectedTo({ findings, awaited, undone }: Gate): boolean {
+  return findings.length + undone.length > 0 || awaited !== undefined;
 }
 
 /** Where the target stands, if it gains more than the branch's own change. What a topic takes from its base is no gain. */

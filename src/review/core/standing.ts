@@ -78,8 +78,12 @@ export function isOpen(ledger: Ledger, loop: Loop): boolean {
 }
 
 /** Whether an answer has yet to be collected, or to be given again in a form that can be read. */
-export function awaitsAnswer({ failure, requests, answers }: Round): boolean {
-  return !failure && (requests.length > answers.length || answers.at(-1)?.kind === "unreadable");
+export function awaitsAnswer(round: Round): boolean {
+  return isUncollected(round) || (!round.failure && round.answers.at(-1)?.kind === "unreadable");
+}
+
+export function isUncollected({ failure, requests, answers }: Round): boolean {
+  return !failure && requests.length > answers.length;
 }
 
 /** A commit changes nothing, and neither does a rebase that leaves the changed lines and their context as they were. */
