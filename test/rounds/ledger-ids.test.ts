@@ -88,3 +88,11 @@ working("new findings keep their ids beside one that the reviewer keeps from the
   expect(titlesById(result)).toMatchObject(titlesById({ findings: numbered(5, 22) }));
   expect(idsOf(result)).not.toContain("F23");
 });
+
+working("a fix may be claimed for a finding that the same call finds closed by an earlier round", async (work) => {
+  const id = await work.raise(P0);
+  work.edit("a.ts", "bug", "mended");
+  await work.review({ text: closing({ [id]: "fixed" }), isLate: true });
+  await work.finishTurn();
+  expect(await work.review(NOTHING, "--fixed", id)).toMatchObject({ code: 0, verdict: "clean" });
+});

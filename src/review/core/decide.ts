@@ -116,8 +116,11 @@ export function stampOf({ loops }: Work): string {
 /** It refuses a claim about a finding that is neither of the chosen loop nor unsettled. */
 export function claimEvents(work: Work, loop: Loop | undefined, { claims, isNew }: Asked): Event[] {
   const isUnsettled = (finding: TrackedFinding): boolean => stands(finding) || finding.status === "accepted";
+  // The call may itself have collected the verdict that closed a finding, so its author cannot know of that.
+  const isJustClosed = ({ closedIn }: TrackedFinding): boolean =>
+    closedIn !== undefined && closedIn === work.loops.at(-1)?.record?.round;
   const mayDispute = (finding: TrackedFinding): boolean =>
-    !isNew && (finding.loop === loop?.id || isUnsettled(finding));
+    !isNew && (finding.loop === loop?.id || isUnsettled(finding) || isJustClosed(finding));
   return claims.flatMap(({ id, as, note }): Event[] => {
     const mayClaim = as === "accepted" ? isUnsettled : mayDispute;
     const finding = findingNamed(work, id);
