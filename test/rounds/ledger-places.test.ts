@@ -33,6 +33,16 @@ for (const [name, move] of Object.entries(MOVES)) {
   });
 }
 
+working("a loop goes on after a rebase in a clone that lacks the old versions of its file", async (work) => {
+  work.sh(`git -C ../remote config uploadpack.allowFilter true; git push -q origin topic
+    git clone -q --filter=blob:none -b topic "file://$PWD/../remote" ../thin`);
+  const thin = ["--repo", `${work.root}/thin`];
+  const id = await work.raise(P0, ...thin);
+  work.sh("git switch -q main; for n in 1 2 3; do echo $n >>a.ts; git commit -qam $n; done; git push -q");
+  work.sh("git fetch -q; git reset -q --hard origin/main; git cherry-pick origin/topic", thin[1]);
+  expect(await work.review(listing(finding(id, P0)), ...thin)).toMatchObject({ verdict: "needs-fixes", round: 2 });
+});
+
 working("a proved finding is fixed on a detached HEAD", async (work) => {
   const id = await work.raise(PROVED);
   work.sh("git switch -q --detach");

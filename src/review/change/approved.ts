@@ -89,7 +89,7 @@ async function continuedAfterRebase(
         .map(({ version }) => ({ path, before, after: version }))
         .toArray(),
     );
-  const links = await patchesOfKept(scratch, pairs, "after");
+  const links = await patchesOfKept(scratch, pairs);
   return new Set(links.filter((link) => isRebased(link, approvals)).map(({ path }) => path));
 }
 

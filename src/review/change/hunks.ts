@@ -5,8 +5,8 @@ import type { ScratchRepository } from "../../git/scratch.ts";
 import { blobOf, modeOf, objectOf, SUBMODULE, type Version } from "../../git/versions.ts";
 import type { Hunk } from "../core/reading.ts";
 import type { Change } from "../core/records.ts";
-import { MOST_BYTES } from "./limit.ts";
-import { asReadable } from "./readable.ts";
+import { MOST_BYTES, MOST_COMPARED } from "./limit.ts";
+import { asReadable, isWide, MARK_BYTES } from "./readable.ts";
 
 export interface Pair {
   path: string;
@@ -18,6 +18,8 @@ export interface Pair {
   isOnlyNamed?: boolean;
   /** It has the attribute `codex-pane=review`. */
   isMarked?: boolean;
+  /** One of its versions may be in UTF-16. */
+  isWide?: boolean;
   /** What it counts for, if it is too large to compare. Its versions then stand in for its patch. */
   hugeBytes?: number;
 }
@@ -38,8 +40,9 @@ const LONGEST_LINE = 1000;
 const CONTINUED = "[continued] ";
 
 export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findRenames = false): Promise<FilePatch[]> {
-  const blobs = pairs.map(({ path, before, after, hidesBefore, hugeBytes }) => ({
+  const blobs = pairs.map(({ path, before, after, hidesBefore, hugeBytes, isWide }) => ({
     path,
+    isWide,
     before: hidesBefore || hugeBytes ? undefined : blobOf(before),
     after: hugeBytes ? undefined : blobOf(after),
   }));
@@ -63,16 +66,15 @@ export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findR
   return builders.filter((builder) => !renamedAway.has(builder)).map((builder) => builder.finish());
 }
 
-/** The patches of those pairs whose `side` is a blob that can still be read. */
-export async function patchesOfKept(
-  scratch: ScratchRepository,
-  pairs: Pair[],
-  side: "before" | "after",
-): Promise<FilePatch[]> {
-  const ids = pairs.flatMap((pair) => blobOf(pair[side]) ?? []);
-  const kept = await readBlobs(scratch.repository, ids, 0);
-  const readable = pairs.filter((pair) => kept.has(blobOf(pair[side]) ?? ""));
-  return patchesOf(scratch, readable);
+/** The patches of those pairs that can be compared. A snapshot may be gone, and a partial clone lacks old blobs. */
+export async function patchesOfKept(scratch: ScratchRepository, pairs: Pair[]): Promise<FilePatch[]> {
+  const idsOf = ({ before, after }: Pair): string[] => [before, after].flatMap((version) => blobOf(version) ?? []);
+  const kept = await readBlobs(scratch.repository, pairs.flatMap(idsOf), MARK_BYTES);
+  const comparable = pairs.flatMap((pair) => {
+    const blobs = idsOf(pair).map((id) => kept.get(id));
+    return blobs.every((blob) => blob && blob.size <= MOST_COMPARED) ? [{ ...pair, isWide: blobs.some(isWide) }] : [];
+  });
+  return patchesOf(scratch, comparable);
 }
 
 class PatchBuilder {

@@ -6,7 +6,7 @@ import { MARKS, type PresentChange } from "../core/select.ts";
 import { isPlan } from "../core/standing.ts";
 import { objectFolders } from "../store/snapshots.ts";
 import { listCandidates } from "./candidates.ts";
-import { addedLines, patchesOf } from "./hunks.ts";
+import { addedLines, type Pair, patchesOfKept } from "./hunks.ts";
 import { labelsOf } from "./scope.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { repositoryOf, type Workspace } from "./workspace.ts";
@@ -93,11 +93,16 @@ async function takenIn(
       [...paths].filter((path) => !path.includes("\n")),
     );
     const gained = history.changes.filter(({ path }) => paths.has(path));
-    const marks = new Set(gained.map(MARKS.version));
-    const others = new Set(changes.filter((change) => !marks.has(MARKS.version(change))).map(({ path }) => path));
-    const pairs = gained.filter(({ path }) => others.has(path)).slice(0, MOST_PATCHES);
-    for (const patch of snapshot ? await patchesOf(snapshot.scratch, pairs) : []) marks.add(MARKS.patch(patch));
+    const marks = new Set([...gained.map(MARKS.version), ...(await patchMarks(snapshot, gained, changes))]);
     found.push(...changes.filter((change) => marks.has(MARKS.version(change)) || marks.has(MARKS.patch(change))));
   }
   return new Set(found.map(MARKS.version));
+}
+
+/** The marks of the patches of those commits' changes that may be one of the `wanted` ones, made on another base. */
+async function patchMarks(snapshot: Snapshot | undefined, committed: Pair[], wanted: Change[]): Promise<string[]> {
+  const versions = new Set(committed.map(MARKS.version));
+  const paths = new Set(wanted.filter((change) => !versions.has(MARKS.version(change))).map(({ path }) => path));
+  const pairs = committed.filter(({ path }) => paths.has(path)).slice(0, MOST_PATCHES);
+  return snapshot ? (await patchesOfKept(snapshot.scratch, pairs)).map(MARKS.patch) : [];
 }

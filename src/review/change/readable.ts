@@ -2,14 +2,14 @@
 // a notebook's plots, whose base64 would fill the reviewer's context.
 import { parseJson } from "../../base/json.ts";
 import { checksum } from "../../base/text.ts";
-import { readBlobs } from "../../git/objects.ts";
+import { type Content, readBlobs } from "../../git/objects.ts";
 import type { BlobPair, ScratchRepository } from "../../git/scratch.ts";
 
-type FileBlobs = BlobPair & { path: string };
+type FileBlobs = BlobPair & { path: string; isWide?: boolean };
 
 /** Each with the byte order marks that it is known by. Those of UTF-32 are among them, so such text is not skipped. */
 const WIDE_ENCODINGS = { "utf-16le": /^fffe/, "utf-16be": /^(0000)?feff/ };
-const MARK_BYTES = 4;
+export const MARK_BYTES = 4;
 
 /** A string with the colon that makes it a key, or a bracket. */
 const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[[\]{}]/g;
@@ -21,17 +21,18 @@ export function isNotebook(path: string): boolean {
   return path.toLowerCase().endsWith(".ipynb");
 }
 
-/** `start` is a file's first bytes. */
-export function wideEncodingOf(start: Buffer): keyof typeof WIDE_ENCODINGS | undefined {
+export function isWide(content: Pick<Content, "start"> | undefined): boolean {
+  return content !== undefined && wideEncodingOf(content.start) !== undefined;
+}
+
+function wideEncodingOf(start: Buffer): keyof typeof WIDE_ENCODINGS | undefined {
   const mark = start.toString("hex", 0, MARK_BYTES);
   return (["utf-16le", "utf-16be"] as const).find((encoding) => WIDE_ENCODINGS[encoding].test(mark));
 }
 
 /** The same files, each with the blobs that are shown for it. */
 export async function asReadable(scratch: ScratchRepository, files: FileBlobs[]): Promise<FileBlobs[]> {
-  const starts = await readBlobs(scratch.repository, idsOf(files), MARK_BYTES);
-  const wide = [...starts.values()].filter(({ start }) => wideEncodingOf(start)).map(({ id }) => id);
-  const decoded = await convertBlobs(scratch, wide, inUtf8);
+  const decoded = await convertBlobs(scratch, idsOf(files.filter((file) => file.isWide)), inUtf8);
   const texts = files.map(decoded);
   const shortened = await convertBlobs(scratch, idsOf(texts.filter(({ path }) => isNotebook(path))), withoutBase64);
   return texts.map((file) => (isNotebook(file.path) ? shortened(file) : file));
@@ -60,7 +61,7 @@ async function convertBlobs(
 /** Its first line names the encoding, so that a change of that alone shows. */
 function inUtf8(text: Buffer): Buffer {
   const encoding = wideEncodingOf(text);
-  return Buffer.from(`[${encoding}] ${new TextDecoder(encoding).decode(text)}`);
+  return encoding ? Buffer.from(`[${encoding}] ${new TextDecoder(encoding).decode(text)}`) : text;
 }
 
 /** The same lines, with each such output as its size and digest. So a patch of them differs wherever the true bytes do. */

@@ -8,7 +8,7 @@ import { readBlobs } from "../../git/objects.ts";
 import { blobOf, modeOf, PLAIN } from "../../git/versions.ts";
 import type { Candidate } from "./candidates.ts";
 import type { FilePatch } from "./hunks.ts";
-import { wideEncodingOf } from "./readable.ts";
+import { isWide } from "./readable.ts";
 import { repositoryOf, type Workspace } from "./workspace.ts";
 
 export const ATTRIBUTES = ["linguist-generated", "filter", "codex-pane"];
@@ -91,7 +91,7 @@ export function startsScript(start: Buffer): boolean {
 
 /** `start` is the file's first bytes. A stray NUL does not make text binary. */
 export function isBinary(path: string, start: Buffer): boolean {
-  if (!start.includes(0) || isSource(path) || startsScript(start) || wideEncodingOf(start)) return false;
+  if (!start.includes(0) || isSource(path) || startsScript(start) || isWide({ start })) return false;
   const odd = start.filter((byte) => byte < 9 || (byte > 13 && byte < 32) || byte === 0xff).length;
   return odd * 10 > start.length;
 }

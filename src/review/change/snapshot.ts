@@ -17,7 +17,7 @@ import { type Candidate, listCandidates } from "./candidates.ts";
 import { followScope, type PresentScope } from "./follow.ts";
 import { type FilePatch, type Pair, patchesOf } from "./hunks.ts";
 import { MOST_COMPARED, MOST_SHOWN_DELETED, refuseIfOver, tooLarge } from "./limit.ts";
-import { isNotebook } from "./readable.ts";
+import { isNotebook, isWide } from "./readable.ts";
 import { type Rule, readStartFiles } from "./rules.ts";
 import {
   isBinary,
@@ -239,10 +239,15 @@ async function storeAll({ checkout }: Workspace, scratch: ScratchRepository, fil
   const idOf = new Map([...asTheyAre, ...converted, ...submodules].map((file, index) => [file, allIds[index]]));
 
   return files.map((file) => {
-    const { path, before, present, isMarked } = file;
+    const { path, before, present, isMarked, old, now } = file;
     const mode = isNewExecutable(file) && fileMode === "false" ? PLAIN : file.mode;
     const stored = idOf.get(file) ? `${mode} ${idOf.get(file)}` : null;
     const after = present.is === "staged" ? present.version : stored;
-    return { path, before, after, isMarked, hidesBefore: hidesBefore(file), isOnlyNamed: isOnlyNamed(file) && !after };
+    const howToShow = {
+      hidesBefore: hidesBefore(file),
+      isOnlyNamed: isOnlyNamed(file) && !after,
+      isWide: [old, now].some(isWide),
+    };
+    return { path, before, after, isMarked, ...howToShow };
   });
 }

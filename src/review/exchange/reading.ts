@@ -51,7 +51,7 @@ export async function changesSince(
     else if (baseline) pairs.push({ path, before: baseline.after, after });
   }
   // Whoever deletes a snapshot from the store has the whole change read again.
-  const patchesSince = await patchesOfKept(scratch, pairs, "before");
+  const patchesSince = await patchesOfKept(scratch, pairs);
   const isWhole = patchesSince.reduce((total, { bytes }) => total + bytes, 0) <= MOST_BYTES;
   for (const patch of isWhole ? patchesSince : []) since.set(patch.path, patch);
   return since;
@@ -78,7 +78,7 @@ export async function fixLinesOf(
     // A file that a narrower scope left out may have been there all along.
     else if (!was && first.within === withinOf(scope)) wholeFiles.add(path);
   }
-  const edited = await patchesOfKept(scratch, pairs, "before");
+  const edited = await patchesOfKept(scratch, pairs);
   const written = new Map(edited.map((patch) => [patch.path, new Set(addedLineNumbers(patch))]));
   return patches
     .filter(({ path }) => wholeFiles.has(path) || written.has(path))
