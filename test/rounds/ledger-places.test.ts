@@ -33,6 +33,16 @@ for (const [name, move] of Object.entries(MOVES)) {
   });
 }
 
+for (const [name, after] of Object.entries({ "an edit": "true", "another commit": "git commit -qam more" })) {
+  working(`a loop goes on after a cherry-pick onto a newer base, and ${name} that hides its patch`, async (work) => {
+    const id = await work.raise(P0);
+    work.sh(MOVES["a cherry-pick onto a newer base"]);
+    work.edit("a.ts", "a(11)", "more");
+    work.sh(after);
+    await expectToGoOn(work, id);
+  });
+}
+
 working("a loop goes on after a rebase in a clone that lacks the old versions of its file", async (work) => {
   work.sh(`git -C ../remote config uploadpack.allowFilter true; git push -q origin topic
     git clone -q --filter=blob:none -b topic "file://$PWD/../remote" ../thin`);

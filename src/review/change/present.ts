@@ -3,7 +3,7 @@ import { digest } from "../../base/text.ts";
 import { historyOf } from "../../git/history.ts";
 import type { Change, Loop, Scope } from "../core/records.ts";
 import { MARKS, type PresentChange } from "../core/select.ts";
-import { isPlan } from "../core/standing.ts";
+import { isOpen, isPlan } from "../core/standing.ts";
 import { objectFolders } from "../store/snapshots.ts";
 import { listCandidates } from "./candidates.ts";
 import { addedLines, type Pair, patchesOfKept } from "./hunks.ts";
@@ -39,6 +39,10 @@ export async function presentChange(
   const { loops } = store.load([...marks, ...labels.map(MARKS.label), ...claims.map(MARKS.finding)]);
   snapshot?.scratch.borrow(objectFolders(store));
 
+  // An edit on top of a picked commit hides its patch from the change as a whole.
+  const ofOthers = loops.filter((loop) => !labels.includes(loop.label) && isOpen(store.ledger, loop));
+  const reviewed = ofOthers.flatMap(({ contents }) => contents.flatMap(({ changes }) => changes));
+  for (const mark of await patchMarks(snapshot, history?.changes ?? [], reviewed)) marks.add(mark);
   const uncommitted = loops
     .flatMap(({ contents }) => contents.at(-1)?.changes ?? [])
     .filter(({ longestLine }) => longestLine);
