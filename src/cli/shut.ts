@@ -73,9 +73,8 @@ async function placeOfCommit({ checkout, status, branch, branches }: Workspace, 
   const mustSwitch = present.head !== head || (tipOf !== undefined && present.branch !== tipOf);
   // Edits on top of a finding may be its fix.
   const judged = new Set(gate.findings.length > 0 || gate.awaited ? [] : [...gate.unreviewed, ...gate.undone]);
-  const needsNoEdits = present.head !== head || gate.isWaitingElsewhere;
   const inTheWay = [...present.dirty].filter(
-    ([path, file]) => judged.has(path) || (needsNoEdits && file.present.is !== "untracked"),
+    ([path, file]) => judged.has(path) || (present.head !== head && file.present.is !== "untracked"),
   );
   const untracked = inTheWay.some(([, file]) => file.present.is === "untracked") ? ["--include-untracked"] : [];
   const commands = [

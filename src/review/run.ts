@@ -11,7 +11,7 @@ import type { Workspace } from "./change/workspace.ts";
 import { type Call, decide, type Outcome, type Step, stampOf, type Target } from "./core/decide.ts";
 import type { Event } from "./core/events.ts";
 import type { Reading } from "./core/reading.ts";
-import type { Ledger, Notes, Proof, Request, Round, Subject } from "./core/records.ts";
+import type { Ledger, Loop, Notes, Proof, Request, Round, Subject } from "./core/records.ts";
 import type { ConcludeStep, FollowUpStep, ProveStep } from "./core/round.ts";
 import { type PresentChange, select, type Work } from "./core/select.ts";
 import { eventsOf } from "./exchange/collect.ts";
@@ -115,6 +115,13 @@ export class Run {
       const end = await this.#perform(step);
       if (end) return end;
     }
+  }
+
+  /** Puts a round's answer on record, and no more. Returns false if its turn is still running. */
+  async collectOnly(loop: Loop, round: Round): Promise<boolean> {
+    const request = round.requests[round.answers.length];
+    if (request) await this.#collect({ loop: loop.id, round: round.id }, request, false);
+    return !this.progress.running.has(round.id);
   }
 
   get #call(): Call {

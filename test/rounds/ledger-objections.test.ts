@@ -146,6 +146,30 @@ for (const move of ["true", "git switch -q --detach", "git switch -q main; git m
   });
 }
 
+/** The work is pushed and another is begun, so only a gate that starts further back waits for the answer. */
+async function leaveUncollectedBehindTheStart(work, answer) {
+  await leaveUncollected(work, answer);
+  work.sh("git push -q origin topic:main; git switch -qc next; git branch -qf main");
+  work.edit("b.ts", "b(2)", "more");
+  await work.approve("--new", "--reviewer", "claude");
+  const { error } = await work.json("gate", "--base", "HEAD~1");
+  expect(error.next).toBe("codex-pane findings");
+  return error.next;
+}
+
+working("findings collects the answer that a gate with an earlier start waits for", async (work) => {
+  const next = await leaveUncollectedBehindTheStart(work, listing(finding("F1", P0)));
+  await work.finishTurn();
+  expect(await work.followNext(next)).toMatchObject({ verdict: "clean", findings: [] });
+  await expectShutBy(work, "F1", "--base", "HEAD~1");
+  expect(await work.json("gate")).toMatchObject({ code: 0 });
+});
+
+working("findings says so if the answer about other work has not come", async (work) => {
+  const next = await leaveUncollectedBehindTheStart(work, NOTHING);
+  expect(await work.follow(next)).toMatchObject({ code: 0, stderr: expect.stringContaining("about topic") });
+});
+
 working("a round that still runs shuts the gate", async (work) => {
   await leaveUncollected(work, NOTHING);
   expect(await work.json("gate")).toMatchObject({ code: 6 });

@@ -203,7 +203,7 @@ working("an answer about a picked commit is collected, though an edit hides that
   await work.finishTurn();
   work.sh(MOVES["a cherry-pick onto a newer base"]);
   work.edit("a.ts", "a(11)", "more");
-  expect(await expectWayThrough(work, "git push origin other")).toBe("git stash && codex-pane findings");
+  expect(await expectWayThrough(work, "git push origin other")).toBe("codex-pane findings");
 });
 
 working("a file that no round can hold is named, with a cure that a hook can take", async (work) => {

@@ -4,10 +4,10 @@ import type { Problem } from "../../base/problems.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { lookAtBranch } from "../change/look.ts";
 import { differsFrom } from "../change/snapshot.ts";
-import { openWorkspace } from "../change/workspace.ts";
+import { openWorkspace, type Workspace } from "../change/workspace.ts";
 import type { Loop } from "../core/records.ts";
-import { findingNamed, loopsToTell, namesIn, select } from "../core/select.ts";
-import { isOpen } from "../core/standing.ts";
+import { findingNamed, loopsToTell, NO_CHANGE, namesIn, select, type Work } from "../core/select.ts";
+import { isOpen, isUncollected } from "../core/standing.ts";
 import { Progress, type ReviewServices, Run } from "../run.ts";
 import { catchUp } from "./catch-up.ts";
 import { checkCitations } from "./citations.ts";
@@ -31,6 +31,7 @@ export async function findings(context: Context, checkout: Checkout, services: R
   await run.toEnd();
 
   const { work } = run;
+  await collectForOthers(workspace, services, work);
   const open = work.loops.filter((loop) => isOpen(workspace.store.ledger, loop));
   const shown = open.length > 0 ? open : loopsToTell(work, change).slice(-1);
   const views: LoopView[] = [];
@@ -56,6 +57,22 @@ export async function findingsNamed(context: Context, checkout: Checkout, names:
     views.push(...findingViews(work, [finding], await checkCitations(workspace, [finding], loop.scope)));
   }
   return views;
+}
+
+/** A gate or a push that starts further back also waits for these answers. Their verdicts come where their files are. */
+async function collectForOthers(workspace: Workspace, services: ReviewServices, work: Work): Promise<void> {
+  const others = workspace.store.ledger.loops.filter(({ id }) => !work.loops.some((loop) => loop.id === id));
+  for (const loop of others) {
+    const run = new Run(workspace, services, new Progress(), { ...NO_CHANGE, own: [loop.id] });
+    for (const round of loop.pending.filter(isUncollected)) {
+      // Trouble in another checkout's pane is no failure of this call.
+      const isIn = await run.collectOnly(loop, round).catch((error: unknown) => {
+        if (!(error instanceof Failure)) throw error;
+      });
+      if (!isIn)
+        workspace.context.report.info(`An answer about ${loop.branches.at(-1) ?? "other work"} has not come yet.`);
+    }
+  }
 }
 
 function whyUnfinished(loop: Loop, { running }: Progress): Problem {

@@ -45,8 +45,6 @@ export interface Gate extends GateView {
   isPassed: boolean;
   /** Why an answer about this change is awaited, if one is. */
   awaited?: "uncollected" | "unreadable";
-  /** That answer's loop is another branch's, so it is here by the content alone, which an edit may change. */
-  isWaitingElsewhere: boolean;
   /** The files of fixes that are left out or put back. */
   undone: string[];
   /** Why the scope could not be worked out, or cannot be reviewed. */
@@ -65,7 +63,6 @@ export const NOTHING_TO_JUDGE: Gate = {
   skipped: [],
   findings: [],
   isPassed: true,
-  isWaitingElsewhere: false,
   undone: [],
   formerPaths: [],
   part: [],
@@ -158,7 +155,6 @@ async function judgeSnapshot(
     skipped: scope && snapshot ? [...snapshot.skipped, ...exempt, ...(await excludedFiles(workspace, scope))] : [],
     findings: findingViews(work, objections),
     awaited: whyAwaited(waiting),
-    isWaitingElsewhere: waiting.some(({ label }) => !present.labels.includes(label)),
     undone,
     scope,
     formerPaths: wanted.flatMap(({ renamedFrom }) => renamedFrom ?? []),

@@ -24,6 +24,18 @@ export interface PresentChange {
   own: string[];
 }
 
+/** It brings no loop here. */
+export const NO_CHANGE: PresentChange = {
+  labels: [],
+  start: null,
+  hasBase: true,
+  paths: new Set(),
+  marks: new Set(),
+  inBase: new Set(),
+  claims: [],
+  own: [],
+};
+
 export interface Work {
   /** The one that was worked on last is last. */
   loops: Loop[];
