@@ -188,7 +188,8 @@ export class Run {
     if (outcome.is === "running") this.progress.running.add(where.round);
     else {
       const collected = { ...where, request, outcome, reading: this.#readingOf(where.round) };
-      record(workspace, (ledger) => eventsOf(collected, ledger, this.work, workspace.checkout.root));
+      const root = request.root ?? workspace.checkout.root;
+      record(workspace, (ledger) => eventsOf(collected, ledger, this.work, root));
     }
     return outcome.is !== "lost";
   }
@@ -268,7 +269,7 @@ export class Run {
     const briefedAt = round.requests[0]?.place;
     const reviewer = this.services.reviewer(briefedAt?.reviewer);
     const input = { work, nextNumber: store.ledger.nextNumber, loop, round, folder: store.snapshotFolder(round.id) };
-    const message = await prepareFollowUp(reviewer, question, input);
+    const message = await prepareFollowUp(reviewer, question, input, workspace.checkout.root);
     if (!message) return undefined;
 
     const { request } = message;

@@ -170,6 +170,13 @@ working("findings says so if the answer about other work has not come", async (w
   expect(await work.follow(next)).toMatchObject({ code: 0, stderr: expect.stringContaining("about topic") });
 });
 
+working("a full path in an answer is taken from the worktree that it is about, whoever collects it", async (work) => {
+  await leaveUncollected(work, listing(finding("F1", { ...P0, file: `${work.repo}/a.ts` })));
+  await work.finishTurn();
+  await work.json("findings", "--repo", work.addWorktree("--detach", "main"));
+  expect(await work.json("gate")).toMatchObject({ code: 6, findings: [{ file: "a.ts" }] });
+});
+
 working("a round that still runs shuts the gate", async (work) => {
   await leaveUncollected(work, NOTHING);
   expect(await work.json("gate")).toMatchObject({ code: 6 });

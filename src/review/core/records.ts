@@ -79,6 +79,8 @@ export const RequestSchema = v.object({
   turn: v.number(),
   purpose: v.picklist(["brief", "repair", "silence", "unseen"]),
   place: PlaceSchema,
+  /** The checkout that the reviewer was in. Another one may collect the answer. */
+  root: v.optional(v.string()),
   /** The ids of the hunks that the message itself holds. */
   shown: Strings,
   /** For a brief: a digest of its instructions and its conversation. */

@@ -26,7 +26,7 @@ export async function prepareBrief(
   planned: PlannedRound,
   conversation: ConversationChoice,
 ): Promise<(Message & { pages: Page[] }) | undefined> {
-  const { briefed, native, images, folder, scope } = planned;
+  const { briefed, native, images, folder, scope, root } = planned;
   const isShort = briefed !== undefined && conversation.is === "present";
   const brief = roundBrief(planned, isShort ? "short" : "whole");
   const prompt = { text: brief.text, native, images, folder, start: scope.start };
@@ -43,7 +43,7 @@ export async function prepareBrief(
   return {
     prompt,
     pages,
-    request: { turn: 0, purpose: "brief", place, shown, briefs: remembers ? briefs : undefined },
+    request: { turn: 0, purpose: "brief", place, root, shown, briefs: remembers ? briefs : undefined },
   };
 }
 
@@ -52,13 +52,14 @@ export async function prepareFollowUp(
   reviewer: Reviewer,
   question: FollowUp,
   input: FollowUpInput,
+  root: string,
 ): Promise<Message | undefined> {
   const { round, folder } = input;
   const { text, shown } = followUp(question, input);
   const prompt = { text, folder, start: round.subject.start };
   const { place, hasWaited } = await reviewer.prepare(prompt, { is: "present", earlier: round.requests[0]?.place });
   if (hasWaited) return undefined;
-  return { prompt, request: { turn: round.answers.length, purpose: question.purpose, place, shown } };
+  return { prompt, request: { turn: round.answers.length, purpose: question.purpose, place, root, shown } };
 }
 
 /** Equal for two briefs with the same instructions, in the same conversation. */

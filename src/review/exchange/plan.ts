@@ -19,6 +19,7 @@ export interface PlannedRound extends BriefInput {
   /** For a new loop: the loops of the work that it comes after. */
   follows: string[];
   images: string[];
+  root: string;
   /** The digest of the work's latest brief that arrived, if a short one could follow it. */
   briefed?: string;
 }
@@ -84,6 +85,7 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
     folder: workspace.store.snapshotFolder(round.id),
     native,
     images,
+    root: workspace.checkout.root,
     hasShell,
     // The built-in reviewer starts each turn in a thread of its own.
     briefed: native || isNew ? undefined : (loop ?? alike.at(-1))?.briefed,
