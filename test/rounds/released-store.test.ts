@@ -45,9 +45,14 @@ released("a new round on one branch leaves the others as they were", "main", asy
   rig.write("other.ts", "other();\n");
   rig.model.willRead(listing(finding("F1", { file: "other.ts" })));
   expect(await rig.json("review")).toMatchObject({ verdict: "needs-fixes", findings: [{ file: "other.ts" }] });
-  for (const branch of RELEASED_BRANCHES.filter((name) => name !== "main")) {
+  const others = RELEASED_BRANCHES.filter((name) => name !== "main");
+  // The gates come first, since `findings` on any branch collects the answer that waits.
+  for (const branch of others) {
     visit(branch);
     expect({ branch, ...(await rig.json("gate")) }).toMatchObject({ branch, ...printed[branch].gate });
+  }
+  for (const branch of others) {
+    visit(branch);
     expect({ branch, ...(await rig.json("findings", FROM_LOG)) }).toMatchObject({
       branch,
       ...findingsOn(branch, printed),
