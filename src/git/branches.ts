@@ -40,12 +40,20 @@ export async function formerNames(repository: Repository, branch: string): Promi
 
 /** The commits that were made on a branch, as opposed to those that it took in from elsewhere. */
 export async function commitsMadeOn(repository: Repository, branch: string): Promise<string[]> {
-  return (await reflogOf(repository, LOCAL + branch)).flatMap((entry) => {
-    const [, commit = "", action = ""] = /^(\w+) (.*)/.exec(entry) ?? [];
-    const isNew = /^(commit|cherry-pick|revert|am)\b/.test(action);
-    const isReplayed = /finish.* onto \w+$/.test(action) && !action.endsWith(commit);
-    return isNew || isReplayed ? [commit] : [];
-  });
+  return (await reflogOf(repository, LOCAL + branch)).flatMap(commitMadeIn);
+}
+
+/** Whether a branch is known never to have had a commit of its own. */
+export async function isUnused(repository: Repository, branch: string): Promise<boolean> {
+  const entries = await reflogOf(repository, LOCAL + branch);
+  return /^\w+ branch: Created from /.test(entries.at(-1) ?? "") && entries.flatMap(commitMadeIn).length === 0;
+}
+
+function commitMadeIn(reflogEntry: string): string[] {
+  const [, commit = "", action = ""] = /^(\w+) (.*)/.exec(reflogEntry) ?? [];
+  const isNew = /^(commit|cherry-pick|revert|am)\b/.test(action);
+  const isReplayed = /finish.* onto \w+$/.test(action) && !action.endsWith(commit);
+  return isNew || isReplayed ? [commit] : [];
 }
 
 /** The commits that a ref is known to have been at. */

@@ -67,6 +67,36 @@ scenario("the nearest fork point wins: past a main that lags, and at the branch'
   expect((await rig.cli("review", "--dry-run", "--repo", clone)).stderr).toContain("leaves out 1 unpushed commit");
 });
 
+const STARTS = {
+  "a new branch off origin/main": "git switch -qc topic origin/main",
+  "a new branch off origin/develop": "git switch -q --no-track -c topic origin/develop",
+  "a new branch off a local develop": "git switch -q develop; git switch -qc topic",
+  "a detached origin/main": "git switch -q --detach origin/main",
+  "an old branch that is reset to origin/main": `git switch -qc topic; ${commit("old")}; git reset -q --hard origin/main`,
+};
+for (const [name, start] of Object.entries(STARTS)) {
+  scenario(`before its first commit, ${name} holds nothing of other people's`, async (rig) => {
+    rig.sh(`git clone -q . ../clone; ${commit("later")}; git switch -qc develop; ${commit("developed")}`);
+    const clone = `${rig.root}/clone`;
+    rig.sh(`git fetch -q; ${start}; echo ours >ours.ts`, clone);
+    expect(await nextAdded(rig, "--repo", clone)).toEqual(["+ours"]);
+    expect(await rig.json("gate", "--repo", clone)).toMatchObject({ unreviewed: ["ours.ts"] });
+  });
+}
+
+scenario("a branch that is made for commits of the local main holds those", async (rig) => {
+  const clone = `${rig.root}/clone`;
+  rig.sh(`git clone -q . ../clone; cd ../clone; ${commit("ours")}; git switch -qc topic`);
+  expect(await nextAdded(rig, "--repo", clone)).toEqual(["+ours"]);
+});
+
+for (const reflog of ["true", "false"]) {
+  scenario(`a branch that is merged into develop keeps main as its base, with reflogs ${reflog}`, async (rig) => {
+    rig.sh(`git config core.logAllRefUpdates ${reflog}; git switch -qc topic; ${commit("ours")}; git branch develop`);
+    expect(await nextAdded(rig)).toEqual(["+ours"]);
+  });
+}
+
 scenario("a commit is reviewed against its parent, and the first against nothing", async (rig) => {
   rig.sh("echo second >>a.ts; git commit -qam second; echo dirty >>a.ts");
   expect(await nextAdded(rig, "--commit", "HEAD")).toEqual(["+second"]);

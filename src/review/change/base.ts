@@ -1,6 +1,6 @@
 // Which branch the work is measured against, when no flag says.
 import { Failure } from "../../base/failure.ts";
-import { type Branch, commitsMadeOn, formerTips, LOCAL, REMOTE, shortName } from "../../git/branches.ts";
+import { type Branch, commitsMadeOn, formerTips, isUnused, LOCAL, REMOTE, shortName } from "../../git/branches.ts";
 import { countCommits, forkPoint } from "../../git/history.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -13,7 +13,12 @@ export interface Base {
   fork: string;
 }
 
-/** The candidate with the nearest fork point. One that already holds HEAD loses to one that does not. */
+/** `ahead` is the number of commits that HEAD has and the base has not. */
+interface Measured extends Base {
+  ahead: number;
+}
+
+/** The candidate with the nearest fork point. */
 export async function nearestBase(workspace: Workspace, { onlyRemote = false } = {}): Promise<Base | undefined> {
   const { checkout, status } = workspace;
   const { root } = checkout;
@@ -23,20 +28,38 @@ export async function nearestBase(workspace: Workspace, { onlyRemote = false } =
   if (!head || !candidates[0]) return undefined;
 
   const measured = await Promise.all(
-    candidates.map(async ({ ref, commit }) => {
+    candidates.map(async ({ ref, commit }): Promise<Measured[]> => {
       const mustMeasure = candidates.length > 1 && commit !== head;
       const [fork, ahead] = await Promise.all([
         forkPoint(root, commit, head),
         mustMeasure ? countCommits(root, head, `^${commit}`) : 0,
       ]);
-      return fork ? [{ ref, fork, distance: ahead || Number.MAX_SAFE_INTEGER }] : [];
+      return fork ? [{ ref, fork, ahead }] : [];
     }),
   );
-  const [nearest] = measured.flat().sort((a, b) => a.distance - b.distance);
+  const nearest = await nearestOf(workspace, measured.flat());
   if (!nearest && checkout.git?.shallow) {
     throw new Failure({ cause: "no-shared-history", ref: shortName(candidates[0].ref), shallow: true });
   }
   return nearest;
+}
+
+/**
+ * One that holds HEAD may have had the work merged into it, so it loses to one that does not, unless the branch has had
+ * no commit yet. Of a base's two copies, the remote one decides which of the two it is.
+ */
+async function nearestOf({ checkout, branch }: Workspace, measured: Measured[]): Promise<Base | undefined> {
+  const differsOnRemote = ({ ref, ahead }: Measured): boolean =>
+    measured.some((copy) => isRemoteCopy(copy.ref, ref) && (copy.ahead === 0) !== (ahead === 0));
+  const bases = measured.filter((each) => !differsOnRemote(each)).sort((a, b) => a.ahead - b.ahead);
+  const holder = bases.find(({ ahead }) => ahead === 0);
+  const other = bases.find(({ ahead }) => ahead > 0);
+  if (!holder || !other) return holder ?? other;
+  return branch && (await isUnused(checkout.root, branch)) ? holder : other;
+}
+
+function isRemoteCopy(remote: string, local: string): boolean {
+  return remote.startsWith(REMOTE) && local === LOCAL + nameOnRemote(remote);
 }
 
 /** In order of preference. */
