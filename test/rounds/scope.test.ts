@@ -69,8 +69,8 @@ scenario("the nearest fork point wins: past a main that lags, and at the branch'
 
 const STARTS = {
   "a new branch off origin/main": "git switch -qc topic origin/main",
-  "a new branch off origin/develop": "git switch -q --no-track -c topic origin/develop",
-  "a new branch off a local develop": "git switch -q develop; git switch -qc topic",
+  "a new branch off a develop that no remote has":
+    "git branch -q --no-track develop origin/develop; git remote remove origin; git switch -qc topic develop",
   "a detached origin/main": "git switch -q --detach origin/main",
   "an old branch that is reset to origin/main": `git switch -qc topic; ${commit("old")}; git reset -q --hard origin/main`,
 };

@@ -75,6 +75,21 @@ class Work extends PreparedRig {
     this.commit();
   }
 
+  /** Runs a script in a colleague's clone, which has just fetched. */
+  they(script) {
+    this.sh(`[ -d ../theirs ] || git clone -q ../remote ../theirs; cd ../theirs; git fetch -q; ${script}`);
+  }
+
+  /** A colleague pushes a commit that adds a line to this file. */
+  theyEdit(path, branch = "main") {
+    this.they(`git switch -q ${branch}; echo theirs >>${path}; git add .; git commit -qm theirs; git push -q`);
+  }
+
+  /** The forge squashes a pushed branch into another. */
+  theySquash(branch, into = "main") {
+    this.they(`git switch -q ${into}; git merge -q --squash origin/${branch}; git commit -qm squashed; git push -q`);
+  }
+
   addWorktree(...args) {
     const path = `${this.root}/second`;
     this.sh(`git worktree add -q ${path} ${args.join(" ")}`);

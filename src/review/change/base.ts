@@ -13,9 +13,11 @@ export interface Base {
   fork: string;
 }
 
-/** `ahead` is the number of commits that HEAD has and the base has not. */
 interface Measured extends Base {
+  /** The number of commits that HEAD has and the base has not. */
   ahead: number;
+  /** A remote has the base just as it is. */
+  isPushed: boolean;
 }
 
 /** The candidate with the nearest fork point. */
@@ -34,7 +36,8 @@ export async function nearestBase(workspace: Workspace, { onlyRemote = false } =
         forkPoint(root, commit, head),
         mustMeasure ? countCommits(root, head, `^${commit}`) : 0,
       ]);
-      return fork ? [{ ref, fork, ahead }] : [];
+      const isPushed = found.some((each) => each.commit === commit && each.ref.startsWith(REMOTE));
+      return fork ? [{ ref, fork, ahead, isPushed }] : [];
     }),
   );
   const nearest = await nearestOf(workspace, measured.flat());
@@ -45,21 +48,16 @@ export async function nearestBase(workspace: Workspace, { onlyRemote = false } =
 }
 
 /**
- * One that holds HEAD may have had the work merged into it, so it loses to one that does not, unless the branch has had
- * no commit yet. Of a base's two copies, the remote one decides which of the two it is.
+ * A base that holds HEAD on a remote is the nearest. One that only holds it here may have had the work merged into it,
+ * so it loses to one that does not, unless it is no remote's copy and the branch has had no commit yet.
  */
 async function nearestOf({ checkout, branch }: Workspace, measured: Measured[]): Promise<Base | undefined> {
-  const differsOnRemote = ({ ref, ahead }: Measured): boolean =>
-    measured.some((copy) => isRemoteCopy(copy.ref, ref) && (copy.ahead === 0) !== (ahead === 0));
-  const bases = measured.filter((each) => !differsOnRemote(each)).sort((a, b) => a.ahead - b.ahead);
-  const holder = bases.find(({ ahead }) => ahead === 0);
-  const other = bases.find(({ ahead }) => ahead > 0);
-  if (!holder || !other) return holder ?? other;
-  return branch && (await isUnused(checkout.root, branch)) ? holder : other;
-}
-
-function isRemoteCopy(remote: string, local: string): boolean {
-  return remote.startsWith(REMOTE) && local === LOCAL + nameOnRemote(remote);
+  const holders = measured.filter(({ ahead }) => ahead === 0);
+  const [other] = measured.filter(({ ahead }) => ahead > 0).sort((a, b) => a.ahead - b.ahead);
+  const holder = holders.find(({ isPushed }) => isPushed) ?? holders[0];
+  if (!holder || !other || holder.isPushed) return holder ?? other;
+  const hasCopy = measured.some(({ ref }) => ref.startsWith(REMOTE) && LOCAL + nameOnRemote(ref) === holder.ref);
+  return !hasCopy && branch && (await isUnused(checkout.root, branch)) ? holder : other;
 }
 
 /** In order of preference. */
@@ -69,7 +67,9 @@ async function candidateBases({ checkout, branches, branch }: Workspace): Promis
   const upstream = branches.get(LOCAL + branch)?.upstream;
   const rank = names.indexOf(branch ?? "");
   const ownCopy = branches.get(upstream?.ref ?? "") ?? branches.get(`${REMOTE}origin/${branch}`);
-  if (rank >= 0 && ownCopy) return [ownCopy];
+  // A fork's own copy lags behind what has been pulled from the project.
+  const ofProject = branches.get(`${REMOTE}upstream/${branch}`);
+  if (rank >= 0 && ownCopy) return ofProject ? [ownCopy, ofProject] : [ownCopy];
 
   // With no upstream, develop is measured against main, but main not against develop.
   const bases = rank >= 0 ? names.slice(0, rank) : names;
