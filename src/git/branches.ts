@@ -15,6 +15,8 @@ export const REMOTE = "refs/remotes/";
 export const TAGS = "refs/tags/";
 export const NOTES = "refs/notes/";
 
+const CREATION = /^\w+ branch: Created from (.+)/;
+
 /** Local and remote branches, by their full names. */
 export async function listBranches(repository: Repository): Promise<Map<string, Branch>> {
   const format = "--format=%(refname) %(objectname) %(upstream) %(upstream:remoteref) %(symref)";
@@ -46,7 +48,12 @@ export async function commitsMadeOn(repository: Repository, branch: string): Pro
 /** Whether a branch is known never to have had a commit of its own. */
 export async function isUnused(repository: Repository, branch: string): Promise<boolean> {
   const entries = await reflogOf(repository, LOCAL + branch);
-  return /^\w+ branch: Created from /.test(entries.at(-1) ?? "") && entries.flatMap(commitMadeIn).length === 0;
+  return CREATION.test(entries.at(-1) ?? "") && entries.flatMap(commitMadeIn).length === 0;
+}
+
+/** What a branch was made from, as it was spelt. */
+export async function madeFrom(repository: Repository, branch: string): Promise<string | undefined> {
+  return CREATION.exec((await reflogOf(repository, LOCAL + branch)).at(-1) ?? "")?.[1];
 }
 
 function commitMadeIn(reflogEntry: string): string[] {

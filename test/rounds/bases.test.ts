@@ -36,3 +36,9 @@ working("a fork's main answers only for what its upstream lacks", async (work) =
   work.sh("git switch -q main; git pull -q upstream main; echo ours >ours.ts");
   expect(await unreviewed(work)).toEqual(["ours.ts"]);
 });
+
+working("a branch off a release keeps that base when it is pushed", async (work) => {
+  theyBranch(work, "release/1");
+  work.sh("git switch -qc backport origin/release/1; git cherry-pick topic; git push -qu origin backport");
+  expect(await unreviewed(work)).toEqual(["a.ts"]);
+});

@@ -1,6 +1,15 @@
 // Which branch the work is measured against, when no flag says.
 import { Failure } from "../../base/failure.ts";
-import { type Branch, commitsMadeOn, formerTips, isUnused, LOCAL, REMOTE, shortName } from "../../git/branches.ts";
+import {
+  type Branch,
+  commitsMadeOn,
+  formerTips,
+  isUnused,
+  LOCAL,
+  madeFrom,
+  REMOTE,
+  shortName,
+} from "../../git/branches.ts";
 import { countCommits, forkPoint } from "../../git/history.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -61,7 +70,8 @@ async function nearestOf({ checkout, branch }: Workspace, measured: Measured[]):
 }
 
 /** In order of preference. */
-async function candidateBases({ checkout, branches, branch }: Workspace): Promise<Branch[]> {
+async function candidateBases(workspace: Workspace): Promise<Branch[]> {
+  const { branches, branch } = workspace;
   const originHead = branches.get(`${REMOTE}origin/HEAD`)?.target;
   const names = baseNames(branches);
   const upstream = branches.get(LOCAL + branch)?.upstream;
@@ -74,15 +84,26 @@ async function candidateBases({ checkout, branches, branch }: Workspace): Promis
   // With no upstream, develop is measured against main, but main not against develop.
   const bases = rank >= 0 ? names.slice(0, rank) : names;
   const remote = [...branches.keys()].filter((ref) => ref.startsWith(REMOTE));
-  const isUpstreamABase =
-    branch && upstream && (names.includes(upstream.name) || !(await isOwnCopy(checkout.root, branch, upstream)));
   const refs = [
-    isUpstreamABase && upstream.name !== branch ? upstream.ref : undefined,
+    await trackedBase(workspace, names),
     rank === 0 ? undefined : originHead,
     ...bases.map((name) => LOCAL + name),
     ...bases.flatMap((name) => remote.filter((ref) => nameOnRemote(ref) === name)),
   ];
   return refs.flatMap((ref) => branches.get(ref ?? "") ?? []);
+}
+
+/** The upstream, unless the branch is pushed to it. Then it is the remote branch that was its upstream at first. */
+async function trackedBase({ checkout, branches, branch }: Workspace, names: string[]): Promise<string | undefined> {
+  const upstream = branches.get(LOCAL + branch)?.upstream;
+  if (!branch || !upstream) return undefined;
+  const isBase = async (other: typeof upstream): Promise<boolean> =>
+    other.name !== branch && (names.includes(other.name) || !(await isOwnCopy(checkout.root, branch, other)));
+  if (await isBase(upstream)) return upstream.ref;
+  const source = branches.get(REMOTE + shortName((await madeFrom(checkout.root, branch)) ?? ""));
+  return source && !source.target && (await isBase({ ref: source.ref, name: nameOnRemote(source.ref) }))
+    ? source.ref
+    : undefined;
 }
 
 /** The names of the branches that work is merged into, in order of preference. */
