@@ -1,6 +1,6 @@
 // What colleagues have pushed is no part of the change, however the team's branches are laid out.
 import { expect } from "bun:test";
-import { working } from "../support/work.ts";
+import { NOTHING, P0, working } from "../support/work.ts";
 
 const unreviewed = async (work, ...args) => (await work.json("gate", ...args)).unreviewed;
 
@@ -41,4 +41,38 @@ working("a branch off a release keeps that base when it is pushed", async (work)
   theyBranch(work, "release/1");
   work.sh("git switch -qc backport origin/release/1; git cherry-pick topic; git push -qu origin backport");
   expect(await unreviewed(work)).toEqual(["a.ts"]);
+});
+
+for (const flags of [[], ["--base", "topic"]]) {
+  working(`the start of review ${flags.join(" ")} moves when the branch beneath is squashed`, async (work) => {
+    work.sh("git push -qu origin topic; git switch -qc top; echo more >c.ts");
+    work.commit();
+    const id = await work.raise({ ...P0, file: "c.ts" }, ...flags);
+    work.theyEdit("theirs.ts");
+    work.theySquash("topic");
+    work.sh("git fetch -q; git rebase -q --onto origin/main topic top; echo mended >c.ts");
+    const { scope, files } = await work.review(NOTHING, "--fixed", id);
+    expect({ scope, files }).toEqual({ scope: "the branch against origin/main", files: ["c.ts"] });
+  });
+}
+
+working("the start moves with a rebase, though main has gained one of the same edits", async (work) => {
+  work.sh("echo theirs >>b.ts");
+  work.commit();
+  const id = await work.raise(P0);
+  work.theyEdit("b.ts");
+  work.theyEdit("theirs.ts");
+  work.sh("git pull -q --rebase origin main");
+  work.edit("a.ts", "bug", "mended");
+  expect(await work.review(NOTHING, "--fixed", id)).toMatchObject({ files: ["a.ts"] });
+});
+
+working("the start stays when main has gained the very file that a finding is about", async (work) => {
+  work.sh("git push -q origin topic; echo more >c.ts");
+  work.commit();
+  const id = await work.raise(P0);
+  work.theySquash("topic");
+  work.sh("git pull -q --rebase origin main");
+  work.edit("a.ts", "bug", "mended");
+  expect(await work.review(NOTHING, "--fixed", id)).toMatchObject({ verdict: "clean", files: ["a.ts", "c.ts"] });
 });

@@ -8,7 +8,9 @@ import {
   listCommits,
   resolveCommit,
 } from "../../git/history.ts";
-import type { Loop, Scope } from "../core/records.ts";
+import type { Change, Loop, Scope } from "../core/records.ts";
+import { faultyChanges } from "../core/select.ts";
+import { findingsOf, stands } from "../core/standing.ts";
 import { type Base, nearestBase } from "./base.ts";
 import { repositoryOf, type Workspace } from "./workspace.ts";
 
@@ -33,7 +35,9 @@ export async function followScope(workspace: Workspace, loop: Loop): Promise<Pre
   }
   const moved = head === loop.contents.at(-1)?.head ? undefined : await movedBase(workspace, loop, scope.start);
   if (!moved) return scope;
-  return { ...scope, start: moved.fork, name: scope.kind === "branch" ? shortName(moved.ref) : scope.name };
+  const isRestacked = scope.follows !== undefined && moved.ref !== scope.follows;
+  const name = scope.kind === "branch" || isRestacked ? shortName(moved.ref) : scope.name;
+  return { ...scope, start: moved.fork, name, follows: scope.follows && moved.ref };
 }
 
 /** The commit in `tip`'s history that an amend or a rebase has made of `original`, if that is gone from it. */
@@ -63,12 +67,19 @@ async function movedBase(workspace: Workspace, loop: Loop, from: string | null):
   return wasFork && !(await isAncestor(repository, from, workspace.status.head ?? "")) ? base : undefined;
 }
 
-async function presentBase(workspace: Workspace, { kind, follows }: Scope): Promise<Base | undefined> {
+async function presentBase(workspace: Workspace, { kind, start, follows }: Scope): Promise<Base | undefined> {
   if (kind !== "base") return nearestBase(workspace);
-  const { checkout, status } = workspace;
-  const commit = follows && (await resolveCommit(checkout.root, follows));
-  const fork = commit && status.head && (await forkPoint(checkout.root, commit, status.head));
-  return follows && fork ? { ref: follows, fork } : undefined;
+  const { root } = workspace.checkout;
+  const { head } = workspace.status;
+  if (!follows || !head) return undefined;
+  const commit = await resolveCommit(root, follows);
+  const fork = commit && (await forkPoint(root, commit, head));
+  const followed = fork ? { ref: follows, fork } : undefined;
+  if (!start || fork === start || (await isAncestor(repositoryOf(workspace), start, head))) return followed;
+  // The branch may have been taken off the one that it sat on, as when that was squashed into main.
+  const usual = await nearestBase(workspace);
+  const isNearer = usual && usual.fork !== fork && (!fork || (await isAncestor(root, fork, usual.fork)));
+  return isNearer ? usual : followed;
 }
 
 /** A push or a merge into the base moves the fork point too. The start must then stay, or the work would drop out. */
@@ -77,7 +88,17 @@ async function holdsOurWork(workspace: Workspace, loop: Loop, base: Base, gained
   const made = await Promise.all(branches.map((branch) => commitsMadeOn(workspace.checkout.root, branch)));
   const ours = new Set([...made.flat(), ...loop.contents.map(({ head }) => head)]);
   if (gained.some(({ id }) => ours.has(id))) return true;
-  // There may be no reflog.
+  // There may be no reflog, or the work was squashed. Files that have no finding may go, as long as others stay.
   const taken = await differencesBetween(repositoryOf(workspace), loop.scope.start, base.fork);
-  return loop.contents.some(({ changes }) => changes.some(({ path, after }) => taken.get(path)?.after === after));
+  const isTaken = ({ path, after }: Change): boolean => taken.get(path)?.after === after;
+  const { ledger } = workspace.store;
+  const faulty = findingsOf(ledger, loop)
+    .filter(stands)
+    .flatMap((finding) => faultyChanges(ledger, loop, finding));
+  const paths = new Set(faulty.map(({ path }) => path));
+  return loop.contents.some(
+    ({ changes }) =>
+      changes.some((change) => isTaken(change) && paths.has(change.path)) ||
+      (changes.length > 0 && changes.every(isTaken)),
+  );
 }

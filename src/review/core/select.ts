@@ -171,7 +171,7 @@ function contentMarks(ledger: Ledger, loop: Loop): string[] {
 }
 
 /** What a finding was raised on, in whichever loop that was: the change to its file, or else the whole round's. */
-function faultyChanges(ledger: Ledger, loop: Loop, finding: TrackedFinding): Change[] {
+export function faultyChanges(ledger: Ledger, loop: Loop, finding: TrackedFinding): Change[] {
   if (!stands(finding) && finding.status !== "fixed") return [];
   const content = ledger.loops.flatMap(({ contents }) => contents).find(({ round }) => round === finding.raisedIn);
   const changes = content?.changes ?? changesOf(loop);
