@@ -136,3 +136,14 @@ working("a receipt of format 1 still passes its change", async (work) => {
   work.commit();
   expect(await check(work, readFileSync(FIXTURE, "utf8"))).toMatchObject({ code: 0 });
 });
+
+working("when main has edited a hunk's context, Next: says to take the base in first", async (work) => {
+  const stdin = await approvedReport(work);
+  work.sh("git push -q origin topic");
+  work.they("sed 's/a(12)/near/' a.ts >b; mv b a.ts; git commit -qam near; git merge -q --no-edit origin/topic");
+  const { error } = await work.json("gate", "--receipt", "-", "--base", "HEAD^1", {
+    stdin,
+    cwd: `${work.root}/theirs`,
+  });
+  expect(error.next).toContain("rebase on the latest base");
+});

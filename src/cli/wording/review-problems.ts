@@ -125,8 +125,8 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
       excluded && "It was made with --exclude, which this call must repeat.",
       uncommitted && "It was made with uncommitted changes, which may not all be here.",
     ];
-    const renew =
-      "where the change was reviewed, get the gate to pass, and paste the whole of a new `codex-pane report`";
+    const catchUp = why === "other-change" ? "rebase on the latest base or merge it, " : "";
+    const renew = `where the change was reviewed, ${catchUp}get the gate to pass, and paste the whole of a new \`codex-pane report\``;
     return {
       code: "unreviewed",
       message: [reason, ...hints].filter(Boolean).join(" "),
