@@ -34,11 +34,12 @@ export type Reason =
 /** Stands for all the files of a scope that is too large to measure. */
 const TOO_LARGE = "";
 
-/** Undefined outside git. */
+/** Undefined outside git, and in mid-merge or the like, when the files are not yet the branch's. */
 export async function measureUnreviewed(context: Context, folder: string): Promise<Unreviewed | undefined> {
   const checkout = await findCheckout(folder);
   if (!checkout.git) return undefined;
   const workspace = await workspaceToJudge(context, checkout, undefined);
+  if (workspace.unfinished) return undefined;
   await noteFirstSight(workspace);
 
   const sizes = new Map<string, number>();

@@ -76,3 +76,18 @@ working("the start stays when main has gained the very file that a finding is ab
   work.edit("a.ts", "bug", "mended");
   expect(await work.review(NOTHING, "--fixed", id)).toMatchObject({ verdict: "clean", files: ["a.ts", "c.ts"] });
 });
+
+working("in mid-merge the hook is silent, and review says to finish that first", async (work) => {
+  await work.approve();
+  work.they("seq 200 >theirs.ts; sed 's/a(10)/theirs/' a.ts >b; mv b a.ts; git add .; git commit -qm big; git push -q");
+  work.sh("git pull -q --no-rebase origin main || :");
+  const stdin = JSON.stringify({ cwd: work.repo, session_id: "s", hook_event_name: "Stop" });
+  expect(await work.ok("hook", { stdin })).toBe("");
+  const refused = await work.review(NOTHING);
+  expect(refused).toMatchObject({
+    code: 6,
+    sent: [],
+    error: { next: expect.stringContaining("git merge --continue") },
+  });
+  expect(await work.review(NOTHING, "--uncommitted")).toMatchObject({ verdict: "clean" });
+});

@@ -1,6 +1,7 @@
 // One call of `review`: it looks at the files, and has `run.ts` see a round through to a verdict.
 import type { Context } from "../../base/context.ts";
 import { Failure } from "../../base/failure.ts";
+import { isWithin } from "../../base/files.ts";
 import type { Problem } from "../../base/problems.ts";
 import { count, listSome } from "../../base/text.ts";
 import { REMOTE } from "../../git/branches.ts";
@@ -49,6 +50,7 @@ export async function review(
     // Once the call has begun a loop, another look must not end that again.
     const request = { ...asked, isNew: asked.isNew && !progress.hasBegun };
     const workspace = await openWorkspace(context, checkout);
+    refuseInMidMerge(workspace, request);
     workspace.store.migrate();
     if (!request.dryRun) await noteFirstSight(workspace);
     await catchUp(workspace, services.reviewer(undefined), { wait: !request.dryRun });
@@ -71,6 +73,16 @@ export async function review(
     } else return await resultOf(workspace, run.work, request, look, end);
   }
   throw new Failure({ cause: "round-unfinished" });
+}
+
+/** Until the merge is committed, all that it brings in would count as the branch's own. */
+function refuseInMidMerge({ unfinished, checkout }: Workspace, { scope }: ReviewRequest): void {
+  if (unfinished !== "merge" || scope.uncommitted || scope.commit || scope.plan) return;
+  throw new Failure({
+    cause: "git-unfinished",
+    command: unfinished,
+    root: isWithin(checkout.root, process.cwd()) ? undefined : checkout.root,
+  });
 }
 
 function isContextFull(outcome: Outcome): boolean {
