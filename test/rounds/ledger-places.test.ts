@@ -189,6 +189,20 @@ working("work on main ends when it is pushed, and its proofs with it", async (wo
   await expectToBeApart(work);
 });
 
+for (const pull of ["--rebase", "--no-rebase --no-edit"]) {
+  working(`work of two commits ends when it is pushed after a pull ${pull}`, async (work) => {
+    work.sh("git switch -q main; git merge -q topic");
+    const id = await work.raise(P0, ...SAID);
+    work.edit("a.ts", "bug", "mended");
+    work.commit();
+    await work.approve("--fixed", id);
+    work.theyEdit("a.ts");
+    work.sh(`git pull -q ${pull}; git push -q`);
+    work.edit("a.ts", "a(2)", "later");
+    await expectToBeApart(work);
+  });
+}
+
 working("work that the base holds does not end while a finding blocks", async (work) => {
   const id = await work.raise(P0);
   work.sh("git switch -q main; git merge -q topic; git push -q; git switch -q topic");

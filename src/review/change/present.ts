@@ -103,10 +103,25 @@ async function takenIn(
   return new Set(found.map(MARKS.version));
 }
 
-/** The marks of the patches of those commits' changes that may be one of the `wanted` ones, made on another base. */
+/** The marks of the patches that may be `wanted` ones, made on another base. `committed` has the newest first. */
 async function patchMarks(snapshot: Snapshot | undefined, committed: Pair[], wanted: Change[]): Promise<string[]> {
   const versions = new Set(committed.map(MARKS.version));
   const paths = new Set(wanted.filter((change) => !versions.has(MARKS.version(change))).map(({ path }) => path));
-  const pairs = committed.filter(({ path }) => paths.has(path)).slice(0, MOST_PATCHES);
+  const pairs = runsOf(committed.filter(({ path }) => paths.has(path)))
+    .take(MOST_PATCHES)
+    .toArray();
   return snapshot ? (await patchesOfKept(snapshot.scratch, pairs)).map(MARKS.patch) : [];
+}
+
+/** What each commit did to a file, then each two in a row, and so on: a change and its fixes are often committed apart. */
+function* runsOf(committed: Pair[]): Generator<Pair> {
+  const byFile = [...Map.groupBy(committed, ({ path }) => path).values()];
+  for (let length = 1; byFile.some((edits) => edits.length >= length); length++) {
+    for (const edits of byFile) {
+      for (const [index, last] of edits.entries()) {
+        const first = edits[index + length - 1];
+        if (first) yield { ...last, before: first.before };
+      }
+    }
+  }
 }
