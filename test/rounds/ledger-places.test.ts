@@ -53,6 +53,24 @@ working("a loop goes on after a rebase in a clone that lacks the old versions of
   expect(await work.review(listing(finding(id, P0)), ...thin)).toMatchObject({ verdict: "needs-fixes", round: 2 });
 });
 
+working("a finding stands when main renames its file", async (work) => {
+  const id = await work.raise(P0);
+  work.they("git mv a.ts z.ts; git commit -qm renamed; git push -q");
+  work.sh("git pull -q --rebase origin main");
+  expect(await work.review(NOTHING)).toMatchObject({ verdict: "needs-fixes", round: 2 });
+  expect(await work.json("gate")).toMatchObject({ code: 6, findings: [{ id }] });
+  work.edit("z.ts", "bug", "mended");
+  await work.approve("--fixed", id);
+  expect(await work.json("gate")).toMatchObject({ code: 0 });
+});
+
+working("a finding stands when its new file is moved", async (work) => {
+  work.sh("git switch -qc new main; echo 'bug();' >new.ts");
+  const id = await work.raise({ ...P0, file: "new.ts" });
+  work.sh("mkdir lib; mv new.ts lib");
+  expect(await work.json("gate")).toMatchObject({ code: 6, findings: [{ id }] });
+});
+
 working("a proved finding is fixed on a detached HEAD", async (work) => {
   const id = await work.raise(PROVED);
   work.sh("git switch -q --detach");

@@ -130,7 +130,10 @@ function isUnderLabel(change: PresentChange, ledger: Ledger, loop: Loop): boolea
   if (isPlan(loop) || (change.files?.length ?? change.paths.size) === 0) return true;
   // A loop about a commit may be about one that came before the start.
   if (loop.scope.commit && isOpen(ledger, loop)) return true;
-  const isTouched = ({ path }: Change): boolean => change.paths.has(path) || change.marks.has(MARKS.edit(path));
+  // A file that has been moved has the same patch at another path.
+  const patchIds = new Set(change.files?.map(({ patchId }) => patchId));
+  const isTouched = ({ path, patchId }: Change): boolean =>
+    change.paths.has(path) || change.marks.has(MARKS.edit(path)) || patchIds.has(patchId);
   return loop.contents.some(({ changes }) => changes.length === 0 || changes.some(isTouched));
 }
 
