@@ -4,11 +4,12 @@ import { select } from "../../src/review/core/select.ts";
 import { finding } from "../support/answers.ts";
 import { answered, claimed, file, fold, judged, present, SCOPE } from "../support/ledgers.ts";
 
-const [A1, A2, B1] = [file("a.ts", "a1"), file("a.ts", "a2"), file("b.ts", "b1")];
+const [A1, A2, B1, C1] = [file("a.ts", "a1"), file("a.ts", "a2"), file("b.ts", "b1"), file("c.ts", "c1")];
 const ELSEWHERE = { label: "other" };
 const OPEN = judged("x.1", [A1], { raises: ["F1"], head: "tip" });
 const CLEAN = judged("x.1", [A1]);
 const PLAN = judged("p.1", [file("/plan.md", "p1")], { raises: ["F1"], scope: { ...SCOPE, kind: "plan" } });
+const twoFiles = (cited) => judged("x.1", [A1, B1], { raises: [finding("F1", { file: cited })] });
 const onTop = (cited) =>
   judged("y.1", [A1, B1], { label: "top", follows: ["x"], raises: [finding("F1", { file: cited })] });
 
@@ -50,10 +51,24 @@ test.each([
   ["its work is over", [CLEAN, { type: "ended", loop: "x", why: "over" }], present([A1]), []],
   ["a branch on top has a finding about its own file", [CLEAN, onTop("b.ts")], present([A1]), ["x"]],
   ["a branch on top has a finding about this one's file", [CLEAN, onTop("a.ts")], present([A1]), ["x", "y"]],
+  ["other work shares a file that has no finding", twoFiles("a.ts"), present([B1, C1], ELSEWHERE), []],
+  ["other work shares the file of its finding", twoFiles("b.ts"), present([B1, C1], ELSEWHERE), ["x"]],
+  ["a part of it is split off", twoFiles("a.ts"), present([B1], ELSEWHERE), ["x"]],
+  ["its label is checked out, and its file is moved", OPEN, present([{ ...A1, path: "z.ts" }]), ["x"]],
   ["it is a plan, under its label", PLAN, present([B1]), ["p"]],
   ["it is a plan, under another label", PLAN, present([], ELSEWHERE), []],
 ])("which loops are here when %s", (_, events, change, ids) => {
   expect(select(fold(events), change).loops.map(({ id }) => id)).toEqual(ids);
+});
+
+test.each([
+  ["its own branch lacks its file", present([B1]), ["F1"]],
+  ["another branch has its file", present([A2, B1], ELSEWHERE), ["F1"]],
+  ["another branch lacks its file", present([B1], ELSEWHERE), []],
+  ["another branch lacks its file, and claims it", present([B1], { ...ELSEWHERE, claims: ["F1"] }), ["F1"]],
+  ["the base of another branch holds its file", present([B1], { ...ELSEWHERE, inBase: [A1] }), ["F1"]],
+])("which findings of a loop that is here object when %s", (_, change, ids) => {
+  expect(select(fold(twoFiles("a.ts")), change).objections.map(({ id }) => id)).toEqual(ids);
 });
 
 test("an event leaves the ledger that it is applied to as it was", () => {

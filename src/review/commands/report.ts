@@ -66,7 +66,7 @@ export async function storyOf(workspace: Workspace, request: GateRequest): Promi
     loops.push(story);
     if (isPlan(loop) && !(story.isOpen && told.every(isPlan))) continue;
     current.push(story);
-    for (const finding of findingsOf(ledger, loop).filter(stands)) {
+    for (const finding of findingsOf(work, loop).filter(stands)) {
       const at = await locate(workspace, loop, finding, story.files);
       alerts.push(...findingViews(work, [finding]).map((view) => ({ ...view, at })));
     }

@@ -96,15 +96,14 @@ export const NO_LOOP: LoopView = {
 };
 
 export async function loopView(workspace: Workspace, work: Work, loop: Loop, stale: boolean): Promise<LoopView> {
-  const { ledger } = workspace.store;
   const { record } = loop;
-  const findings = findingsOf(ledger, loop).sort(bySeverity);
+  const findings = findingsOf(work, loop).sort(bySeverity);
   const behind = loopsBehind(work, loop);
   const overruled = work.findings.filter(
     (finding) => finding.loop !== loop.id && behind.has(finding.loop) && isOverruled(finding),
   );
   return {
-    verdict: verdictOf(ledger, loop) ?? null,
+    verdict: verdictOf(work, loop) ?? null,
     round: loop.rounds,
     scope: record?.subject.label ?? describeScope(loop.scope, workspace.status.head),
     summary: record?.summary ?? "",

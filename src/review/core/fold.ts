@@ -75,7 +75,7 @@ function afterBeginning(ledger: Ledger, event: EventOf<"began">): Ledger {
     briefing,
     ended: undefined,
     pending: [...loop.pending.filter(mayYetBeAnswered), { ...round, ...progress, isBlind: false }],
-    contents: [...loop.contents, contentOf(round, scope)],
+    contents: [...loop.contents, { ...contentOf(round, scope), label }],
   });
   const abandoned = ledger.findings.filter((finding) => finding.loop === loop.id && finding.status === "abandoned");
   return withFindings(

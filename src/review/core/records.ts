@@ -195,6 +195,8 @@ export const EndSchema = v.picklist(["replaced", "gone", "over"]);
 /** The content of one of a loop's rounds, without the rest of its record. */
 const ContentSchema = v.object({
   round: v.string(),
+  /** The label under which it began. Older stores have none. */
+  label: v.optional(v.string()),
   /** The scope's kind and pathspecs. Two rounds that differ in this differ in their files for that reason alone. */
   within: v.string(),
   start: StringOrNull,

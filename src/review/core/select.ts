@@ -1,6 +1,6 @@
 // Which loops and findings are about this work. They hang on content, and a branch is only a label on a loop.
 import { Failure } from "../../base/failure.ts";
-import type { Change, Ledger, Loop, TrackedFinding } from "./records.ts";
+import type { Change, Content, Ledger, Loop, Round, TrackedFinding } from "./records.ts";
 import { awaitsAnswer, findingsOf, isOpen, isPlan, objectionsOf, stands } from "./standing.ts";
 
 /** The change that a call is about, as far as it takes to tell whose it is. */
@@ -74,10 +74,11 @@ export function select(ledger: Ledger, change: PresentChange): Work {
   );
   const loops = withoutCopies(here, change.labels);
   const ids = new Set(loops.map(({ id }) => id));
+  const findings = ledger.findings.filter((finding) => ids.has(finding.loop) && !isElsewhere(change, ledger, finding));
   return {
     loops,
-    findings: ledger.findings.filter((finding) => ids.has(finding.loop)),
-    objections: objectionsOf(ledger, loops),
+    findings,
+    objections: objectionsOf({ findings }, loops),
     landed: landed.filter((loop) => change.labels.includes(loop.label) && !ids.has(loop.id) && loop.ended !== "over"),
   };
 }
@@ -92,7 +93,8 @@ export function marksOf(ledger: Ledger, loop: Loop): string[] {
   if (loop.ended === "over") return [];
   if (isOpen(ledger, loop) || isObjecting(ledger, loop)) return [MARKS.awake];
   const ids = findingsOf(ledger, loop).map(({ id }) => MARKS.finding(id));
-  return [...new Set([MARKS.label(loop.label), ...ids, ...contentMarks(ledger, loop)])];
+  const { files, faulty, commits } = ownContent(ledger, loop);
+  return [...new Set([MARKS.label(loop.label), ...ids, ...marksIn([...files, ...faulty]), ...commits])];
 }
 
 /** The work's finding that a caller means by `F1` or `LOOP/F1`. A bare id that two of them have is refused. */
@@ -115,14 +117,31 @@ export function publicId(loop: string): string {
 
 function isHeldBy(change: PresentChange, ledger: Ledger, loop: Loop): boolean {
   if (isPlan(loop)) return false;
-  if (contentMarks(ledger, loop).some((mark) => change.marks.has(mark))) return true;
+  const { files, faulty, commits } = ownContent(ledger, loop);
+  const telling = isOtherWork(change, loop) ? faulty : [...files, ...faulty];
+  if ([...marksIn(telling), ...commits].some((mark) => change.marks.has(mark))) return true;
   // With no base there is nowhere to push to, so work that is merged still waits for its findings.
   if (!change.hasBase && isInBase(change, loop) && isObjecting(ledger, loop)) return true;
   // Files that are not committed go along to another branch, where they may be edited before any call sees them.
   const last = loop.contents.at(-1);
   if (!last || !isOpen(ledger, loop)) return false;
   const isOnItsCommit = last.head === change.start || change.marks.has(MARKS.commit(last.head));
-  return isOnItsCommit && last.changes.some(({ path, longestLine }) => change.marks.has(MARKS.line(path, longestLine)));
+  const paths = new Set(telling.map(({ path }) => path));
+  const hasLine = ({ path, longestLine }: Change): boolean =>
+    paths.has(path) && change.marks.has(MARKS.line(path, longestLine));
+  return isOnItsCommit && last.changes.some(hasLine);
+}
+
+/**
+ * Whether each has files that the other lacks. What they share is then chance, such as a new dependency, unless a finding
+ * was raised on it. An answer that waits may raise one on any file.
+ */
+function isOtherWork({ files = [], paths }: PresentChange, loop: Loop): boolean {
+  const reviewed = new Set(changesOf(loop).map(({ path }) => path));
+  const holdsARound = loop.contents.some(
+    ({ changes }) => changes.length > 0 && changes.every(({ path }) => paths.has(path)),
+  );
+  return !holdsARound && files.some(({ path }) => !reviewed.has(path)) && !loop.pending.some(awaitsAnswer);
 }
 
 function isUnderLabel(change: PresentChange, ledger: Ledger, loop: Loop): boolean {
@@ -130,11 +149,27 @@ function isUnderLabel(change: PresentChange, ledger: Ledger, loop: Loop): boolea
   if (isPlan(loop) || (change.files?.length ?? change.paths.size) === 0) return true;
   // A loop about a commit may be about one that came before the start.
   if (loop.scope.commit && isOpen(ledger, loop)) return true;
-  // A file that has been moved has the same patch at another path.
-  const patchIds = new Set(change.files?.map(({ patchId }) => patchId));
-  const isTouched = ({ path, patchId }: Change): boolean =>
-    change.paths.has(path) || change.marks.has(MARKS.edit(path)) || patchIds.has(patchId);
-  return loop.contents.some(({ changes }) => changes.length === 0 || changes.some(isTouched));
+  return loop.contents.some(({ changes }) => changes.length === 0 || changes.some((each) => touches(change, each)));
+}
+
+/** A file that has been moved has the same patch at another path. */
+function touches({ paths, marks, files }: PresentChange, { path, patchId }: Change): boolean {
+  return paths.has(path) || marks.has(MARKS.edit(path)) || files?.some((file) => file.patchId === patchId) === true;
+}
+
+/** A loop may go on across a stack of branches. A finding that another of them raised counts only where its file is. */
+function isElsewhere(change: PresentChange, ledger: Ledger, finding: TrackedFinding): boolean {
+  const raised = contentOfRaising(ledger, finding);
+  if (!raised?.label || change.labels.includes(raised.label) || !change.files?.length) return false;
+  const cited = raised.changes.find(({ path }) => path === finding.file);
+  if (!cited || touches(change, cited) || change.inBase.has(MARKS.version(cited))) return false;
+  // Any call may conclude a round that is under way, and must then know all that the round was about.
+  const isAboutIt = ({ failure, mayClose, subject }: Round): boolean =>
+    !failure && (mayClose.includes(finding.key) || subject.changes.some(({ path }) => path === cited.path));
+  return (
+    !change.claims.some((name) => isNamed(finding, name)) &&
+    !ledger.loops.some(({ pending }) => pending.some(isAboutIt))
+  );
 }
 
 /** A bare id means a sleeping loop's finding only if no loop that is here has one of that id. */
@@ -156,30 +191,31 @@ function isInBase({ inBase }: PresentChange, loop: Loop): boolean {
 }
 
 /**
- * The marks of what is a loop's own. A branch on top of a reviewed one holds that one's files too, and its findings
- * must not go to that one, unless they were raised on those files.
+ * What is a loop's own: its files, those that its findings were raised on, and the marks of its commits. A branch on top
+ * of a reviewed one holds that one's files too, and its loop must not go to that one for them.
  */
-function contentMarks(ledger: Ledger, loop: Loop): string[] {
+function ownContent(ledger: Ledger, loop: Loop): { files: Change[]; faulty: Change[]; commits: string[] } {
   const beneath = withEarlier(ledger, [loop]).filter(({ label }) => label !== loop.label);
   const inherited = new Set(marksIn(beneath.flatMap(changesOf)));
   const all = changesOf(loop);
   const own = all.filter((change) => !marksIn([change]).some((mark) => inherited.has(mark)));
   const faulty = findingsOf(ledger, loop).flatMap((finding) => faultyChanges(ledger, loop, finding));
   const isOnTop = own.length > 0 && own.length < all.length && !loop.pending.some(awaitsAnswer);
-  if (isOnTop) return marksIn([...own, ...faulty]);
-  const commits = loop.contents
-    .filter(({ start, head }) => head !== start && !loop.scope.commit)
-    .map(({ head }) => head);
-  return [...marksIn([...all, ...faulty]), ...commits.map(MARKS.commit)];
+  if (isOnTop) return { files: own, faulty, commits: [] };
+  const committed = loop.contents.filter(({ start, head }) => head !== start && !loop.scope.commit);
+  return { files: all, faulty, commits: committed.map(({ head }) => MARKS.commit(head)) };
 }
 
 /** What a finding was raised on, in whichever loop that was: the change to its file, or else the whole round's. */
 export function faultyChanges(ledger: Ledger, loop: Loop, finding: TrackedFinding): Change[] {
   if (!stands(finding) && finding.status !== "fixed") return [];
-  const content = ledger.loops.flatMap(({ contents }) => contents).find(({ round }) => round === finding.raisedIn);
-  const changes = content?.changes ?? changesOf(loop);
+  const changes = contentOfRaising(ledger, finding)?.changes ?? changesOf(loop);
   const cited = changes.filter(({ path }) => path === finding.file);
   return cited.length > 0 ? cited : changes;
+}
+
+function contentOfRaising({ loops }: Ledger, { raisedIn }: TrackedFinding): Content | undefined {
+  return loops.flatMap(({ contents }) => contents).find(({ round }) => round === raisedIn);
 }
 
 function changesOf({ contents }: Loop): Change[] {

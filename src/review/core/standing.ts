@@ -5,8 +5,11 @@ import type { Change, Ledger, Loop, Round, TrackedFinding, Verdict } from "./rec
 const ESCALATION_ROUND = 5;
 const MILDEST: Severity = "P3";
 
-export function findingsOf(ledger: Ledger, loop: Pick<Loop, "id">): TrackedFinding[] {
-  return ledger.findings.filter((finding) => finding.loop === loop.id);
+/** The whole ledger, or the part of it that is about one change. */
+type Findings = Pick<Ledger, "findings">;
+
+export function findingsOf({ findings }: Findings, loop: Pick<Loop, "id">): TrackedFinding[] {
+  return findings.filter((finding) => finding.loop === loop.id);
 }
 
 export function loopById(ledger: Ledger, id: string | undefined): Loop | undefined {
@@ -39,14 +42,14 @@ export function blocks(finding: Pick<TrackedFinding, "status" | "kind" | "severi
 }
 
 /** What keeps the gate shut: those findings of these loops that block, or did when their loop ended. A plan has none. */
-export function objectionsOf(ledger: Ledger, loops: readonly Loop[]): TrackedFinding[] {
+export function objectionsOf({ findings }: Findings, loops: readonly Loop[]): TrackedFinding[] {
   const ofCode = new Map(loops.filter((loop) => !isPlan(loop)).map((loop) => [loop.id, loop]));
   const isObjection = (finding: TrackedFinding): boolean => {
     const loop = ofCode.get(finding.loop);
     const status = finding.status === "abandoned" ? standingStatus(finding) : finding.status;
     return loop !== undefined && blocks({ ...finding, status }, loop.briefing.until);
   };
-  return ledger.findings.filter(isObjection).sort(bySeverity);
+  return findings.filter(isObjection).sort(bySeverity);
 }
 
 /** Whether the author has overruled a finding, or its proof. That stays with the work. */
@@ -62,9 +65,9 @@ export function verdictFor(findings: readonly TrackedFinding[], rounds: number, 
 }
 
 /** The loop's latest verdict. A finding that has come since takes a clean one back. */
-export function verdictOf(ledger: Ledger, loop: Loop): Verdict | undefined {
+export function verdictOf(among: Findings, loop: Loop): Verdict | undefined {
   if (!loop.record) return undefined;
-  const allowed = verdictFor(findingsOf(ledger, loop), loop.rounds, loop.briefing.until);
+  const allowed = verdictFor(findingsOf(among, loop), loop.rounds, loop.briefing.until);
   return isClean(allowed) ? loop.record.verdict : allowed;
 }
 
