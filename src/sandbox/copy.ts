@@ -13,18 +13,41 @@ export interface Copy {
   environments: string[];
 }
 
+interface Times {
+  latest: number;
+  ofProducts: number;
+}
+
 /** Some file systems keep times no finer than this. */
-const TIME_STEP_SECONDS = 2;
+const TIME_STEP_MS = 2000;
 
 /** `root` must not exist yet. */
 export async function makeCopy(original: string, root: string): Promise<Copy> {
   const steps = await planCopy(original);
   const environments = steps.filter(({ is }) => is === "environment").map(({ path }) => join(original, path));
   const copy = { original, root, environments };
-  const freshTime = Math.floor(Date.now() / 1000) - TIME_STEP_SECONDS;
+  const times = timesFor(steps);
   mkdirSync(root);
-  for (const step of steps) ifInReach(() => takeStep(copy, step, freshTime));
+  for (const step of steps) ifInReach(() => takeStep(copy, step, times));
+  // A folder can be a build's product too, and filling it has made it new.
+  for (const step of steps) {
+    if (step.is === "folder" && step.isIgnored) setTime(onDisk(`${root}/${step.path}`), times.ofProducts);
+  }
   return copy;
+}
+
+/**
+ * Sources keep their times, and all that was built is older than any of them. So a build that goes by file times never
+ * takes an old product for that of the present source, and a generated file that is tracked is made when it would be.
+ */
+function timesFor(steps: Step[]): Times {
+  const latest = Date.now();
+  const oldest = steps.reduce((time, step) => (step.is === "source" ? Math.min(time, step.modifiedMs) : time), latest);
+  return { latest, ofProducts: oldest - TIME_STEP_MS };
+}
+
+function setTime(path: string | Buffer, ms: number): void {
+  utimesSync(path, new Date(ms), new Date(ms));
 }
 
 /** The same place in the copy, for a path within the checkout. Any other path is returned as it is. */
@@ -32,11 +55,7 @@ export function inCopy({ original, root }: Copy, path: string): string {
   return isAbsolute(path) && isWithin(original, path) ? join(root, relative(original, path)) : path;
 }
 
-/**
- * All sources get `freshTime`, and all that was built is older. So a build that goes by file times never takes an old
- * product for that of the present source.
- */
-function takeStep(copy: Copy, step: Step, freshTime: number): void {
+function takeStep(copy: Copy, step: Step, times: Times): void {
   const from = onDisk(`${copy.original}/${step.path}`);
   const to = onDisk(`${copy.root}/${step.path}`);
   switch (step.is) {
@@ -44,12 +63,10 @@ function takeStep(copy: Copy, step: Step, freshTime: number): void {
       mkdirSync(to);
       break;
     case "source":
-    case "ignored": {
-      const time = step.is === "source" ? freshTime : Math.min(step.modifiedMs / 1000, freshTime - TIME_STEP_SECONDS);
+    case "ignored":
       copyFileSync(from, to, constants.COPYFILE_FICLONE);
-      utimesSync(to, time, time);
+      setTime(to, step.is === "source" ? Math.min(step.modifiedMs, times.latest) : times.ofProducts);
       break;
-    }
     case "symlink":
       symlinkSync(targetInCopy(copy, step.path, readlinkSync(from)), to);
       break;

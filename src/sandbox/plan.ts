@@ -9,10 +9,10 @@ import { entriesOf, ifInReach, onDisk, startOf } from "./disk.ts";
 
 /** `path` is from the checkout's root. A folder comes before what is in it. */
 export type Step = { path: string } & (
-  | { is: "folder" }
+  | { is: "folder"; isIgnored?: boolean }
   /** A tracked or untracked file. */
-  | { is: "source" }
-  | { is: "ignored"; modifiedMs: number; size: number }
+  | { is: "source"; modifiedMs: number }
+  | { is: "ignored"; size: number }
   /** A symbolic link of the checkout's own. */
   | { is: "symlink" }
   /** It stays in the checkout, and the copy gets a link to it. */
@@ -102,7 +102,7 @@ class Planner {
     if (entries.has(".git")) return yield { is: "linked", path: folder };
     const byKind = this.#stepsByKind(folder, entries);
     if (byKind) return yield* byKind;
-    yield { is: "folder", path: folder };
+    yield { is: "folder", path: folder, isIgnored: true };
     for (const [name, entry] of entries) {
       const path = within(folder, name);
       yield* entry.isDirectory() ? this.#ignoredSteps(path) : this.#fileSteps(path, entry, true);
@@ -132,11 +132,11 @@ class Planner {
   #fileSteps(path: string, entry: Dirent, isIgnored: boolean): Step[] {
     if (!(entry.isFile() || entry.isSymbolicLink()) || this.#isWithheld(path)) return [];
     if (entry.isSymbolicLink()) return [{ is: "symlink", path }];
-    if (!isIgnored) return [{ is: "source", path }];
     const stats = ifInReach(() => lstatSync(onDisk(this.#absolute(path))));
     if (!stats) return [];
+    if (!isIgnored) return [{ is: "source", path, modifiedMs: stats.mtimeMs }];
     if (stats.size > MOST_IGNORED.bytes) return [{ is: "linked", path }];
-    return [{ is: "ignored", path, modifiedMs: stats.mtimeMs, size: stats.size }];
+    return [{ is: "ignored", path, size: stats.size }];
   }
 
   /** A tracked secret, such as a test's key, is copied if the sandbox lets it be read. No other secret is. */

@@ -107,16 +107,18 @@ scenario("huge ignored files and folders are linked", async (rig) => {
   (await copyOf(rig)).expectKinds({ data: "link", weights: "link" });
 });
 
-scenario("all sources get one fresh time, and whatever was built is older", async (rig) => {
-  writeAll(rig, "new.c old.o future.o");
-  rig.write(".gitignore", "*.o\n");
-  rig.sh("touch -t 200101010000 a.ts; touch -t 201001010000 old.o; touch -t 203701010000 future.o");
+scenario("sources keep their times, and all that was built is older", async (rig) => {
+  writeAll(rig, "new.c future.c old.o future.o dist/a.js node_modules/p/i.js");
+  rig.write(".gitignore", "*.o\ndist\nnode_modules\n");
+  rig.sh("touch -t 201001010000 a.ts; touch -t 200101010000 old.o; touch -t 203701010000 future.o future.c");
   const { root } = await copyOf(rig);
   const timeOf = (path) => statSync(`${root}/${path}`).mtimeMs;
-  expect(timeOf("a.ts")).toBe(timeOf("new.c"));
-  expect(timeOf("old.o")).toBe(statSync("old.o").mtimeMs);
-  expect(timeOf("old.o")).toBeLessThan(timeOf("a.ts"));
-  expect(timeOf("future.o")).toBeLessThan(timeOf("a.ts"));
+  expect(timeOf("a.ts")).toBe(statSync("a.ts").mtimeMs);
+  expect(timeOf("new.c")).toBeGreaterThan(timeOf("a.ts"));
+  expect(timeOf("future.c")).toBeLessThanOrEqual(Date.now());
+  for (const built of ["old.o", "future.o", "dist", "dist/a.js"]) expect(timeOf(built)).toBeLessThan(timeOf("a.ts"));
+  // A rule that installs packages must not run.
+  expect(timeOf("node_modules")).toBeGreaterThan(timeOf("a.ts"));
 });
 
 scenario("secrets are absent, but for a tracked one that can be read", async (rig) => {
