@@ -1,4 +1,4 @@
-// An editable install names the checkout by its whole path, so Python would import the checkout and not the copy.
+// Python's tools know the checkout by its whole path. An editable install would import the checkout and not the copy.
 import { readFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { isWithin, listFolder } from "../base/files.ts";
@@ -13,6 +13,12 @@ export function editableFolders(checkout: string, environments: string[]): strin
   const isSource = (folder: string): boolean =>
     isAbsolute(folder) && isWithin(checkout, folder) && !environments.some((each) => isWithin(each, folder));
   return [...new Set(named.filter(isSource))];
+}
+
+/** Poetry keeps a project's environment in its cache, under a digest of the project's path. A copy has neither. */
+export function poetryEnvironment(checkout: string, cache: string): string | undefined {
+  const digest = Bun.CryptoHasher.hash("sha256", checkout, "base64url").slice(0, 8);
+  return pathsIn(join(cache, "pypoetry/virtualenvs")).findLast((path) => path.includes(`-${digest}-py`));
 }
 
 function pathsIn(folder: string): string[] {

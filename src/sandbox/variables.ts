@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { REVIEWER_VARIABLE } from "../base/login-shell.ts";
 import { type Copy, inCopy } from "./copy.ts";
-import { editableFolders } from "./python.ts";
+import { editableFolders, poetryEnvironment } from "./python.ts";
 
 export type Variables = Record<string, string | undefined>;
 
@@ -47,15 +47,17 @@ const NO_INSTALLS = {
 };
 
 export function variablesFor(copy: Copy, { temporary, cache }: Folders, inherited: Variables): Variables {
-  const kept = Object.entries(inherited)
-    .filter(([name, value = ""]) => !SECRET_NAME.test(name) && !SECRET_VALUE.test(value) && !OF_THE_CALLER.test(name))
-    .map(([name, value = ""]) => [name, pointedAt(copy, value)]);
+  const kept = Object.fromEntries(
+    Object.entries(inherited)
+      .filter(([name, value = ""]) => !SECRET_NAME.test(name) && !SECRET_VALUE.test(value) && !OF_THE_CALLER.test(name))
+      .map(([name, value = ""]) => [name, pointedAt(copy, value)]),
+  );
   return {
-    ...Object.fromEntries(kept),
+    ...kept,
     ...PLAIN_OUTPUT,
     ...NO_INSTALLS,
     ...installedInCache(inherited),
-    ...pythonPath(copy, inherited),
+    ...pythonVariables(copy, inherited),
     [REVIEWER_VARIABLE]: "1",
     [COPY_VARIABLE]: copy.root,
     PWD: copy.root,
@@ -65,6 +67,9 @@ export function variablesFor(copy: Copy, { temporary, cache }: Folders, inherite
     TMPPREFIX: join(temporary, "zsh"),
     XDG_CACHE_HOME: join(temporary, "cache"),
     npm_config_cache: join(temporary, "npm"),
+    PIP_CACHE_DIR: join(temporary, "pip"),
+    // Java takes no notice of TMPDIR.
+    JAVA_TOOL_OPTIONS: `${kept.JAVA_TOOL_OPTIONS ?? ""} "-Djava.io.tmpdir=${temporary}"`.trim(),
     // These two go by content, so no run can leave in them what would mislead the next.
     GOCACHE: join(cache, "go"),
     CCACHE_DIR: join(cache, "ccache"),
@@ -82,8 +87,16 @@ function installedInCache({ COREPACK_HOME, XDG_CACHE_HOME, HOME = "" }: Variable
   return existsSync(corepack) ? { COREPACK_HOME: corepack } : {};
 }
 
-function pythonPath(copy: Copy, { PYTHONPATH, VIRTUAL_ENV, CONDA_PREFIX }: Variables): Variables {
-  const environments = [...copy.environments, VIRTUAL_ENV, CONDA_PREFIX].flatMap((folder) => folder || []);
+function pythonVariables(
+  copy: Copy,
+  { PYTHONPATH, VIRTUAL_ENV, CONDA_PREFIX, XDG_CACHE_HOME, HOME = "" }: Variables,
+): Variables {
+  const cache = process.platform === "darwin" ? join(HOME, "Library/Caches") : (XDG_CACHE_HOME ?? join(HOME, ".cache"));
+  const ofPoetry = VIRTUAL_ENV ? undefined : poetryEnvironment(copy.original, cache);
+  const environments = [...copy.environments, VIRTUAL_ENV, CONDA_PREFIX, ofPoetry].flatMap((folder) => folder || []);
   const folders = [PYTHONPATH, ...editableFolders(copy.original, environments)].filter(Boolean);
-  return folders.length > 0 ? { PYTHONPATH: pointedAt(copy, folders.join(":")) } : {};
+  return {
+    ...(ofPoetry && { VIRTUAL_ENV: ofPoetry }),
+    ...(folders.length > 0 && { PYTHONPATH: pointedAt(copy, folders.join(":")) }),
+  };
 }

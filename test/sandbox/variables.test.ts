@@ -66,3 +66,20 @@ scenario("Python imports what was installed editable from the copy", (rig) => {
   const inherited = { PYTHONPATH: "/mine", VIRTUAL_ENV: `${rig.root}/poetry` };
   expect(variablesFor(copy, FOLDERS, inherited).PYTHONPATH).toBe("/mine:/copy/src:/copy/tools");
 });
+
+scenario("Poetry's environment for the checkout is the active one, unless another is", (rig) => {
+  // Poetry has given this name to a project in /code/app.
+  const cache = process.platform === "darwin" ? "Library/Caches" : ".cache";
+  const environment = `${rig.home}/${cache}/pypoetry/virtualenvs/app-MljaA_QE-py3.12`;
+  for (const folder of [environment, environment.replace("MljaA_QE", "AAAAAAAA")])
+    rig.write(`${folder}/pyvenv.cfg`, "");
+  expect(variablesFor(COPY, FOLDERS, rig.env).VIRTUAL_ENV).toBe(environment);
+  expect(variablesFor(COPY, FOLDERS, { ...rig.env, VIRTUAL_ENV: "/mine" }).VIRTUAL_ENV).toBe("/mine");
+});
+
+test("Java and pip write into the run's own folder", () => {
+  expect(variablesFor(COPY, FOLDERS, { JAVA_TOOL_OPTIONS: "-Xmx1g" })).toMatchObject({
+    JAVA_TOOL_OPTIONS: '-Xmx1g "-Djava.io.tmpdir=/scratch/1/tmp"',
+    PIP_CACHE_DIR: "/scratch/1/tmp/pip",
+  });
+});
