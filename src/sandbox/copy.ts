@@ -1,9 +1,19 @@
 // Makes a writable copy of a checkout.
-import { constants, copyFileSync, mkdirSync, readlinkSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readlinkSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { isWithin } from "../base/files.ts";
 import { ifInReach, onDisk } from "./disk.ts";
-import { planCopy, type Step } from "./plan.ts";
+import { planCopy, planPackagesAbove, type Step } from "./plan.ts";
+import { relocator } from "./relocate.ts";
 
 export interface Copy {
   /** The checkout's root. */
@@ -21,19 +31,29 @@ interface Times {
 /** Some file systems keep times no finer than this. */
 const TIME_STEP_MS = 2000;
 
-/** `root` must not exist yet. */
+/** `root` must not exist yet, and its folder must be the copy's alone. */
 export async function makeCopy(original: string, root: string): Promise<Copy> {
   const steps = await planCopy(original);
-  const environments = steps.filter(({ is }) => is === "environment").map(({ path }) => join(original, path));
+  const isEnvironment = ({ is, path }: Step): boolean =>
+    is === "environment" || (is === "symlink" && existsSync(join(original, path, "pyvenv.cfg")));
+  const environments = steps.filter(isEnvironment).map(({ path }) => join(original, path));
   const copy = { original, root, environments };
   const times = timesFor(steps);
   mkdirSync(root);
-  for (const step of steps) ifInReach(() => takeStep(copy, step, times));
+  takeSteps(copy, steps, times);
+  const above = planPackagesAbove(original);
+  if (above) takeSteps({ original: above.folder, root: dirname(root), environments: [] }, above.steps, times);
+  return copy;
+}
+
+function takeSteps(copy: Copy, steps: Step[], times: Times): void {
+  const relocate = relocator(copy, steps);
+  for (const step of steps) ifInReach(() => takeStep(copy, step, times, relocate));
   // A folder can be a build's product too, and filling it has made it new.
   for (const step of steps) {
-    if (step.is === "folder" && step.isIgnored) setTime(onDisk(`${root}/${step.path}`), times.ofProducts);
+    if (step.is === "folder" && step.isIgnored)
+      ifInReach(() => setTime(onDisk(`${copy.root}/${step.path}`), times.ofProducts));
   }
-  return copy;
 }
 
 /**
@@ -55,7 +75,7 @@ export function inCopy({ original, root }: Copy, path: string): string {
   return isAbsolute(path) && isWithin(original, path) ? join(root, relative(original, path)) : path;
 }
 
-function takeStep(copy: Copy, step: Step, times: Times): void {
+function takeStep(copy: Copy, step: Step, times: Times, relocate: (path: string) => void): void {
   const from = onDisk(`${copy.original}/${step.path}`);
   const to = onDisk(`${copy.root}/${step.path}`);
   switch (step.is) {
@@ -65,6 +85,7 @@ function takeStep(copy: Copy, step: Step, times: Times): void {
     case "source":
     case "ignored":
       copyFileSync(from, to, constants.COPYFILE_FICLONE);
+      relocate(step.path);
       setTime(to, step.is === "source" ? Math.min(step.modifiedMs, times.latest) : times.ofProducts);
       break;
     case "symlink":

@@ -1,7 +1,7 @@
 // Decides what a copy of a checkout holds. What the project installed is linked, its caches are left out, and the rest
 // is copied.
-import { type Dirent, lstatSync } from "node:fs";
-import { dirname } from "node:path";
+import { type Dirent, existsSync, lstatSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { looksSecret } from "../base/secrets.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { listCheckout } from "../git/listing.ts";
@@ -31,6 +31,22 @@ export async function planCopy(root: string): Promise<Step[]> {
   const planner = new Planner(root);
   await planner.addCheckout("");
   return planner.steps;
+}
+
+/**
+ * Node also looks for packages in the folders above, where a worktree that lies in its main checkout has them all. The
+ * steps' paths are from `folder`.
+ */
+export function planPackagesAbove(root: string): { folder: string; steps: Step[] } | undefined {
+  const folder = dirname(root);
+  if (folder === root) return undefined;
+  if (!existsSync(join(folder, "node_modules"))) return planPackagesAbove(folder);
+  const steps = new Planner(folder).packageSteps("node_modules");
+  // What their links lead to is not copied.
+  return {
+    folder,
+    steps: steps.map((step): Step => (step.is === "symlink" ? { ...step, is: "linked" } : step)).toArray(),
+  };
 }
 
 class Planner {
@@ -111,20 +127,20 @@ class Planner {
 
   /** The steps for a folder that a tool keeps, or undefined for any other. */
   #stepsByKind(path: string, entries: Map<string, Dirent>): Iterable<Step> | undefined {
-    if (/(^|\/)node_modules$/.test(path)) return this.#packageSteps(path);
+    if (/(^|\/)node_modules$/.test(path)) return this.packageSteps(path);
     if (entries.has("pyvenv.cfg") || entries.has("conda-meta")) return [{ is: "environment", path }];
     if (/(^|\/)__pycache__$/.test(path) || entries.has("CACHEDIR.TAG")) return [];
     return undefined;
   }
 
   /** `node_modules` is a real folder, so that tools can write in it and a workspace's links lead into the copy. */
-  *#packageSteps(folder: string): Generator<Step> {
+  *packageSteps(folder: string): Generator<Step> {
     yield { is: "folder", path: folder };
     for (const [name, entry] of entriesOf(this.#absolute(folder)) ?? []) {
       const path = within(folder, name);
       if (entry.isSymbolicLink()) yield { is: "symlink", path };
       else if (!entry.isDirectory()) yield* this.#fileSteps(path, entry, true);
-      else if (name === ".bin" || name.startsWith("@")) yield* this.#packageSteps(path);
+      else if (name === ".bin" || name.startsWith("@")) yield* this.packageSteps(path);
       else if (!PACKAGE_CACHE.test(name)) yield { is: "linked", path };
     }
   }

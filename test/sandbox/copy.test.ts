@@ -121,6 +121,40 @@ scenario("sources keep their times, and all that was built is older", async (rig
   expect(timeOf("node_modules")).toBeGreaterThan(timeOf("a.ts"));
 });
 
+scenario("a worktree inside the main checkout has that one's packages", async (rig) => {
+  writeAll(rig, "node_modules/plain/i.js node_modules/.vite-temp/x packages/p/i.js");
+  rig.sh("ln -s ../packages/p node_modules/ws; git worktree add -q .claude/worktrees/w; mkdir ../run");
+  const { root } = await makeCopy(`${rig.repo}/.claude/worktrees/w`, `${rig.root}/run/w`);
+  expect(rig.sh("cat ../node_modules/*/i.js", root)).toBe("node_modules/plain/i.js\npackages/p/i.js");
+  rig.sh("mkdir ../node_modules/.vite-temp", root);
+});
+
+scenario("CMake's build folder leads into the copy, and is still older than the sources", async (rig) => {
+  rig.write(".gitignore", "build\n");
+  rig.write("build/CMakeCache.txt", `HOME=${rig.repo}\nOTHER=${rig.repo}-deps/lib\n`);
+  rig.write("build/deep/Makefile", `cc "${rig.repo}/é.c"\n`);
+  const program = rig.write("build/program", `\0${rig.repo}/a.c`);
+  const { root } = await copyOf(rig);
+  expect(rig.read(`${root}/build/CMakeCache.txt`)).toBe(`HOME=${root}\nOTHER=${rig.repo}-deps/lib\n`);
+  expect(rig.read(`${root}/build/deep/Makefile`)).toBe(`cc "${root}/é.c"\n`);
+  expect(rig.read(`${root}/build/program`)).toBe(rig.read(program));
+  expect(statSync(`${root}/build/CMakeCache.txt`).mtimeMs).toBeLessThan(statSync(`${root}/a.ts`).mtimeMs);
+});
+
+scenario("Yarn's map still leads to the packages in its global cache", async (rig) => {
+  const mapWith = (path) => `"packageLocation": "${path}/p.zip/p/",\n"packageLocation": "./own/",\n`;
+  rig.write(".pnp.cjs", mapWith("../home/.yarn"));
+  rig.sh("mkdir ../run");
+  const { root } = await makeCopy(rig.repo, `${rig.root}/run/repo`);
+  expect(rig.read(`${root}/.pnp.cjs`)).toBe(mapWith("../../home/.yarn"));
+});
+
+scenario("a link to a Python environment elsewhere is one of the checkout's", async (rig) => {
+  writeAll(rig, "../env/pyvenv.cfg");
+  rig.sh("ln -s ../env .venv; ln -s ../home other");
+  expect((await copyOf(rig)).environments).toEqual([`${rig.repo}/.venv`]);
+});
+
 scenario("secrets are absent, but for a tracked one that can be read", async (rig) => {
   writeAll(rig, ".env .env.example config/Secrets.json dist/server.key test/fixture.pem ../outside");
   rig.write(".gitignore", "dist\n");

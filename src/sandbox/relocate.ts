@@ -1,0 +1,36 @@
+// Some tools write down where the checkout is. In a copy, their files would lead to the checkout's old products.
+import { readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import type { Step } from "./plan.ts";
+
+interface Places {
+  original: string;
+  root: string;
+}
+
+/** Returns a function that mends a copied file, if it is one of those. */
+export function relocator({ original, root }: Places, steps: Step[]): (path: string) => void {
+  const cmakeFolders = steps
+    .filter(({ is, path }) => is === "ignored" && basename(path) === "CMakeCache.txt" && dirname(path) !== ".")
+    .map(({ path }) => `${dirname(path)}/`);
+  const checkout = new RegExp(`${RegExp.escape(original)}(?![\\w.-])`, "g");
+  return (path) => {
+    const file = join(root, path);
+    if (cmakeFolders.some((folder) => path.startsWith(folder))) rewrite(file, checkout, () => root);
+    // Yarn names the packages in its global cache by their paths from the project.
+    else if (path === ".pnp.cjs")
+      rewrite(
+        file,
+        /(?<="packageLocation": ")\.\.\/[^"]*/g,
+        (cached) => `${relative(root, resolve(original, cached))}/`,
+      );
+  };
+}
+
+function rewrite(file: string, pattern: RegExp, replace: (found: string) => string): void {
+  const bytes = readFileSync(file);
+  if (bytes.includes(0)) return;
+  const text = bytes.toString();
+  const mended = text.replace(pattern, replace);
+  if (mended !== text) writeFileSync(file, mended);
+}
