@@ -1,7 +1,8 @@
 // Loaded by every Node that runs in a copy, on Linux. Node gives its children sockets for their standard streams. Codex's
-// sandbox forbids the calls that tell a socket's kind and that end its input. So a child Node would print nothing, and
-// `execSync` would fail.
+// sandbox forbids the calls that tell a socket's kind and that end its input. So a child Node would read and print
+// nothing, and `execSync` would fail.
 const fs = require("node:fs");
+const { Server } = require("node:net");
 const { Writable } = require("node:stream");
 
 function isSocket(fd) {
@@ -68,8 +69,17 @@ const buildInfoAt = process.argv.indexOf("--tsBuildInfoFile") + 1;
 if (buildInfoAt > 0 && process.argv[buildInfoAt]?.includes("/vitest/dist/"))
   process.argv[buildInfoAt] = `${require("node:os").tmpdir()}/vitest-${process.pid}.tsbuildinfo`;
 
+// The command `tsx` listens on a socket, which is forbidden too. It needs that only to watch files and pass signals on.
+const { listen } = Server.prototype;
+Server.prototype.listen = function (...args) {
+  if (typeof args[0] !== "string" || !/\/tsx-[^/]*\/\d+\.pipe$/.test(args[0])) return listen.apply(this, args);
+  if (typeof args[1] === "function") process.nextTick(args[1]);
+  return this;
+};
+
 // A worker thread's streams go through the main thread.
 if (require("node:worker_threads").isMainThread) {
+  replace("stdin", 0, (fd) => fs.createReadStream(null, { fd, autoClose: false }));
   replace("stdout", 1, writerTo);
   replace("stderr", 2, writerTo);
 }

@@ -12,6 +12,7 @@ import { findCheckout } from "../git/checkout.ts";
 import { makeCopy } from "./copy.ts";
 import { ifInReach } from "./disk.ts";
 import NODE_PRELOAD from "./node-preload.cjs" with { type: "text" };
+import PYTHON_PRELOAD from "./python-preload.py" with { type: "text" };
 import { deleteInBackground, isOlderThan } from "./scratch.ts";
 import { COPY_VARIABLE, type Variables, variablesFor } from "./variables.ts";
 
@@ -76,12 +77,20 @@ async function prepare(scratch: string): Promise<{ folder: string; root: string;
   const copy = await makeCopy(original, join(folder, basename(original)));
   const cache = process.env[CACHE_VARIABLE] || join(copies, "cache");
   const variables = variablesFor(copy, { temporary, cache }, process.env);
-  if (process.platform === "linux") {
-    const preload = join(folder, ".node-preload.cjs");
-    writeFileSync(preload, NODE_PRELOAD);
-    variables.NODE_OPTIONS = `--require ${JSON.stringify(preload)} ${variables.NODE_OPTIONS ?? ""}`.trim();
-  }
-  return { folder, root: copy.root, variables };
+  const preloads = process.platform === "linux" ? writePreloads(join(folder, ".preloads"), variables) : {};
+  return { folder, root: copy.root, variables: { ...variables, ...preloads } };
+}
+
+/** Returns the variables that have Node and Python load them. */
+function writePreloads(folder: string, { NODE_OPTIONS = "", PYTHONPATH }: Variables): Variables {
+  const forNode = join(folder, "node.cjs");
+  mkdirSync(folder);
+  writeFileSync(forNode, NODE_PRELOAD);
+  writeFileSync(join(folder, "sitecustomize.py"), PYTHON_PRELOAD);
+  return {
+    NODE_OPTIONS: `--require ${JSON.stringify(forNode)} ${NODE_OPTIONS}`.trim(),
+    PYTHONPATH: PYTHONPATH ? `${folder}:${PYTHONPATH}` : folder,
+  };
 }
 
 /** The copies of runs that have ended, or were killed. */

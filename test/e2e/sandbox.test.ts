@@ -49,6 +49,41 @@ reviewing("a command does the same for the reviewer and as a proof", { rc: `${NO
   expect(fingerprint(rig)).toBe(before);
 });
 
+const PYTHON = Bun.which("python3");
+
+reviewing(
+  "programs that talk to their own children and threads work in a proof",
+  { rc: NODE, skip: !PYTHON },
+  async (rig) => {
+    rig.write("echo.js", 'process.stdin.on("data", (data) => console.log("read", String(data)));\n');
+    rig.write(
+      "parent.js",
+      'require("child_process").execFile("node", ["echo.js"], (_, out) => console.log(out)).stdin.end("it");\n',
+    );
+    // This is how the command `tsx` begins.
+    rig.write("tsx.js", 'require("net").createServer().listen("/tmp/tsx-0/1.pipe", () => console.log("runs"));\n');
+    rig.write("own/sitecustomize.py", "print('customized', end=' ')\n");
+    rig.write(
+      "thread.py",
+      `import asyncio, time
+async def main():
+    started = time.time()
+    await asyncio.wait_for(asyncio.get_running_loop().run_in_executor(None, time.sleep, 0.05), 30)
+    print("woken" if time.time() - started < 30 else "late")
+asyncio.run(main())
+`,
+    );
+    const proofs = withProofs(
+      ["node parent.js; false", "read it"],
+      ["node tsx.js; false", "runs"],
+      [`PYTHONPATH="$PYTHONPATH:own" ${quote(PYTHON)} thread.py; false`, "customized woken"],
+    );
+    rig.model.willRead(listing(...proofs));
+    const { findings } = await rig.json("review");
+    expect(findings.map(({ proof }) => proof)).toMatchObject(proofs.map(() => ({ status: "reproduced" })));
+  },
+);
+
 const ZSH = Bun.which("zsh");
 
 reviewing("a here-document works in the reviewer's own zsh", { skip: !ZSH }, async (rig) => {
