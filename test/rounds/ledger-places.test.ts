@@ -53,6 +53,13 @@ working("a loop goes on after a rebase in a clone that lacks the old versions of
   expect(await work.review(listing(finding(id, P0)), ...thin)).toMatchObject({ verdict: "needs-fixes", round: 2 });
 });
 
+working("a stash of other files does not keep a finding from the reviewer", async (work) => {
+  const id = await work.raise(P0);
+  work.sh("echo aside >>b.ts; git stash -q");
+  work.edit("a.ts", "a(2)", "more");
+  await expectToGoOn(work, id);
+});
+
 working("a finding stands when main renames its file", async (work) => {
   const id = await work.raise(P0);
   work.they("git mv a.ts z.ts; git commit -qm renamed; git push -q");

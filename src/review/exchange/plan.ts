@@ -156,9 +156,12 @@ async function findingsAway(
   const edited = (loop?.record?.subject.changes ?? []).filter(
     ({ path, after }) => cited.has(path) && present.get(path)?.after !== after,
   );
-  const inStash = await readBlobs(checkout.root, checkout.git ? edited.map(({ path }) => `refs/stash:${path}`) : [], 0);
-  const stashed = edited.filter(
-    ({ path, after }) => after !== null && inStash.get(`refs/stash:${path}`)?.id === blobOf(after),
-  );
+  const names = checkout.git ? edited.flatMap(({ path }) => [`refs/stash:${path}`, `refs/stash^:${path}`]) : [];
+  const blobs = await readBlobs(checkout.root, names, 0);
+  // A stash also has every file of the commit that it was made on.
+  const stashed = edited.filter(({ path, after }) => {
+    const id = blobs.get(`refs/stash:${path}`)?.id;
+    return id !== undefined && id === blobOf(after) && id !== blobs.get(`refs/stash^:${path}`)?.id;
+  });
   return new Set(unclaimed.filter(({ file }) => !present.has(file ?? "") || stashed.some(({ path }) => path === file)));
 }
