@@ -61,14 +61,17 @@ test.each([
   expect(select(fold(events), change).loops.map(({ id }) => id)).toEqual(ids);
 });
 
+const STACKED = [judged("x.1", [B1]), judged("x.2", [A1, B1], { label: "top", raises: ["F1"] })];
+
 test.each([
-  ["its own branch lacks its file", present([B1]), ["F1"]],
-  ["another branch has its file", present([A2, B1], ELSEWHERE), ["F1"]],
-  ["another branch lacks its file", present([B1], ELSEWHERE), []],
-  ["another branch lacks its file, and claims it", present([B1], { ...ELSEWHERE, claims: ["F1"] }), ["F1"]],
-  ["the base of another branch holds its file", present([B1], { ...ELSEWHERE, inBase: [A1] }), ["F1"]],
-])("which findings of a loop that is here object when %s", (_, change, ids) => {
-  expect(select(fold(twoFiles("a.ts")), change).objections.map(({ id }) => id)).toEqual(ids);
+  ["its own branch lacks its file", present([B1], { label: "top" }), ["F1"]],
+  ["a new branch lacks its file", present([B1], ELSEWHERE), ["F1"]],
+  ["the branch beneath has its file", present([A2, B1]), ["F1"]],
+  ["the branch beneath lacks its file", present([B1]), []],
+  ["the branch beneath lacks its file, and claims it", present([B1], { claims: ["F1"] }), ["F1"]],
+  ["the base of the branch beneath holds its file", present([B1], { inBase: [A1] }), ["F1"]],
+])("which findings of a loop that has gone on to a branch on top object when %s", (_, change, ids) => {
+  expect(select(fold(STACKED), change).objections.map(({ id }) => id)).toEqual(ids);
 });
 
 test("an event leaves the ledger that it is applied to as it was", () => {

@@ -82,3 +82,40 @@ working("a claim brings a finding to the branch beneath", async (work) => {
   const { findings } = await work.review(closing({ F1: "withdrawn", F2: "withdrawn" }), "--held", "F2=It is gone");
   expect(findings).toMatchObject([{ status: "withdrawn" }, { status: "withdrawn" }]);
 });
+
+working("the branch beneath gets a loop of its own once its part is clean", async (work) => {
+  await stack(work);
+  await mendBeneath(work);
+  work.edit("a.ts", "a(2)", "more");
+  expect(await work.review(NOTHING, "--until", "P0")).toMatchObject({ verdict: "clean", round: 1, abandoned: [] });
+  work.sh("git checkout -q .; git switch -q top");
+  expect(await work.json("findings")).toMatchObject({ until: null, findings: [{}, { id: "F2", status: "open" }] });
+});
+
+/** `topic` has a finding about c.ts, beside a.ts as it was approved. */
+async function approveThenAddFault(work) {
+  await work.approve();
+  work.sh("echo bug >c.ts");
+  work.commit();
+  return work.raise(IN_OWN_FILE);
+}
+
+working("a finding counts on a new branch that has moved and edited its file", async (work) => {
+  const id = await approveThenAddFault(work);
+  work.sh("git switch -qc next; git mv c.ts d.ts; echo more >>d.ts; git commit -qam moved");
+  expect(await work.review(NOTHING)).toMatchObject({ verdict: "needs-fixes", findings: [{ id }] });
+});
+
+working("a finding counts for a part that is split off, since its cause may be there", async (work) => {
+  const id = await approveThenAddFault(work);
+  work.sh("git switch -qc part HEAD~1");
+  expect(await work.json("gate")).toMatchObject({ code: 6, findings: [{ id }] });
+});
+
+working("a finding stays with the branch that it was raised on when its loop goes on with a part", async (work) => {
+  const id = await approveThenAddFault(work);
+  work.sh("git switch -qc part HEAD~1");
+  await work.review(NOTHING);
+  work.sh("git push -q origin part:main; git switch -q topic; echo more >>c.ts; git commit -qa --amend -m amended");
+  expect(await work.json("gate")).toMatchObject({ code: 6, findings: [{ id }] });
+});

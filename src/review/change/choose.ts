@@ -36,10 +36,10 @@ export async function chooseLoop(
   work: Work,
   { named, whole, tree }: { named?: Scope; whole?: Scope; tree: Tree },
 ): Promise<Choice> {
-  const { store, status } = workspace;
+  const { status } = workspace;
   const { paths, excludes } = request.scope;
   const open = work.loops
-    .filter((loop) => isOpen(store.ledger, loop) && (!isPlan(loop) || existsSync(loop.scope.name)))
+    .filter((loop) => isOpen(work, loop) && (!isPlan(loop) || existsSync(loop.scope.name)))
     .reverse();
   const asked = loopAskedFor(work, open, request);
   const found = named

@@ -32,7 +32,7 @@ export async function findings(context: Context, checkout: Checkout, services: R
 
   const { work } = run;
   await collectForOthers(workspace, services, work);
-  const open = work.loops.filter((loop) => isOpen(workspace.store.ledger, loop));
+  const open = work.loops.filter((loop) => isOpen(work, loop));
   const shown = open.length > 0 ? open : loopsToTell(work, change).slice(-1);
   const views: LoopView[] = [];
   for (const loop of shown) {

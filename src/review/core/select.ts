@@ -145,11 +145,18 @@ function isOtherWork({ files = [], paths }: PresentChange, loop: Loop): boolean 
 }
 
 function isUnderLabel(change: PresentChange, ledger: Ledger, loop: Loop): boolean {
-  if (!change.labels.includes(loop.label)) return false;
+  if (!hasLabel(change, loop)) return findingsOf(ledger, loop).some((each) => isLeftHere(change, ledger, loop, each));
   if (isPlan(loop) || (change.files?.length ?? change.paths.size) === 0) return true;
   // A loop about a commit may be about one that came before the start.
   if (loop.scope.commit && isOpen(ledger, loop)) return true;
   return loop.contents.some(({ changes }) => changes.length === 0 || changes.some((each) => touches(change, each)));
+}
+
+/** Whether a finding stands on a file that was committed under this label, though its loop has gone on under another. */
+function isLeftHere(change: PresentChange, ledger: Ledger, loop: Loop, finding: TrackedFinding): boolean {
+  const raised = stands(finding) ? contentOfRaising(ledger, finding) : undefined;
+  if (!raised || !hasLabel(change, raised) || raised.head === raised.start) return false;
+  return faultyChanges(ledger, loop, finding).some((each) => touches(change, each));
 }
 
 /** A file that has been moved has the same patch at another path. */
@@ -157,19 +164,29 @@ function touches({ paths, marks, files }: PresentChange, { path, patchId }: Chan
   return paths.has(path) || marks.has(MARKS.edit(path)) || files?.some((file) => file.patchId === patchId) === true;
 }
 
-/** A loop may go on across a stack of branches. A finding that another of them raised counts only where its file is. */
+/**
+ * A loop may go on from a branch to one on top of it. Back beneath, a finding from up there counts only if its file is
+ * here.
+ */
 function isElsewhere(change: PresentChange, ledger: Ledger, finding: TrackedFinding): boolean {
-  const raised = contentOfRaising(ledger, finding);
-  if (!raised?.label || change.labels.includes(raised.label) || !change.files?.length) return false;
+  const loop = ledger.loops.find(({ contents }) => contents.some(({ round }) => round === finding.raisedIn));
+  const index = loop?.contents.findIndex(({ round }) => round === finding.raisedIn) ?? 0;
+  const raised = loop?.contents[index];
+  const cameFromHere = loop?.contents.slice(0, index).some((earlier) => hasLabel(change, earlier));
+  if (!raised || !cameFromHere || hasLabel(change, raised) || !change.files?.length) return false;
+
   const cited = raised.changes.find(({ path }) => path === finding.file);
-  if (!cited || touches(change, cited) || change.inBase.has(MARKS.version(cited))) return false;
+  if (!cited || touches(change, cited)) return false;
+  if (change.marks.has(MARKS.version(cited)) || change.inBase.has(MARKS.version(cited))) return false;
   // Any call may conclude a round that is under way, and must then know all that the round was about.
   const isAboutIt = ({ failure, mayClose, subject }: Round): boolean =>
     !failure && (mayClose.includes(finding.key) || subject.changes.some(({ path }) => path === cited.path));
-  return (
-    !change.claims.some((name) => isNamed(finding, name)) &&
-    !ledger.loops.some(({ pending }) => pending.some(isAboutIt))
-  );
+  const isUnderWay = ledger.loops.some(({ pending }) => pending.some(isAboutIt));
+  return !isUnderWay && !change.claims.some((name) => isNamed(finding, name));
+}
+
+function hasLabel({ labels }: PresentChange, { label }: { label?: string }): boolean {
+  return label !== undefined && labels.includes(label);
 }
 
 /** A bare id means a sleeping loop's finding only if no loop that is here has one of that id. */

@@ -75,9 +75,9 @@ export function isClean(verdict: string | null | undefined): boolean {
   return verdict === "clean" || verdict === "clean-with-recorded-disagreements";
 }
 
-export function isOpen(ledger: Ledger, loop: Loop): boolean {
+export function isOpen(among: Findings, loop: Loop): boolean {
   const isUnfinished = loop.pending.length > 0 || loop.record?.isStale === true;
-  return !loop.ended && (isUnfinished || !isClean(verdictOf(ledger, loop)));
+  return !loop.ended && (isUnfinished || !isClean(verdictOf(among, loop)));
 }
 
 /** Whether an answer has yet to be collected, or to be given again in a form that can be read. */
