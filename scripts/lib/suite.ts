@@ -4,8 +4,8 @@ import { join } from "node:path";
 
 /** Most scenarios spend their time waiting on Codex, so more run at once than there are cores. */
 const AT_ONCE = Math.min(2 * availableParallelism(), 12);
-/** A second file keeps the cores busy while the last scenarios of the first one end. */
-const FILES_AT_ONCE = 2;
+/** Other files keep the cores busy while the last scenarios of one end. */
+const FILES_AT_ONCE = 3;
 const LONGEST_REPEAT = 4000;
 
 /** Runs `bun test`, and counts the results. A run that breaks off counts as a failure. */
