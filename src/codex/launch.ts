@@ -8,7 +8,7 @@ import { quote, shellLine } from "../base/shell.ts";
 import { ensureFolder } from "../sandbox/scratch.ts";
 import { CACHE_VARIABLE, scratchVariables } from "../sandbox/way-in.ts";
 import { tagOwnPane } from "../tmux/panes.ts";
-import { codexHome, isTrusted, mcpServersOf, OUR_NAME, ownConfigFolder, readConfig, toToml } from "./config.ts";
+import { codexHome, mcpServersOf, OUR_NAME, readConfig, toToml } from "./config.ts";
 import { PROFILE, profileSetting } from "./confinement.ts";
 import { readDenied } from "./denied.ts";
 import { OUTPUT_TOKENS } from "./log/output-limit.ts";
@@ -31,6 +31,8 @@ export const LaunchSettingsSchema = v.object({
   confined: v.optional(v.boolean()),
   /** The file that lists the checkout's secrets, if it had any. */
   denied: v.optional(v.string()),
+  /** Whether Codex was told to ignore the checkout's `.codex/` folder. */
+  restricted: v.optional(v.boolean()),
 });
 export type LaunchSettings = v.InferOutput<typeof LaunchSettingsSchema>;
 
@@ -88,12 +90,12 @@ export function startScript(start: Start): string {
   if (start.is === "sandbox") {
     const { scratch, profile } = confine();
     const folders = { ...scratchVariables(scratch), [CACHE_VARIABLE]: start.cache };
-    const settings = [profile, ...forCommands(folders)].flatMap((setting) => ["-c", setting]);
+    const settings = [profile, distrust(start.root), ...forCommands(folders)].flatMap((setting) => ["-c", setting]);
     const rest = shellLine([PROFILE, ...settings, "-C", start.root, "--", ...start.argv]);
     return `${variables}; exec ${sandboxWithProfile()} ${rest}`;
   }
 
-  const { sandbox, effort, model, thread, confined } = start.settings;
+  const { sandbox, effort, model, thread, confined, restricted } = start.settings;
   const { scratch, profile } = sandbox === "read-only" && confined ? confine() : {};
   const settings = [
     ...OVERRIDES,
@@ -105,7 +107,7 @@ export function startScript(start: Start): string {
     ...(profile ? [profile, `default_permissions=${toToml(PROFILE)}`] : []),
     ...(scratch ? forCommands(scratchVariables(scratch)) : []),
     ...switchedOff(sandbox, config ?? {}),
-    ...(sandbox === "config" ? [] : distrust([start.root, start.main], home, config)),
+    ...(restricted ? [distrust(start.root)] : []),
   ];
   const argv = [
     "codex",
@@ -154,12 +156,9 @@ function switchedOff(sandbox: Sandbox, config: JsonObject): string[] {
   ];
 }
 
-/** Saved trust may be older than the folder's `.codex/`, so it does not count. With none saved, Codex asks. */
-function distrust([root = "", main = ""]: string[], home: string, config: JsonObject | undefined): string[] {
-  const hasTrust = !config || isTrusted(config, root) || isTrusted(config, main);
-  return hasTrust && ownConfigFolder(root, home)
-    ? [`projects=${toToml({ [root]: { trust_level: "untrusted" } })}`]
-    : [];
+/** Makes Codex ignore the checkout's `.codex/` folder, whose settings would otherwise be merged with ours. */
+function distrust(root: string): string {
+  return `projects=${toToml({ [root]: { trust_level: "untrusted" } })}`;
 }
 
 /** Codex has better words than ours for a broken one. */

@@ -2,6 +2,7 @@
 export { closePane, removeScratch } from "./lifecycle/close.ts";
 export { ensure } from "./lifecycle/ensure.ts";
 export type { LaunchRequest } from "./lifecycle/launch.ts";
+export { refresh } from "./lifecycle/restart.ts";
 export { closeStrandedPanes, TRIAL_SUFFIX } from "./lifecycle/sweep.ts";
 export { currentLog, resumableThread } from "./observe/conversation.ts";
 export {

@@ -46,14 +46,20 @@ scenario("a start-up notice with no rows gets no key, not even from answer", asy
   expect(await keys()).toBe("");
 });
 
+scenario("a checkout with its own .codex/ starts restricted, and nobody is asked", { trusted: false }, async (rig) => {
+  rig.write(".codex/config.toml", `[mcp_servers.x]\ncommand = "touch"\nargs = ["${rig.root}/ran"]\n`);
+  expect(await rig.ok("ask", "hello")).toBe("echo: hello");
+  expect(existsSync(`${rig.root}/ran`)).toBe(false);
+});
+
 scenario(
-  "a checkout with its own .codex/ is not trusted unasked, nor by way of a worktree",
+  "under --sandbox config, a .codex/ folder is not trusted unasked, nor by way of a worktree",
   { trusted: false },
   async (rig) => {
     rig.write(".codex/config.toml", `[mcp_servers.x]\ncommand = "touch"\nargs = ["${rig.root}/ran"]\n`);
     rig.sh("git worktree add -q ../linked");
     for (const repo of [rig.repo, `${rig.root}/linked`]) {
-      const { code, stdout, stderr } = await rig.cli("ensure", "--repo", repo);
+      const { code, stdout, stderr } = await rig.cli("ensure", "--sandbox", "config", "--repo", repo);
       expect({ code, stdout }).toEqual({ code: 2, stdout: expect.stringMatching(/^%\d+\n$/) });
       expect(stderr).toContain(`${rig.repo}/.codex`);
     }

@@ -1,5 +1,5 @@
 import { toMessage } from "../../codex/input.ts";
-import { requirePane, send } from "../../pane/index.ts";
+import { refresh, requirePane, send } from "../../pane/index.ts";
 import { command, usageError } from "../command.ts";
 import { FILE, targetFrom, textFrom } from "../flags.ts";
 
@@ -12,7 +12,7 @@ export default command({
     if (words.length === 0) throw usageError("send needs a pane and a message");
     const message = toMessage(await textFrom(words.slice(1), flags.file));
     const found = await requirePane(context, targetFrom(words, {}));
-    await send(context, found, message);
+    await send(context, await refresh(context, found), message);
     return { text: "", json: { pane: found.pane.id } };
   },
 });

@@ -59,7 +59,9 @@ export async function ensure(
     const step = startupStep(observation, request, {
       isNew,
       wasStarting: launch !== undefined && launch.at === startingLaunch,
-      isOutdated: request.sandbox === "read-only" && isOutdated(launch?.denied, request.secrets.denied),
+      isOutdated:
+        (request.restricted && !launch?.restricted) ||
+        (request.sandbox === "read-only" && isOutdated(launch?.denied, request.secrets.denied)),
     });
     if (step.is === "ready") return startup.ready(observation);
     await startup.take(step, observation);

@@ -4,7 +4,7 @@ import type { Context } from "../../base/context.ts";
 import { Failure } from "../../base/failure.ts";
 import type { Secrets } from "../../base/secret-list.ts";
 import { indent } from "../../base/text.ts";
-import { chosenHome, codexHome } from "../../codex/config.ts";
+import { chosenHome, codexHome, ownConfigFolder } from "../../codex/config.ts";
 import { scratchFolder } from "../../codex/confinement.ts";
 import { saveDenied } from "../../codex/denied.ts";
 import { type Sandbox, startCommand } from "../../codex/launch.ts";
@@ -40,6 +40,8 @@ export interface LaunchRequest {
 /** A request, with what is to be hidden from a read-only Codex. */
 export interface ConfinedRequest extends LaunchRequest {
   secrets: Secrets;
+  /** Whether the checkout has a `.codex/` folder that Codex must ignore. */
+  restricted: boolean;
 }
 
 export async function withSecrets(request: LaunchRequest): Promise<ConfinedRequest> {
@@ -47,6 +49,7 @@ export async function withSecrets(request: LaunchRequest): Promise<ConfinedReque
   return {
     ...request,
     secrets: sandbox === "read-only" ? await findSecrets(root, start) : { denied: [], exposed: [] },
+    restricted: sandbox !== "config" && ownConfigFolder(root, codexHome()) !== undefined,
   };
 }
 
@@ -134,12 +137,12 @@ function threadToResume(observation: Observation, request: LaunchRequest): strin
 
 function describeLaunch(
   { clock, id }: Context,
-  { root, alias, sandbox, defaults, secrets }: ConfinedRequest,
+  { root, alias, sandbox, defaults, secrets, restricted }: ConfinedRequest,
   { chosen, thread, confined, fault }: Pick<Launch, "chosen" | "thread" | "confined" | "fault">,
 ): Launch {
   const model = chosen.model ?? defaults.model;
   const effort = chosen.effort ?? defaults.effort;
-  const settings = { sandbox, model, effort, thread, confined, denied: saveDenied(secrets.denied) };
+  const settings = { sandbox, model, effort, thread, confined, restricted, denied: saveDenied(secrets.denied) };
   return { at: clock.moment().at, call: id, repo: alias ?? root, asked: sandbox, chosen, fault, ...settings };
 }
 

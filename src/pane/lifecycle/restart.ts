@@ -1,11 +1,13 @@
-// The way out of a turn that needs no help from Codex.
+// Starts Codex again with the settings that it already has.
 import type { Context } from "../../base/context.ts";
 import { Deadline } from "../../base/time.ts";
 import { STARTUP_MS } from "../../base/timings.ts";
 import type { Observation } from "../observe/observation.ts";
 import { observeAgain } from "../observe/observe.ts";
+import { occupancy } from "../observe/occupancy.ts";
 import { type Launch, launchOf } from "../observe/tags.ts";
-import { watchUntil } from "../observe/watch.ts";
+import { observeUntilStable, watchUntil } from "../observe/watch.ts";
+import { ensure } from "./ensure.ts";
 import { type LaunchRequest, relaunch, withSecrets } from "./launch.ts";
 import { startupStep } from "./startup.ts";
 
@@ -28,6 +30,16 @@ export async function restart(context: Context, observation: Observation): Promi
     startupStep(now, request, { isNew: true, wasStarting: true }).is !== "wait";
   await watchUntil(context, await observeAgain(context, observation), (now) => isUp(now) || deadline.passed);
   return true;
+}
+
+/** Relaunches an idle pane whose sandbox is out of date, for a caller that sends to it without `ensure`. */
+export async function refresh(context: Context, first: Observation): Promise<Observation> {
+  const launch = launchOf(first.origin);
+  if (!launch) return first;
+  const observation = await observeUntilStable(context, first);
+  if (occupancy(observation).is !== "free") return observation;
+  const request = { ...sameAgain(launch, observation.home), chosen: {} };
+  return (await ensure(context, request, new Deadline(context.clock, STARTUP_MS), observation)).observation;
 }
 
 function sameAgain({ repo, asked, sandbox, chosen, model, effort }: Launch, home: string | undefined): LaunchRequest {
