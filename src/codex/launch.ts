@@ -152,6 +152,10 @@ function switchedOff(sandbox: Sandbox, config: JsonObject): string[] {
     ...(servers.length > 0
       ? [`mcp_servers=${toToml(Object.fromEntries(servers.map((name) => [name, { enabled: false }])))}`]
       : []),
+    // Codex's terminal has servers of its own, which read and archive other conversations and add worktrees.
+    ...(sandbox === "config" ? [] : ["codex_tui", "codex_worktrees"]).map(
+      (name) => `mcp_servers.${name}={command="false",enabled=false}`,
+    ),
     ...(servers.includes(OUR_NAME) ? [`skills.config=${toToml(skills)}`] : []),
   ];
 }

@@ -3,7 +3,7 @@ import { expect } from "bun:test";
 import { existsSync, mkdirSync } from "node:fs";
 import { listing } from "../support/answers.ts";
 import { withProofs } from "../support/in-copy.ts";
-import { reviewing } from "../support/scenario.ts";
+import { reviewing, scenario } from "../support/scenario.ts";
 
 reviewing("a .codex/config.toml that appears later widens the sandbox of no turn and no proof", async (rig) => {
   const outside = `${rig.root}/outside`;
@@ -19,4 +19,23 @@ reviewing("a .codex/config.toml that appears later widens the sandbox of no turn
   rig.model.willRead(listing(...withProofs([`touch ${outside}/by-proof; echo ran; false`, "ran"])));
   expect((await rig.json("review")).findings[0].proof.status).toBe("reproduced");
   expect(existsSync(`${outside}/by-proof`)).toBe(false);
+});
+
+scenario("the model cannot use Codex's own tools on another project's conversation, or add a worktree", async (rig) => {
+  const other = rig.makeRepo("other");
+  const { thread } = await rig.json("ask", "--repo", other, "the password is hunter2");
+  await rig.ok("cleanup", "--repo", other);
+  const earlier = rig.model.requests.length;
+  const calls = [
+    ["read_thread", { threadId: thread }],
+    ["set_thread_archived", { threadId: thread, archived: true }],
+    ["create_worktree", { allowAsync: true }],
+  ];
+  for (const namespace of ["mcp__codex_tui", "mcp__codex_worktrees"])
+    for (const [call, args] of calls) rig.model.will({ call, args, namespace });
+  rig.model.will("Done.");
+  expect(await rig.ok("ask", "go")).toBe("Done.");
+  expect(JSON.stringify(rig.model.requests.slice(earlier))).not.toContain("hunter2");
+  expect(rig.logs().join()).toContain(thread);
+  expect(rig.sh("git worktree list").split("\n")).toHaveLength(1);
 });
