@@ -9,6 +9,7 @@ import {
   readdirSync,
   readFileSync,
   readSync,
+  realpathSync,
   renameSync,
   rmSync,
   statSync,
@@ -52,6 +53,24 @@ export async function readText(path: string): Promise<string> {
 export function readOwnJson(path: string): unknown {
   try {
     return parseJson(readFileSync(path, "utf8"));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads a text file that may be missing or unreadable, in which case it counts as empty. */
+export function readOrEmpty(path: string): string {
+  try {
+    return statSync(path).isFile() ? readFileSync(path, "utf8") : "";
+  } catch {
+    return "";
+  }
+}
+
+/** Resolves every link in the path. Returns undefined if the path leads nowhere. */
+export function realPathOf(path: string): string | undefined {
+  try {
+    return realpathSync(path);
   } catch {
     return undefined;
   }
