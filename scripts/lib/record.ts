@@ -36,12 +36,12 @@ async function startUp(rig, record) {
   await rig.killServer();
 
   rig.write(`${rig.codexHome}/version.json`, JSON.stringify({ latest_version: "99.0.0", last_checked_at: new Date() }));
-  rig.wrapCodex('CODEX_MANAGED_BY_NPM=1 exec "$REAL" "$@" -c check_for_update_on_startup=true');
+  rig.wrapTerminal('CODEX_MANAGED_BY_NPM=1 exec "$REAL" "$@" -c check_for_update_on_startup=true');
   await rig.cli("ensure");
   await record.screen("needs-input.update");
 
   rig.write(`${rig.codexHome}/config.toml`, "[features]\nplugins = false\napps = false\n");
-  rig.wrapCodex('exec "$REAL" "$@"');
+  rig.wrapTerminal('exec "$REAL" "$@"');
   await rig.cli("ensure", "--fresh");
   await record.screen("needs-input.sign-in");
 }

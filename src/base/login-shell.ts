@@ -33,8 +33,8 @@ export function throughLoginShell(program: string, script: string, variables: Re
     CODEX_PANE_SCRIPT: inAscii(`unset CODEX_PANE_SCRIPT; ${withFallback}; ${script}`),
   };
   const assignments = Object.entries(all).map(([name, value]) => `${name}=${value}`);
-  // A tmux server may have inherited the CODEX_HOME of whoever started it.
-  const env = ["/usr/bin/env", "-u", "CODEX_HOME", ...assignments];
+  // A tmux server may have inherited these from whoever started it.
+  const env = ["/usr/bin/env", "-u", "CODEX_HOME", "-u", "CODEX_PANE_ALLOW", ...assignments];
   return [...env, known, "-l", "-i", "-c", `${load}; exec /bin/sh -c "$CODEX_PANE_SCRIPT"`];
 }
 

@@ -38,6 +38,17 @@ export interface PaneRef {
 /** What told how the turn stood. */
 export type Source = "log" | "screen";
 
+/** What keeps Codex's sandbox from starting on this machine. */
+export type SandboxObstacle = "apparmor" | "container" | "wsl-1" | "no-user-namespaces" | "nested-on-mac" | "unknown";
+
+/** Why a reviewer cannot be run safely. */
+export type SafetyProblem =
+  | { cause: "no-sandbox"; why: SandboxObstacle; quote: string }
+  /** `folders` are those that hold the most. */
+  | { cause: "too-many-secrets"; count: number; folders: string[] }
+  | { cause: "folder-holds-home"; root: string }
+  | { cause: "script-pane"; pane: PaneRef };
+
 export type GeneralProblem =
   /** A mistake in the call, which the front has found itself. */
   | { cause: "usage"; message: string }
@@ -80,6 +91,8 @@ export type TurnProblem =
       /** What we were about to do. */
       during: "start" | "relaunch" | "send" | "delivery" | "turn" | "answer";
       mayCancel: boolean;
+      /** The dialog asks for a sign-in, which must not be answered in the pane. */
+      isSignIn?: boolean;
       /** The folder whose commands trust would run. */
       config?: string;
       source?: Source;
@@ -150,4 +163,4 @@ export type ReviewProblem =
       ref?: string;
     };
 
-export type Problem = Readonly<GeneralProblem | LaunchProblem | TurnProblem | ReviewProblem>;
+export type Problem = Readonly<GeneralProblem | SafetyProblem | LaunchProblem | TurnProblem | ReviewProblem>;

@@ -1,38 +1,30 @@
 // Makes a list of secrets short enough for a sandbox.
 import { dirname } from "node:path";
-import type { Context } from "./context.ts";
-import { listSome } from "./text.ts";
-
-export interface Secrets {
-  /** The real paths of files, and of whole folders, in order. None lies within another. */
-  denied: string[];
-  /** The secrets that the list has no room for. */
-  exposed: string[];
-}
+import { Failure } from "./failure.ts";
 
 /** Each path slows every command of the reviewer's, so a list that is longer than this names folders where it can. */
 export const FEW_SECRETS = 50;
 const MANY_IN_A_FOLDER = 20;
-/** The time that a sandbox takes to start grows with the square of this. The list must also fit one argument of 128 KB. */
-const MOST_PATHS = 250;
+/** The time that a sandbox takes to start grows with the square of this number. */
+const MOST_PATHS = 500;
+/** The list must fit into one argument, which Linux limits to 128 KB. */
+const MOST_BYTES = 100_000;
 
-/** `mayDeny` says whether a folder may be denied as a whole. */
-export function shortenList(files: string[], mayDeny: (folder: string) => boolean): Secrets {
+/**
+ * Returns real paths of files and of whole folders, none within another. `mayDeny` says whether a folder may be denied
+ * as a whole. Throws `too-many-secrets` if the list stays too long.
+ */
+export function shortenList(files: string[], mayDeny: (folder: string) => boolean): string[] {
+  const isTooLong = (list: string[]): boolean =>
+    list.length > MOST_PATHS || Buffer.byteLength(list.join()) > MOST_BYTES;
   let paths = files;
   if (paths.length > FEW_SECRETS) paths = denyFolders(paths, MANY_IN_A_FOLDER, mayDeny);
-  if (paths.length > MOST_PATHS) paths = denyFolders(paths, 2, mayDeny);
+  if (isTooLong(paths)) paths = denyFolders(paths, 2, mayDeny);
+  if (!isTooLong(paths)) return paths.toSorted();
 
-  // A lone `.env` matters more than one key among thousands.
-  const groups = [...Map.groupBy(paths.toSorted(), dirname).values()].sort((a, b) => a.length - b.length);
-  const ranked = groups.flat();
-  return { denied: ranked.slice(0, MOST_PATHS).sort(), exposed: ranked.slice(MOST_PATHS) };
-}
-
-export function warnOfExposed({ report }: Context, { exposed }: Secrets): void {
-  if (exposed.length === 0) return;
-  report.warn(
-    `There are too many secrets to hide one by one, so the reviewer can read ${listSome(exposed, 3)}. A folder with no source code in it can be hidden whole.`,
-  );
+  const fullest = [...Map.groupBy(paths, dirname)].sort(([, a], [, b]) => b.length - a.length);
+  const folders = fullest.slice(0, 3).map(([folder]) => folder);
+  throw new Failure({ cause: "too-many-secrets", count: paths.length, folders });
 }
 
 /** The folders that a path lies in, the nearest first. */

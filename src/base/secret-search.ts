@@ -1,12 +1,21 @@
 // Walks a checkout, with its ignored folders and the repositories in it, for the files that look secret.
 import { closeSync, type Dirent, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
-import { isSecretFolder, looksSecret, SUSPECT_NAME } from "./secrets.ts";
+import { relative } from "node:path";
+import { isLocalSettings, isSecretFolder, looksSecret, SUSPECT_NAME } from "./secrets.ts";
 
 export interface Suspect {
   /** Its real path, which for a link is the target's. */
   path: string;
   /** The nearest repository around the place where it was found. */
   repository: RepositoryFolder;
+}
+
+export interface Found {
+  secrets: Suspect[];
+  /** Files such as `config.local.js`, which are secrets only if git ignores them. `name` is the path in `repository`. */
+  localSettings: (Suspect & { name: string })[];
+  /** The `.git` folders of the checkout and of the repositories within it. */
+  gitFolders: string[];
 }
 
 export interface RepositoryFolder {
@@ -25,8 +34,8 @@ interface Folder {
 const PACKAGE_FOLDERS = new Set(["node_modules", "bower_components", "site-packages", "dist-packages", "Pods"]);
 
 /** `skipped` has the real paths of folders that are not entered. */
-export function searchForSecrets(root: string, skipped: string[]): Suspect[] {
-  const suspects: Suspect[] = [];
+export function searchForSecrets(root: string, skipped: string[]): Found {
+  const all: Found = { secrets: [], localSettings: [], gitFolders: [] };
   const seen = new Set(skipped);
   const folders: Folder[] = [{ path: root, prefix: "", repository: { path: root }, isSecret: false }];
   for (const { path, prefix, isSecret, ...around } of folders) {
@@ -36,15 +45,18 @@ export function searchForSecrets(root: string, skipped: string[]): Suspect[] {
     const repository = prefix !== "" && has(".git") ? { path, parent: around.repository } : around.repository;
     // Below the top of a git directory, a name such as `secrets` is a branch's.
     const entersFolders = !`/${prefix}`.endsWith("/.git/");
+    if (!entersFolders) all.gitFolders.push(path);
 
     for (const entry of entries) {
       const { name } = entry;
-      if (!entry.isDirectory() && !isSecret && !SUSPECT_NAME.test(name)) continue;
+      if (!entry.isDirectory() && !isSecret && !SUSPECT_NAME.test(name) && !isLocalSettings(name)) continue;
       const found = resolveEntry(path, entry);
       if (!found) continue;
       if (!found.isFolder) {
-        if (looksSecret(prefix + name, () => startsWithShebang(found.path)))
-          suspects.push({ path: found.path, repository });
+        const suspect = { path: found.path, repository };
+        if (looksSecret(prefix + name, () => startsWithShebang(found.path))) all.secrets.push(suspect);
+        else if (isLocalSettings(name))
+          all.localSettings.push({ ...suspect, name: relative(repository.path, `${path}/${name}`) });
         continue;
       }
       const isFollowed = !entry.isSymbolicLink() || isSecretFolder(name);
@@ -55,7 +67,7 @@ export function searchForSecrets(root: string, skipped: string[]): Suspect[] {
       folders.push({ ...inner, isSecret: isSecret || isSecretFolder(name) });
     }
   }
-  return suspects;
+  return all;
 }
 
 /** A conda environment, or what Bundler, Go or Composer installed. */

@@ -40,6 +40,11 @@ export function looksSecret(path: string, isScript: () => boolean = () => false)
   return name.includes(".") ? STORED_ENDINGS.includes(endingOf(name)) : !isScript();
 }
 
+/** Whether the name is that of a file of personal settings, which counts as a secret if git ignores it. */
+export function isLocalSettings(name: string): boolean {
+  return /\.local(\.|$)/i.test(name);
+}
+
 /** Whether a folder of this name makes secrets of the data in it. */
 export function isSecretFolder(name: string): boolean {
   return /^\.?(secrets?|credentials|service[-_]account)$|^\.env(\.|$)/i.test(name);

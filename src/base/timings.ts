@@ -67,6 +67,8 @@ export const UNUSED_SNAPSHOT_MS = 30 * 24 * 3_600_000;
 export const FOREIGN_FOLDER_MS = 7 * 24 * 3_600_000;
 /** How long the list of what a launch denied is kept. A pane that outlives its list is relaunched. */
 export const DENIED_LIST_MS = 30 * 86_400_000;
+/** A Codex home of ours is deleted, with its conversations, when it has not been used for this long. */
+export const UNUSED_HOME_MS = 30 * 86_400_000;
 /** A proof's folder that is this old is that of a call that was killed. */
 export const LEFT_OVER_MS = 600_000;
 /** The same for a copy of the reviewer's, whose commands have no time limit. */

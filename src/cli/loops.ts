@@ -61,6 +61,7 @@ export function servicesFor(
   return {
     reviewer: (name = preferred ?? DEFAULT_REVIEWER) => made.getOrInsertComputed(name, make),
     hasShell: (name) => !REVIEWERS.get(name)?.onlyReads,
+    isInstructed: (name) => REVIEWERS.get(name)?.takesInstructions === true && launch.sandbox === "read-only",
     runConfined:
       call.standIns?.sandbox(launch.root) ?? ((command, options) => runConfined(launch.root, command, options)),
   };

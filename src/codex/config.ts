@@ -1,8 +1,7 @@
 // What we need to know of the user's Codex configuration.
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { listFolder } from "../base/files.ts";
 import { asObject, asString, isObject, type JsonObject } from "../base/json.ts";
 
 /** The name under which we are registered with Codex, as a server and as a skill. */
@@ -17,11 +16,14 @@ export function codexHome(): string {
   return chosenHome() ?? join(homedir(), ".codex");
 }
 
+/** Where an administrator configures Codex for all users. Its settings apply in every home. */
+export const SYSTEM_HOME = "/etc/codex";
+
 export function configFile(home: string): string {
   return join(home, "config.toml");
 }
 
-/** It throws if the file is not TOML. */
+/** Reads the `config.toml` of a Codex home. Throws if the file is not TOML. */
 export function readConfig(home: string): JsonObject {
   const file = configFile(home);
   return statSync(file, { throwIfNoEntry: false })
@@ -31,10 +33,6 @@ export function readConfig(home: string): JsonObject {
 
 export function mcpServersOf(config: JsonObject): string[] {
   return Object.keys(asObject(config.mcp_servers));
-}
-
-export function isTrusted(config: JsonObject, folder: string): boolean {
-  return asObject(asObject(config.projects)[folder]).trust_level === "trusted";
 }
 
 /** The provider's name, if it is one that needs no OpenAI sign-in. */
@@ -62,25 +60,10 @@ export function denialsOf(config: JsonObject): JsonObject {
   return denials;
 }
 
-/** The folder's own Codex configuration, which trusting the folder would let run commands. */
-export function ownConfigFolder(root: string, home: string | undefined): string | undefined {
+/** Finds the checkout's own Codex configuration. If Codex trusted it, it could run commands and widen the sandbox. */
+export function projectConfigFolder(root: string): string | undefined {
   const folder = join(root, ".codex");
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return undefined;
-  const isHome =
-    home && statSync(home, { throwIfNoEntry: false }) && realpathSync(home) === join(realpathSync(root), ".codex");
-  return isHome ? undefined : folder;
-}
-
-/** The rule files that let some command run outside the sandbox. A rule allows unless it says otherwise. */
-export function allowRulesIn(home: string): string[] {
-  const allows = (file: string): boolean => {
-    const [, ...calls] = readFileSync(file, "utf8")
-      .replace(/^\s*#.*$/gm, "")
-      .split(/\bprefix_rule\s*\(/);
-    return calls.some((call) => !/decision\s*=\s*["'](prompt|forbidden)["']/.test(call));
-  };
-  const files = listFolder(join(home, "rules")).filter((name) => name.endsWith(".rules"));
-  return files.map((name) => join(home, "rules", name)).filter(allows);
+  return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? folder : undefined;
 }
 
 /** A value as TOML on one line, as `-c` takes it. */

@@ -4,14 +4,13 @@ import { run } from "../base/run.ts";
 import { quote } from "../base/shell.ts";
 import { PROBE_MS } from "../base/timings.ts";
 import { chosenHome } from "./config.ts";
-import { OLDEST_VERSION } from "./versions.ts";
+import { readVersion } from "./versions.ts";
 
 const QUESTIONS = {
   // biome-ignore lint/suspicious/noTemplateCurlyInString: this is shell
   home: 'printf %s "${CODEX_HOME:-$HOME/.codex}"',
   path: "command -v codex",
   version: "codex --version",
-  sandbox: "codex sandbox -- true || codex sandbox linux -- true || codex sandbox macos -- true",
 };
 export type Question = keyof typeof QUESTIONS;
 export type Probe = Partial<Record<Question, { ok: boolean; output: string }>>;
@@ -38,10 +37,5 @@ export async function probeCodex(root: string, questions: Question[]): Promise<P
 }
 
 export function versionIn({ version }: Probe): string | undefined {
-  return version?.ok ? /\d+\.\d+\.\d+\S*/.exec(version.output.split("\n").at(-1) ?? "")?.[0] : undefined;
-}
-
-/** A build from source calls itself 0.0.0. */
-export function isTooOld(version: string): boolean {
-  return version !== "0.0.0" && Bun.semver.order(version, OLDEST_VERSION) < 0;
+  return version?.ok ? readVersion(version.output) : undefined;
 }

@@ -57,6 +57,10 @@ export function startUpDialogOf({ text, options: [first] }: Dialog): StartUpDial
   );
 }
 
+export function isSignInDialog({ text }: Dialog): boolean {
+  return /Sign in with/.test(text);
+}
+
 /** On the model-upgrade dialog, Escape confirms the highlighted row, and Codex then rewrites the user's config. */
 export function takesEscapeForYes({ text }: Dialog): boolean {
   return /\besc confirm|enter\/esc|Try new model/.test(text);

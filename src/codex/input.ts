@@ -65,16 +65,9 @@ export function isLoggedAs(logged: string, hash: string): boolean {
   return [logged, logged.replace(IMAGE_LABELS, "")].some((text) => digest(text.trim()) === hash);
 }
 
-/** A prefix that does nothing in a shell, and that Codex trims. Once it shows, Codex is known to be reading its keys. */
-export const SIGN_OF_LIFE: PrefixStep = { paste: "  ", shows: " " };
-
-export function paste(text: string): Input {
-  // After a final `@a.ts`, `$HOME` or `/review`, a popup would take the Enter. Codex trims the space.
-  return { text: `${text} `, keys: [] };
-}
-
 export function submit({ text }: Message): Input {
-  return { ...paste(text), ...ENTER };
+  // After a final `@a.ts`, `$HOME` or `/review`, a popup would take the Enter. Codex trims the space.
+  return { text: `${text} `, ...ENTER };
 }
 
 /** Identifies a text by its letters and digits, which survive the composer's wrapping. */

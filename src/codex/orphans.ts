@@ -1,19 +1,41 @@
-// On Linux, Codex's sandbox is bwrap. If that is killed just as it starts, its child waits for a go-ahead for ever, and
-// as the first process of a namespace it ignores every signal but SIGKILL.
-import { existsSync, realpathSync } from "node:fs";
+// Ends the processes that a sandbox of ours has left behind.
+import { basename, dirname } from "node:path";
+import { realPathOf, stateFolder } from "../base/files.ts";
 import { run } from "../base/run.ts";
-import { scratchRoot } from "./confinement.ts";
+import { COPY_VARIABLE } from "../sandbox/variables.ts";
 
 const COLUMNS = ["-o", "pid=", "-o", "pgid=", "-o", "stat=", "-o", "args="];
 /** The command line of bwrap, or of the launcher that Codex starts it with. */
 const SANDBOX = /^(\/.*\/)?(bwrap|codex-linux-sandbox) --/;
 
-/** Ends what is left of the sandboxes that we started, which are those with a scratch folder of ours. */
+/**
+ * On Linux, Codex's sandbox is bwrap. If that is killed just as it starts, its child waits for a go-ahead for ever, and
+ * ignores every signal but SIGKILL. The sandboxes that we started are those that name our state folder.
+ */
 export async function endOrphans(): Promise<void> {
-  if (process.platform !== "linux" || !existsSync(scratchRoot()) || !Bun.which("ps")) return;
+  const state = realPathOf(stateFolder());
+  if (process.platform === "linux" && state) kill(orphansIn(await listProcesses("-A", "-ww", ...COLUMNS), state));
+}
+
+/**
+ * A Mac has no process namespace, so a child that detaches itself outlives its sandbox. Such a child is known by the
+ * variable that names its copy, which lies in `folder`.
+ */
+export async function endDetachedChildren(folder: string): Promise<void> {
+  if (process.platform !== "darwin") return;
+  const marker = ` ${COPY_VARIABLE}=${realPathOf(dirname(folder))}/${basename(folder)}/`;
+  const lines = (await listProcesses("axeww", "-o", "pid=", "-o", "command=")).split("\n");
+  kill(lines.filter((line) => line.includes(marker)).map((line) => Number.parseInt(line, 10)));
+}
+
+async function listProcesses(...flags: string[]): Promise<string> {
   // In another locale, ps would print no accent of a path.
-  const { stdout } = await run(["ps", "-A", "-ww", ...COLUMNS], { env: { LC_ALL: "C.UTF-8" } });
-  for (const pid of orphansIn(stdout, realpathSync(scratchRoot()))) {
+  const LC_ALL = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
+  return Bun.which("ps") ? (await run(["ps", ...flags], { env: { LC_ALL } })).stdout : "";
+}
+
+function kill(pids: number[]): void {
+  for (const pid of pids.filter((each) => each > 1)) {
     try {
       process.kill(pid, "SIGKILL");
     } catch {

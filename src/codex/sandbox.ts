@@ -8,10 +8,10 @@ import { findSecrets } from "../git/secrets.ts";
 import { DELETE_FOLDERS, sweep, useCache } from "../sandbox/scratch.ts";
 import { wayInFor } from "../sandbox/way-in.ts";
 import { chosenHome } from "./config.ts";
-import { scratchRoot } from "./confinement.ts";
 import { saveDenied } from "./denied.ts";
-import { startCommand } from "./launch.ts";
-import { endOrphans } from "./orphans.ts";
+import { proofsFolder } from "./folders.ts";
+import { callerSettings, startCommand } from "./launch.ts";
+import { endDetachedChildren, endOrphans } from "./orphans.ts";
 import { MarkedOutput } from "./output.ts";
 
 export type ConfinedResult =
@@ -29,8 +29,6 @@ export interface ConfinedOptions {
 }
 
 const LONGEST_COMMAND = 16_000;
-
-const PROOF_FOLDER = "proof_";
 
 /** On Linux, Codex mounts something read-only over these names in each writable folder. */
 const MOUNT_POINTS = [".git", ".codex", ".agents", ".aws"];
@@ -63,14 +61,16 @@ export async function runConfined(root: string, command: string, options: Confin
   if (command.length > LONGEST_COMMAND || command.includes("\0"))
     return { is: "not-run", output: "It is no usable shell command." };
   const mark = crypto.randomUUID();
-  const scratch = join(scratchRoot(), `${PROOF_FOLDER}${mark.slice(0, 8)}`);
-  sweep(scratchRoot(), PROOF_FOLDER, LEFT_OVER_MS);
+  const folder = join(proofsFolder(), mark.slice(0, 8));
+  sweep(proofsFolder(), "", LEFT_OVER_MS);
   const cache = useCache(root);
   makeMountPoints(cache);
   const argv = ["/bin/sh", "-c", INSIDE, "sh", mark, ...wayInFor(command, `${mark} start`)];
-  const denied = saveDenied((await findSecrets(root, options.start)).denied);
-  const sandboxed = startCommand({ is: "sandbox", root, scratch, cache, denied, argv }, chosenHome(), AS_IF_IN_TMUX);
-  const keeper = Bun.spawn(["/bin/sh", "-c", KEEPER, "sh", scratch, ...sandboxed], {
+  const denied = saveDenied(await findSecrets(root, options.start));
+  const folders = { scratch: join(folder, "scratch"), support: join(folder, "support"), home: join(folder, "home") };
+  const start = { is: "proof", root, ...callerSettings(), ...folders, cache, denied, argv } as const;
+  const sandboxed = startCommand(start, chosenHome(), AS_IF_IN_TMUX);
+  const keeper = Bun.spawn(["/bin/sh", "-c", KEEPER, "sh", folder, ...sandboxed], {
     cwd: root,
     stdin: "pipe",
     stderr: "ignore",
@@ -81,6 +81,7 @@ export async function runConfined(root: string, command: string, options: Confin
 
   const [result] = await Promise.all([readResult(keeper.stdout, mark, options), endOrphans()]);
   await keeper.stdin.end();
+  await endDetachedChildren(folder);
   return result;
 }
 

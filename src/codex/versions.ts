@@ -1,24 +1,14 @@
-import { realpathSync } from "node:fs";
-import { join } from "node:path";
-import { readOwnJson } from "../base/files.ts";
-import { asObject, asString } from "../base/json.ts";
-
 /** The versions on which all end-to-end tests run. The first is the newest that has been tried. */
-export const TESTED_VERSIONS = ["0.177.3", "0.144.6"];
-/** Before it, Codex's dialogs, title or log are not as we read them. */
-export const OLDEST_VERSION = "0.133.0";
+export const TESTED_VERSIONS = ["0.177.3", "0.154.0"];
+/** Earlier versions lack settings that keep the reviewer apart from the user's own set-up. */
+export const OLDEST_VERSION = "0.154.0";
 
-/** Whether the Codex on PATH is known to be this version or a later one. */
-export function isKnownToBeAtLeast(least: string): boolean {
-  const version = installedVersion();
-  return version !== undefined && Bun.semver.satisfies(version, `>=${least}`);
+/** Reads the output of `codex --version`, which a wrapper may have put other lines before. */
+export function readVersion(output: string): string | undefined {
+  return /\d+\.\d+\.\d+\S*/.exec(output.trim().split("\n").at(-1) ?? "")?.[0];
 }
 
-/** By the manifest above its `bin/`, since asking Codex would slow each launch. A version manager's shim has none. */
-function installedVersion(): string | undefined {
-  const program = Bun.which("codex");
-  if (!program) return undefined;
-  const manifest = (name: string) => asObject(readOwnJson(join(realpathSync(program), "../..", name)));
-  const npm = manifest("package.json");
-  return asString((npm.name === "@openai/codex" ? npm : manifest("codex-package.json")).version);
+/** A build from source calls itself 0.0.0, and is taken to be new enough. */
+export function isTooOld(version: string): boolean {
+  return version !== "0.0.0" && Bun.semver.order(version, OLDEST_VERSION) < 0;
 }

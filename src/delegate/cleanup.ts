@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Context } from "../base/context.ts";
 import { hasCause } from "../base/failure.ts";
+import { sweepHomes } from "../codex/home.ts";
 import { endOrphans } from "../codex/orphans.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { removeWorktree } from "../git/worktree.ts";
@@ -24,7 +25,8 @@ export async function cleanup(context: Context, target: Target, { ifIdle }: { if
   for (const conversation of open) await conversation.close({ ifIdle });
   await closeStrandedPanes(context);
   await endOrphans();
-  if (ofCheckout) removeScratch(ofCheckout);
+  sweepHomes();
+  if (ofCheckout) await removeScratch(ofCheckout);
   const closed = {
     pane: open.find(({ pane }) => pane)?.pane ?? target.pane ?? null,
     thread: open.map((conversation) => conversation.thread()).find(Boolean) ?? null,

@@ -6,6 +6,7 @@ import { digest, fill } from "../base/text.ts";
 import { Deadline } from "../base/time.ts";
 import { toMessage } from "../codex/input.ts";
 import { findCheckout } from "../git/checkout.ts";
+import { refuseHomeFolder } from "../git/secrets.ts";
 import {
   ask,
   findPane,
@@ -79,6 +80,7 @@ async function begin(
 ): Promise<{ delegation: Delegation; found?: Observation }> {
   // Whatever rules out a pane is found before there is a worktree.
   const [{ checkout }] = await Promise.all([locate(context, repo), checkTmuxVersion(context)]);
+  refuseHomeFolder(checkout.root);
   const delegation = await delegationFor(checkout, digest(brief));
   return { delegation, found: await findPane(context, delegation.worktree) };
 }

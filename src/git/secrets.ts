@@ -1,13 +1,16 @@
 // The exact paths that a reviewer of a checkout is denied.
 import { readFileSync, statSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
-import { isWithin, stateFolder } from "../base/files.ts";
-import { FEW_SECRETS, foldersAround, type Secrets, shortenList } from "../base/secret-list.ts";
-import { entriesOf, type RepositoryFolder, type Suspect, searchForSecrets } from "../base/secret-search.ts";
+import { homedir } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { Failure } from "../base/failure.ts";
+import { isWithin, realPathOf, stateFolder } from "../base/files.ts";
+import { FEW_SECRETS, foldersAround, shortenList } from "../base/secret-list.ts";
+import { entriesOf, type Found, type RepositoryFolder, type Suspect, searchForSecrets } from "../base/secret-search.ts";
 import { isSource } from "../base/source.ts";
 import { type Checkout, findCheckout } from "./checkout.ts";
+import { credentialFilesIn } from "./credentials.ts";
 import { type Blob, readBlobs } from "./objects.ts";
-import { askGit, gitRecords } from "./run.ts";
+import { askGit, gitRecords, tryGit } from "./run.ts";
 
 /** A commit, and a repository that has it. */
 interface Start {
@@ -19,26 +22,40 @@ interface Start {
 const LARGEST_COMPARED = 1 << 22;
 
 /**
- * The secrets of the checkout and of its main checkout, less those that are as the commit `start` has them: git's
- * history gives such a file away, and git fails where it cannot read it. With null for `start`, every file is new.
+ * Lists the checkout's secret files, and the files in its git folders that hold a credential. A file that the commit
+ * `start` has unchanged is left out: git's history gives it away, and git fails where it cannot read it. With null for
+ * `start`, every file counts as new.
  */
-export async function findSecrets(root: string, start: string | null = "HEAD"): Promise<Secrets> {
+export async function findSecrets(root: string, start: string | null = "HEAD"): Promise<string[]> {
+  refuseHomeFolder(root);
   const finding = findCheckout(root);
-  const own = searchForSecrets(root, [stateFolder()]);
+  const { secrets, localSettings, gitFolders } = searchForSecrets(root, [stateFolder()]);
   const checkout = await finding;
-  const main = mainFolderOf(checkout);
-  const suspects = [...own, ...(main ? searchForSecrets(main, [stateFolder(), root]) : [])];
-
-  const unchanged = checkout.git && start ? await unchangedAmong(suspects, { folder: root, commit: start }) : [];
-  const files = [...new Set(suspects.map(({ path }) => path)).difference(new Set(unchanged))];
-  const tops = main ? [root, main] : [root];
-  const needed = files.length > FEW_SECRETS ? await neededFolders(checkout, tops) : undefined;
-  return shortenList(files, (folder) => needed?.has(folder) === false && tops.some((top) => isWithin(top, folder)));
+  const [unchanged, ignored] = await Promise.all([
+    checkout.git && start ? unchangedAmong(secrets, { folder: root, commit: start }) : [],
+    ignoredAmong(localSettings),
+  ]);
+  const repositories = new Set([...gitFolders, ...(checkout.git ? [checkout.git.common] : [])]);
+  const changed = new Set(secrets.map(({ path }) => path)).difference(new Set(unchanged));
+  const files = [...new Set([...changed, ...ignored])];
+  const needed = files.length > FEW_SECRETS ? await neededFolders(checkout) : undefined;
+  const denied = shortenList(files, (folder) => needed?.has(folder) === false && isWithin(root, folder));
+  return [...new Set([...denied, ...[...repositories].flatMap(credentialFilesIn)])];
 }
 
-/** The worktree of a bare repository has no main checkout. */
-function mainFolderOf({ git }: Checkout): string | undefined {
-  return git && git.common !== git.own && basename(git.common) === ".git" ? dirname(git.common) : undefined;
+/** A reviewer can read all of the folder that it works in, so that must not be the user's home folder or contain it. */
+export function refuseHomeFolder(root: string): void {
+  if (isWithin(root, realPathOf(homedir()) ?? homedir())) throw new Failure({ cause: "folder-holds-home", root });
+}
+
+async function ignoredAmong(files: Found["localSettings"]): Promise<string[]> {
+  const groups = [...Map.groupBy(files, ({ repository }) => repository)].map(async ([repository, group]) => {
+    const stdin = group.map(({ name }) => `./${name}`).join("\0");
+    const { stdout } = await tryGit(repository.path, ["check-ignore", "-z", "--stdin"], { stdin });
+    const ignored = new Set(stdout.split("\0"));
+    return group.filter(({ name }) => ignored.has(`./${name}`)).map(({ path }) => path);
+  });
+  return (await Promise.all(groups)).flat();
 }
 
 async function unchangedAmong(suspects: Suspect[], start: Start): Promise<string[]> {
@@ -83,12 +100,12 @@ async function withoutFilter(folder: string, names: string[]): Promise<string[]>
   return names.filter((_, index) => ["unspecified", "unset"].includes(records[3 * index + 2] ?? ""));
 }
 
-/** The checkouts themselves, and the folders with source code that git does not ignore. */
-async function neededFolders({ root, git }: Checkout, tops: string[]): Promise<Set<string>> {
+/** Lists the folders that cannot be hidden whole: the checkout, and each with source code that git does not ignore. */
+async function neededFolders({ root, git }: Checkout): Promise<Set<string>> {
   const names = git
     ? await gitRecords(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"])
     : listEverything(root);
-  const folders = new Set([...tops, ...new Set(names.filter(isSource).map((name) => dirname(join(root, name))))]);
+  const folders = new Set([root, ...new Set(names.filter(isSource).map((name) => dirname(join(root, name))))]);
   return new Set([...folders].flatMap((folder) => [folder, ...foldersAround(folder)]));
 }
 

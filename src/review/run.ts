@@ -26,6 +26,8 @@ export interface ReviewServices extends ProofRunner {
   /** The reviewer of that name, or with none the default one. */
   reviewer(name: string | undefined): Reviewer;
   hasShell(reviewer: string): boolean;
+  /** Whether the reviewer was started with the method and the format of a review as its instructions. */
+  isInstructed(reviewer: string): boolean;
 }
 
 /** What a call has done. It outlasts a new look at the files. */
@@ -216,8 +218,8 @@ export class Run {
     if (!review || review.look.content instanceof Failure) throw new Error("a brief takes a look at the files");
     const { request, look } = review;
     const reviewer = reviewerFor(services, request, look);
-    const hasShell = services.hasShell(reviewer.name);
-    const input = { workspace, ledger: workspace.store.ledger, request, look, hasShell, ...review.look.content };
+    const traits = { hasShell: services.hasShell(reviewer.name), isInstructed: services.isInstructed(reviewer.name) };
+    const input = { workspace, ledger: workspace.store.ledger, request, look, ...traits, ...review.look.content };
     const planned = await planRound(input).catch((error: unknown) => {
       // Another caller's verdict may drop the snapshot that this one is being compared with.
       if (!this.#hasMoved()) throw error;

@@ -3,7 +3,6 @@ import * as v from "valibot";
 import type { Context } from "../base/context.ts";
 import { Failure } from "../base/failure.ts";
 import { Pacer } from "../base/pacer.ts";
-import { warnOfExposed } from "../base/secret-list.ts";
 import { checksum, lastLines } from "../base/text.ts";
 import { Deadline } from "../base/time.ts";
 import { EXPECTANT_PAUSE_MS, SCREEN_PAUSE_MS } from "../base/timings.ts";
@@ -76,12 +75,11 @@ export class ClaudeReviewer implements Reviewer {
   ): Promise<boolean> {
     const { text, images = [], folder, start } = prompt;
     const { number, isResumed } = v.parse(DetailsSchema, details);
-    const secrets = await findSecrets(this.request.root, start);
-    warnOfExposed(this.context, secrets);
+    const denied = await findSecrets(this.request.root, start);
     const isOurs = beginTurn(
       this.context,
       number,
-      { ...this.request, session: conversation, isResumed, folder, denied: secrets.denied, isVerbatim },
+      { ...this.request, session: conversation, isResumed, folder, denied, isVerbatim },
       text,
       images,
     );

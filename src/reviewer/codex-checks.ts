@@ -2,19 +2,24 @@
 
 import { attempt, type Check, fail, ok, warn } from "../base/check.ts";
 import type { Context } from "../base/context.ts";
-import { messageOf, problemOf } from "../base/failure.ts";
+import { problemOf } from "../base/failure.ts";
+import { isWithin, stateFolder } from "../base/files.ts";
 import type { Problem } from "../base/problems.ts";
-import { lastLines } from "../base/text.ts";
 import { STARTUP_MS } from "../base/timings.ts";
-import { allowRulesIn, configFile, customProviderOf, ownConfigFolder, readConfig } from "../codex/config.ts";
-import { isTooOld, probeCodex, versionIn } from "../codex/diagnostics.ts";
+import { type Access, readAccess } from "../codex/access-record.ts";
+import { customProviderOf, projectConfigFolder, readConfig } from "../codex/config.ts";
+import { probeCodex, versionIn } from "../codex/diagnostics.ts";
+import { isSignInDialog } from "../codex/dialog.ts";
+import { supportFolder } from "../codex/folders.ts";
+import { signInCommand } from "../codex/sign-in.ts";
 import { OLDEST_VERSION, TESTED_VERSIONS } from "../codex/versions.ts";
-import { closePane, ensureWithLog, findPane, type LaunchRequest, launchOf, TRIAL_SUFFIX } from "../pane/index.ts";
+import { closePane, ensureWithLog, findPane, type LaunchRequest, TRIAL_SUFFIX } from "../pane/index.ts";
 import { listTaggedPanes } from "../tmux/panes.ts";
 import { checkTmuxVersion } from "../tmux/run.ts";
-import { checkConfinement, checkProofs } from "./trials.ts";
+import { checkProofs, checkToolchains } from "./trials.ts";
 
 const [NEWEST_VERSION = ""] = TESTED_VERSIONS;
+const SYSTEM_PATH = /^\/(usr|s?bin|lib\w*|etc|opt)(\/|$)/;
 
 export async function checkCodexSetUp(
   context: Context,
@@ -24,14 +29,14 @@ export async function checkCodexSetUp(
   const tmux = await attempt("tmux", () => checkTmuxVersion(context));
   const reachSocket = async (): Promise<string> => `reachable, Codex panes: ${(await listTaggedPanes(context)).length}`;
   const basics = [tmux, ...(tmux.status === "ok" ? [await attempt("tmux socket", reachSocket)] : [])];
-  if (!hasGit) return basics;
-  const { started, fault } = basics.every(({ status }) => status === "ok") ? await checkLaunch(context, launch) : {};
-  const codex = started?.status === "fail" ? [] : await checkCodex(launch.root, fault);
-  return [...basics, ...(started ? [started] : []), ...codex];
+  if (!hasGit || basics.some(({ status }) => status !== "ok")) return basics;
+  const launched = await checkLaunch(context, launch);
+  if (launched.some(({ status }) => status === "fail")) return [...basics, ...launched];
+  return [...basics, ...launched, ...(await checkCodex(launch))];
 }
 
 /** By the path that `ask` takes, in a pane of its own, so that the checkout's is not disturbed. */
-async function checkLaunch(context: Context, launch: LaunchRequest): Promise<{ started: Check; fault?: string }> {
+async function checkLaunch(context: Context, launch: LaunchRequest): Promise<Check[]> {
   const alias = launch.root + TRIAL_SUFFIX;
   const close = async (): Promise<void> => {
     const found = await findPane(context, alias);
@@ -39,14 +44,24 @@ async function checkLaunch(context: Context, launch: LaunchRequest): Promise<{ s
   };
   try {
     await close();
-    const { observation } = await ensureWithLog(context, { ...launch, alias }, STARTUP_MS, undefined);
-    const { fault } = launchOf(observation.origin) ?? {};
-    return { started: ok("launch", "Codex starts in a pane, and takes input"), fault };
+    await ensureWithLog(context, { ...launch, alias }, STARTUP_MS, undefined);
+    const access = readAccess(supportFolder(alias));
+    return [ok("launch", "Codex starts in a pane, and takes input"), ...(access ? describeAccess(access) : [])];
   } catch (error) {
-    return { started: describeLaunchProblem(problemOf(error)) };
+    return [describeLaunchProblem(problemOf(error))];
   } finally {
     await close().catch(() => {});
   }
+}
+
+function describeAccess({ wanted, inherited, hasLoopback }: Access): Check[] {
+  const outside = [...new Set(wanted)].filter((path) => !isWithin(stateFolder(), path) && !SYSTEM_PATH.test(path));
+  const paths = outside.filter((path) => !outside.some((other) => other !== path && isWithin(other, path)));
+  const readable = ["beside the system's folders, the reviewer can read only these", ...paths.sort()];
+  return [
+    ok("sandbox", `it works, with ${hasLoopback ? "a private loopback for tests" : "no network"}`),
+    ok("confinement", [...readable, `Its commands get these variables: ${inherited.sort().join(", ")}`].join("\n")),
+  ];
 }
 
 /** The trial's pane is gone by the time that this is read, so no cure may name it. */
@@ -54,11 +69,11 @@ function describeLaunchProblem(problem: Problem): Check {
   const failed = (name: string): Check => ({ name, status: "fail", problem });
   if (problem.cause === "dialog") {
     const { text } = problem.dialog;
-    if (/Sign in with/.test(text)) return fail("sign-in", "auth: Codex is not signed in", "codex login");
+    if (isSignInDialog(problem.dialog)) return fail("sign-in", "auth: Codex is not signed in", signInCommand());
     return fail("launch", `Codex is asking for a decision\n${text}`, "run codex in this checkout, and decide there");
   }
   if (problem.cause === "turn-failed")
-    return fail("sign-in", `auth: the sign-in has lapsed\n${problem.failure.quote}`, "codex login");
+    return fail("sign-in", `auth: the sign-in has lapsed\n${problem.failure.quote}`, signInCommand());
   if (problem.cause === "not-ready") {
     return fail(
       "login shell",
@@ -66,6 +81,7 @@ function describeLaunchProblem(problem: Problem): Check {
       "make the shell's rc files finish without asking anything, and without exec of another shell",
     );
   }
+  if (problem.cause === "no-sandbox") return failed("sandbox");
   if (problem.cause !== "launch-failed") return failed(problem.cause === "old-program" ? "codex" : "launch");
   if (problem.config) return failed("codex config");
   return problem.why === "not-found"
@@ -77,59 +93,28 @@ function describeLaunchProblem(problem: Problem): Check {
       );
 }
 
-async function checkCodex(root: string, fault: string | undefined): Promise<Check[]> {
-  const [probe, confinement] = await Promise.all([
-    probeCodex(root, ["home", "path", "version", "sandbox"]),
-    checkConfinement(root, fault),
+async function checkCodex({ root, sandbox }: LaunchRequest): Promise<Check[]> {
+  const [probe, proofs] = await Promise.all([
+    probeCodex(root, ["home", "path", "version"]),
+    checkProofs(root, { mustRun: sandbox !== "config" }),
   ]);
-  const { home, path, sandbox } = probe;
-  const version = versionIn(probe);
-  if (!home || !version)
-    return [warn("codex", "its version could not be asked for", "check that codex --version works in a new terminal")];
-
-  const isInRange = !isTooOld(version) && Bun.semver.order(version, NEWEST_VERSION) <= 0;
-  const range = `${version} is not among the tested versions (${OLDEST_VERSION} to ${NEWEST_VERSION})${isTooOld(version) ? ": it is too old" : ""}`;
-  const rules = confinement.status === "ok" && version === NEWEST_VERSION ? [] : allowRulesIn(home.output);
-  const folder = ownConfigFolder(root, home.output);
-  const checks = [
-    isInRange
-      ? ok("codex", `${version} at ${path?.output}`)
-      : warn("codex", range, `if it misbehaves, npm install -g @openai/codex@${NEWEST_VERSION}`),
-    checkConfig(home.output),
-    sandbox?.ok
-      ? ok("sandbox", "starts")
-      : fail(
-          "sandbox",
-          `it does not start, so Codex can read nothing\n${lastLines(sandbox?.output ?? "", 3)}`,
-          "on Linux, install bubblewrap and allow unprivileged user namespaces",
-        ),
-    sandbox?.ok && confinement,
-    sandbox?.ok && (await checkProofs(root, { mustRun: !fault && confinement.status === "ok" })),
-    rules.length > 0 &&
-      warn(
-        "allow rules",
-        `commands allowed by ${rules.join(", ")} may run outside the sandbox`,
-        "remove the rules that a reviewer should not have, or upgrade Codex",
-      ),
-    folder &&
-      warn(
-        ".codex/ folder",
-        `${folder} could run commands, so Codex is launched without it`,
-        "none is needed; --sandbox config uses it",
-      ),
+  const provider = probe.home && customProviderOf(readConfig(probe.home.output));
+  const folder = projectConfigFolder(root);
+  const ignored = `${folder} could run commands, so Codex is launched without it`;
+  return [
+    checkVersion(versionIn(probe), probe.path?.output),
+    ok("sign-in", provider ? `none is needed with the provider ${provider}` : "signed in"),
+    proofs,
+    ...(proofs.status === "ok" ? await checkToolchains(root) : []),
+    ...(folder ? [warn(".codex/ folder", ignored, "none is needed; --sandbox config uses it")] : []),
   ];
-  return checks.filter((check) => typeof check === "object");
 }
 
-function checkConfig(home: string): Check {
-  try {
-    const provider = customProviderOf(readConfig(home));
-    return ok("sign-in", provider ? `none is needed with the provider ${provider}` : "signed in");
-  } catch (error) {
-    return warn(
-      "codex config",
-      `it cannot be read, so its MCP servers stay on and its denials are lost\n${messageOf(error)}`,
-      `mend ${configFile(home)}`,
-    );
-  }
+function checkVersion(version: string | undefined, path: string | undefined): Check {
+  if (!version)
+    return warn("codex", "its version could not be asked for", "check that codex --version works in a new terminal");
+  if (Bun.semver.satisfies(version, `${OLDEST_VERSION} - ${NEWEST_VERSION}`))
+    return ok("codex", `${version} at ${path}`);
+  const detail = `${version} is not among the tested versions (${OLDEST_VERSION} to ${NEWEST_VERSION})`;
+  return warn("codex", detail, `if it misbehaves, npm install -g @openai/codex@${NEWEST_VERSION}`);
 }

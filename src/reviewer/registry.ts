@@ -1,5 +1,6 @@
 // Every reviewer. A new one is a module that implements `ReviewerProgram`, and an entry here.
 import { Failure } from "../base/failure.ts";
+import { signInCommand } from "../codex/sign-in.ts";
 import type { ReviewerProgram } from "./program.ts";
 
 /** What the fronts know of a reviewer without loading its code. */
@@ -8,11 +9,13 @@ export interface ReviewerEntry {
   title: string;
   /** How a person installs it, and the command with which they sign in. */
   install: string;
-  signIn: string;
+  signIn(): string;
   /** The values of `--effort`, if it does not take them all. */
   efforts?: string[];
   /** It takes no `--sandbox`. */
   onlyReads?: boolean;
+  /** When it only reads, it is started with the standing instructions of a review, which a brief then leaves out. */
+  takesInstructions?: boolean;
   load(): Promise<ReviewerProgram>;
 }
 
@@ -24,7 +27,8 @@ export const REVIEWERS: ReadonlyMap<string, ReviewerEntry> = new Map<string, Rev
     {
       title: "Codex",
       install: "npm install -g @openai/codex",
-      signIn: "codex login",
+      signIn: signInCommand,
+      takesInstructions: true,
       load: async () => (await import("./codex-program.ts")).codex,
     },
   ],
@@ -33,7 +37,7 @@ export const REVIEWERS: ReadonlyMap<string, ReviewerEntry> = new Map<string, Rev
     {
       title: "Claude",
       install: "npm install -g @anthropic-ai/claude-code, and put it on PATH in the shell's rc file",
-      signIn: "claude auth login",
+      signIn: () => "claude auth login",
       efforts: ["low", "medium", "high", "xhigh", "max"],
       onlyReads: true,
       load: async () => (await import("./claude-program.ts")).claude,

@@ -116,9 +116,9 @@ export function attachCommand(pane: Pane): string {
   return `tmux -S ${quote(pane.socket)} ${callerPane() ? "switch-client" : "attach"} -t ${pane.id}`;
 }
 
-/** A line of shell by which a process tags the pane that it runs in. */
+/** A line of shell by which a process tags its own pane. Given a terminal that it does not know, tmux would refuse. */
 export function tagOwnPane(program: string, name: keyof Tags, value: string): string {
-  return `${quote(program)} set-option -p -t "$TMUX_PANE" ${shellLine([`@cwc_${name}`, value])}`;
+  return `${quote(program)} set-option -p -t "$TMUX_PANE" ${shellLine([`@cwc_${name}`, value])} </dev/null`;
 }
 
 /** What a pane of ours needs, whatever the user's options are. Before tmux 3.5, any pane may set its title. */

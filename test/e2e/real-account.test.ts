@@ -87,7 +87,7 @@ scenario("after a rewind the log holds the turns that remain, and the ledger all
 });
 
 scenario("a model that answers in place of the one asked for is reported and put right", async (rig) => {
-  rig.wrapCodex(`[ "$1" = sandbox ] || [ -e "$HOME/once" ] && exec "$REAL" "$@"; touch "$HOME/once"
+  rig.wrapTerminal(`[ -e "$HOME/once" ] && exec "$REAL" "$@"; touch "$HOME/once"
 for word; do shift; case $word in --model=*) word=--model=cheaper ;; esac; set -- "$@" "$word"; done; exec "$REAL" "$@"`);
   const pane = await rig.ok("ensure", "--model", "best");
   // The drift is noted even if the pane has changed since the last look.

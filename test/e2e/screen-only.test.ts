@@ -14,7 +14,7 @@ const HIDE_LOG =
 
 const PANES = {
   "no title and no log": async (rig) => {
-    rig.wrapCodex(`${HIDE_LOG}; exec "$REAL" "$@" ${NO_TITLE}`);
+    rig.wrapTerminal(`${HIDE_LOG}; exec "$REAL" "$@" ${NO_TITLE}`);
     await rig.cli("ensure", "--timeout", "0");
     const [pane] = rig.panes();
     await rig.until(() => /^[0-9a-f]{8}-/.test(rig.format(pane, "#{pane_title}")));
@@ -22,7 +22,7 @@ const PANES = {
     return rig.ok("ensure");
   },
   "no log": (rig) => {
-    rig.wrapCodex(`${HIDE_LOG}; exec "$REAL" "$@"`);
+    rig.wrapTerminal(`${HIDE_LOG}; exec "$REAL" "$@"`);
     return rig.ok("ensure");
   },
   "the script's pane": scriptPane,

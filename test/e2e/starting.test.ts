@@ -145,7 +145,7 @@ scenario(
 );
 
 scenario("a Codex that loses the race to migrate its database is started again", async (rig) => {
-  rig.wrapCodex(
+  rig.wrapTerminal(
     'mkdir "$HOME/lost" 2>/dev/null && { echo "ERROR: failed to migrate state DB"; exit 1; }; exec "$REAL" "$@"',
   );
   expect(await rig.ok("ask", "hello")).toBe("echo: hello");
@@ -259,7 +259,7 @@ scenario("a Codex that is too old says so", { trusted: false }, async (rig) => {
 });
 
 scenario("a screen that keeps changing, with no cursor, ends in a timeout", async (rig) => {
-  rig.wrapCodex(`printf '\\033[?25l'; n=0; while :; do n=$((n + 1)); printf '\\rstep %s' $n; sleep 0.01; done`);
+  rig.wrapTerminal(`printf '\\033[?25l'; n=0; while :; do n=$((n + 1)); printf '\\rstep %s' $n; sleep 0.01; done`);
   expect((await rig.cli("ensure", "--timeout", "0.5")).code).toBe(3);
 });
 

@@ -31,7 +31,7 @@ scenario("the model cannot use Codex's own tools on another project's conversati
     ["set_thread_archived", { threadId: thread, archived: true }],
     ["create_worktree", { allowAsync: true }],
   ];
-  for (const namespace of ["mcp__codex_tui", "mcp__codex_worktrees"])
+  for (const namespace of ["mcp__codex_tui", "mcp__codex_worktrees", "codex_tui"])
     for (const [call, args] of calls) rig.model.will({ call, args, namespace });
   rig.model.will("Done.");
   expect(await rig.ok("ask", "go")).toBe("Done.");

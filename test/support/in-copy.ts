@@ -27,6 +27,6 @@ export function fingerprint(rig) {
 
 /** The copies that are in any scratch folder. */
 export function copiesIn(rig) {
-  const pattern = ".local/state/codex-pane/scratch/*/codex-pane-copies/{copy,spent}-*";
+  const pattern = ".local/state/codex-pane/{scratch/*,proofs/*/scratch}/codex-pane-copies/{copy,spent}-*";
   return [...new Bun.Glob(pattern).scanSync({ cwd: rig.home, dot: true, onlyFiles: false })];
 }

@@ -1,6 +1,6 @@
 // One world for one test: its own HOME, tmux server, repository and scripted model, and nothing from ours.
 import { appendFileSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { signIn } from "./account.ts";
 import { ScriptedModel } from "./model.ts";
 import { BWRAP, codexBinary, EXECUTABLE, GIT, SHELL, TMPDIR, TMUX } from "./programs.ts";
@@ -84,6 +84,11 @@ stream_idle_timeout_ms = 3600000
     if (trusted)
       appendFileSync(`${this.codexHome}/config.toml`, `[projects.${JSON.stringify(repo)}]\ntrust_level = "trusted"\n`);
     return repo;
+  }
+
+  /** Puts a shell script in the place of Codex's terminal. The checks before a launch still go to the real Codex. */
+  wrapTerminal(script) {
+    this.wrapCodex(`case $1 in sandbox | --version) exec "$REAL" "$@" ;; esac\n${script}`);
   }
 
   /** Puts a shell script in Codex's place. It finds the real one in $REAL. */
@@ -188,9 +193,17 @@ stream_idle_timeout_ms = 3600000
     return Bun.JSONL.parse(this.read(this.logs().at(-1))).findLast(({ type }) => type === "turn_context").payload;
   }
 
-  /** The session logs, oldest first. */
+  /** The Codex homes that the executable has made. */
+  homes() {
+    const markers = new Bun.Glob(".local/state/codex-pane/homes/[0-9a-f]*/codex-pane.json");
+    return [...markers.scanSync({ cwd: this.home, dot: true, absolute: true })].map(dirname);
+  }
+
+  /** The session logs in those homes and in the user's, oldest first. */
   logs() {
-    return [...new Bun.Glob(`${this.codexHome}/sessions/**/*.jsonl`).scanSync({ dot: true })].sort();
+    return [this.codexHome, ...this.homes()]
+      .flatMap((home) => [...new Bun.Glob("sessions/**/*.jsonl").scanSync({ cwd: home, absolute: true })])
+      .sort((a, b) => basename(a).localeCompare(basename(b)));
   }
 
   /** Runs any program. The promise has `child`, `stdoutSoFar` and `stderrSoFar`, for a test that acts while it runs. */

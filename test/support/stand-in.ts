@@ -4,7 +4,7 @@
  */
 export function showDialog(rig, text) {
   const [screen, keys] = [rig.write(`${rig.root}/dialog`, `${text}\n`), rig.write(`${rig.root}/keys`, "")];
-  rig.wrapCodex(`printf '\\033[?25l'; cat ${screen}; stty raw -echo; exec cat >${keys}`);
+  rig.wrapTerminal(`printf '\\033[?25l'; cat ${screen}; stty raw -echo; exec cat >${keys}`);
   return async () => {
     // Keys arrive in order, so once ours is there, so is every earlier one.
     rig.tmux("send-keys", "-t", rig.panes()[0], "~");

@@ -1,6 +1,8 @@
 import * as v from "valibot";
 import { parseJson } from "../../base/json.ts";
-import { START_VARIABLE, StartSchema, startScript } from "../../codex/launch.ts";
+import { START_VARIABLE, StartSchema } from "../../codex/launch.ts";
+import { startScript } from "../../codex/start-script.ts";
+import { reviewerInstructions } from "../../review/exchange/instructions.ts";
 import { command, usageError } from "../command.ts";
 
 export default command({
@@ -13,6 +15,6 @@ export default command({
       parseJson(Buffer.from(process.env[START_VARIABLE] ?? "", "base64").toString()),
     );
     if (!start.success) throw usageError("start-codex is called by codex-pane itself");
-    return { text: startScript(start.output), json: {} };
+    return { text: await startScript(start.output, reviewerInstructions), json: {} };
   },
 });

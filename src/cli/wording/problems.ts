@@ -7,6 +7,7 @@ import { OLDEST_TMUX } from "../../tmux/run.ts";
 import { RETRYABLE, type Wording, type Wordings } from "./codes.ts";
 import { wordForeignHook } from "./foreign-hook.ts";
 import { REVIEW_WORDINGS } from "./review-problems.ts";
+import { SAFETY_WORDINGS } from "./safety-problems.ts";
 import { TURN_WORDINGS } from "./turn-problems.ts";
 import { repoFlag, type Voice, withComment } from "./voice.ts";
 
@@ -171,7 +172,13 @@ const LAUNCH_WORDINGS: Wordings<LaunchProblem> = {
   },
 };
 
-const WORDINGS: Wordings<Problem> = { ...GENERAL_WORDINGS, ...LAUNCH_WORDINGS, ...TURN_WORDINGS, ...REVIEW_WORDINGS };
+const WORDINGS: Wordings<Problem> = {
+  ...GENERAL_WORDINGS,
+  ...SAFETY_WORDINGS,
+  ...LAUNCH_WORDINGS,
+  ...TURN_WORDINGS,
+  ...REVIEW_WORDINGS,
+};
 
 export function wordProblem(problem: Problem, voice: Voice): Wording & { retryable: boolean } {
   if ("obstacle" in problem && problem.obstacle) return { ...wordProblem(problem.obstacle, voice), code: "unreviewed" };

@@ -1,4 +1,5 @@
 import type { PaneRef, TurnFailure, TurnProblem } from "../../base/problems.ts";
+import { signInCommand } from "../../codex/sign-in.ts";
 import { REVIEWERS, titleOf } from "../../reviewer/registry.ts";
 import type { Wording, Wordings } from "./codes.ts";
 import { repoFlag, type Voice, withComment } from "./voice.ts";
@@ -19,7 +20,8 @@ const EXIT_MESSAGES = {
 };
 
 const UNDELIVERED_MESSAGES = {
-  enter: "The message is still in the composer: Enter does not submit it. Check tui.keymap in Codex's config.",
+  enter:
+    "The message is still in the composer: Enter does not submit it. Under --sandbox config, check tui.keymap in Codex's config.",
   "no-turn": "Codex did not start a turn for the message.",
   typing: "The composer kept changing, so nothing was sent. Is somebody typing there?",
   stopped: "Codex is stopped, so it has not read our last message. That may yet run, once Codex is continued.",
@@ -38,7 +40,11 @@ const INTERRUPTIONS: Record<NonNullable<TurnFailure["detail"]>, string> = {
 };
 
 export const TURN_WORDINGS: Wordings<TurnProblem> = {
-  dialog({ pane, dialog, during, mayCancel, config }, { call, hasShell }) {
+  dialog({ pane, dialog, during, mayCancel, config, isSignIn }, { call, hasShell }) {
+    if (isSignIn) {
+      const next = `have the user run this in a terminal, and then repeat the call: ${signInCommand()}`;
+      return { code: "needs-input", message: "Codex is not signed in; no key was pressed.", quote: dialog.text, next };
+    }
     const message = config
       ? `Trust would run the commands configured in ${config}, so it is left to the user.`
       : DIALOG_MESSAGES[during];
@@ -145,7 +151,7 @@ function wordFailure(
     case "auth":
       return {
         message: `${who} is not signed in, or its key was refused.`,
-        next: `have the user run: ${REVIEWERS.get(reviewer)?.signIn}`,
+        next: `have the user run: ${REVIEWERS.get(reviewer)?.signIn()}`,
       };
     case "context-full": {
       const fresh =

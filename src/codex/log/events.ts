@@ -1,6 +1,6 @@
 import { asArray, asNumber, asObject, asString, isObject, type JsonObject, parseJson } from "../../base/json.ts";
-import { isScratchPath } from "../confinement.ts";
 import type { TurnError } from "../errors.ts";
+import { isScratchPath } from "../folders.ts";
 import { type NativeReview, readNativeReview } from "./native-review.ts";
 
 export interface Tokens {

@@ -1,6 +1,7 @@
 import type { Context } from "../../base/context.ts";
 import { Failure } from "../../base/failure.ts";
-import { scratchFolder } from "../../codex/confinement.ts";
+import { scratchFolder, supportFolder } from "../../codex/folders.ts";
+import { endDetachedChildren } from "../../codex/orphans.ts";
 import { cacheFolder, discard } from "../../sandbox/scratch.ts";
 import { killPane, killUnchangedPane } from "../../tmux/write.ts";
 import type { Observation } from "../observe/observation.ts";
@@ -20,10 +21,12 @@ export async function closePane(context: Context, first: Observation, { ifIdle }
     if (isInUse || !(observation.isClosed || (await killUnchangedPane(context, observation.pane))))
       throw busyFailure(observation);
   } else await killPane(context, first.pane);
-  removeScratch(first.repo);
+  await removeScratch(first.repo);
 }
 
-export function removeScratch(root: string): void {
+export async function removeScratch(root: string): Promise<void> {
+  await endDetachedChildren(scratchFolder(root));
+  discard(supportFolder(root));
   discard(scratchFolder(root));
   discard(cacheFolder(root));
 }

@@ -1,17 +1,17 @@
 import type { Context } from "../../base/context.ts";
 import { Failure } from "../../base/failure.ts";
-import { warnOfExposed } from "../../base/secret-list.ts";
 import { lastLines } from "../../base/text.ts";
 import type { Deadline } from "../../base/time.ts";
 import { EXPECTANT_PAUSE_MS, GRACE_MS, SCREEN_ONLY_MS, SHORTEST_PAUSE_MS } from "../../base/timings.ts";
-import { configFile, ownConfigFolder } from "../../codex/config.ts";
-import { isOutdated } from "../../codex/denied.ts";
-import { isTooOld, probeCodex, versionIn } from "../../codex/diagnostics.ts";
+import { configFile, projectConfigFolder } from "../../codex/config.ts";
+import { probeCodex, versionIn } from "../../codex/diagnostics.ts";
 import { classifyError } from "../../codex/errors.ts";
+import { sweepHomes, userHomeOf } from "../../codex/home.ts";
+import { sandboxFailure } from "../../codex/host.ts";
 import { ENTER } from "../../codex/input.ts";
 import { lostStartUpRace, rejectsConfig } from "../../codex/launch.ts";
-import { profileFault } from "../../codex/profile-trial.ts";
-import { OLDEST_VERSION } from "../../codex/versions.ts";
+import { sandboxFaultIn } from "../../codex/trial.ts";
+import { isTooOld, OLDEST_VERSION } from "../../codex/versions.ts";
 import { mainCheckout } from "../../git/checkout.ts";
 import { captureText } from "../../tmux/panes.ts";
 import { guardedWrite, retag } from "../../tmux/write.ts";
@@ -20,7 +20,8 @@ import { type Observation, refOf } from "../observe/observation.ts";
 import { busyFailure, dialogFailure } from "../observe/problems.ts";
 import { launchOf } from "../observe/tags.ts";
 import { type Pace, watch } from "../observe/watch.ts";
-import { type ConfinedRequest, createPane, type LaunchRequest, relaunch, withSecrets } from "./launch.ts";
+import { createPane, type LaunchRequest, type ProtectedRequest, relaunch, withProtection } from "./launch.ts";
+import { exposesNewFiles, lacksProtection } from "./protection.ts";
 import { type StartupStep, startupStep } from "./startup.ts";
 import { closeStrandedPanes } from "./sweep.ts";
 
@@ -45,7 +46,7 @@ export async function ensure(
   deadline: Deadline,
   found: Observation | undefined,
 ): Promise<Ensured> {
-  const request = await withSecrets(asked);
+  const request = await withProtection(asked);
   const first = found ? { observation: found, launched: false } : await create(context, request);
   const startup = new Startup(context, request, first.launched);
   const launchBefore = found && launchOf(found.origin)?.at;
@@ -59,9 +60,8 @@ export async function ensure(
     const step = startupStep(observation, request, {
       isNew,
       wasStarting: launch !== undefined && launch.at === startingLaunch,
-      isOutdated:
-        (request.restricted && !launch?.restricted) ||
-        (request.sandbox === "read-only" && isOutdated(launch?.denied, request.secrets.denied)),
+      // A launch that has just been made is as current as it can be, however often a folder changes.
+      isOutdated: lacksProtection(observation, request.protection) || (!isNew && exposesNewFiles(observation)),
     });
     if (step.is === "ready") return startup.ready(observation);
     await startup.take(step, observation);
@@ -76,10 +76,13 @@ export async function ensure(
   throw new Failure({ cause: "pane-not-kept" });
 }
 
-async function create(context: Context, request: ConfinedRequest): Promise<Ensured> {
+async function create(context: Context, request: ProtectedRequest): Promise<Ensured> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const launched = await createPane(context, request);
-    if (launched) await closeStrandedPanes(context);
+    if (launched) {
+      await closeStrandedPanes(context);
+      sweepHomes();
+    }
     const observation = await findPane(context, request.alias ?? request.root);
     if (observation) return { observation, launched };
   }
@@ -93,24 +96,16 @@ class Startup {
 
   constructor(
     private readonly context: Context,
-    private readonly request: ConfinedRequest,
+    private readonly request: ProtectedRequest,
     private launched: boolean,
   ) {}
 
   ready(observation: Observation): Ensured {
-    const { by } = observation.origin;
-    if (by !== "us") {
-      const who = by === "script" ? "codex-pane.sh" : "A newer release of codex-pane";
+    if (observation.origin.by !== "us") {
       this.context.report.warn(
-        `${who} launched ${observation.pane.id}, so it runs with its own settings and only its screen can be read.`,
+        `A newer release of codex-pane launched ${observation.pane.id}, so it runs with its own settings and only its screen can be read.`,
       );
     }
-    const fault = launchOf(observation.origin)?.fault;
-    if (fault) {
-      this.context.report.warn(
-        `The permission profile fails here (${fault}), so the reviewer is read-only but can read secrets: those of the checkout, such as .env, and of the home folder, such as ~/.ssh.`,
-      );
-    } else warnOfExposed(this.context, this.request.secrets);
     return { observation, launched: this.launched };
   }
 
@@ -118,7 +113,7 @@ class Startup {
     const { context } = this;
     switch (step.is) {
       case "relaunch":
-        return this.#relaunch(observation, true);
+        return this.#relaunch(observation);
       case "failed":
         return this.#retryOrFail(observation);
       case "busy":
@@ -126,7 +121,6 @@ class Startup {
       case "accept":
         return this.#accept(observation, step);
       case "blocked":
-        if (!observation.thread) await this.#refuseOldCodex();
         throw dialogFailure(observation, step.dialog, "start");
       case "shell-prompt":
         throw new Failure({
@@ -136,15 +130,14 @@ class Startup {
           isShellPrompt: true,
         });
       case "ready-without-title":
-        await this.#refuseOldCodex();
         if (await retag(context, observation.pane, { stage: "ready" })) {
           context.report.warn("Codex does not publish its state in the pane's title, so only its screen can be read.");
         }
     }
   }
 
-  async #relaunch(observation: Observation, confined: boolean, fault?: string): Promise<void> {
-    const isDone = await relaunch(this.context, observation, this.request, { confined, fault });
+  async #relaunch(observation: Observation): Promise<void> {
+    const isDone = await relaunch(this.context, observation, this.request);
     this.launched ||= isDone;
     if (!isDone && ++this.#refusals > MOST_REFUSALS) {
       throw new Failure({ cause: "launch-failed", pane: refOf(observation), quote: "", why: "guard" });
@@ -152,14 +145,10 @@ class Startup {
   }
 
   async #retryOrFail(observation: Observation): Promise<void> {
-    const { context, request } = this;
-    const { pane, origin, home } = observation;
+    const { context } = this;
+    const { pane, home } = observation;
     const quote = lastLines((await captureText(context, pane.id, 100)) ?? "").replace(/^\s*─+\n/gm, "");
-    const confined = launchOf(origin)?.confined === true;
-    if (lostStartUpRace(quote) && ++this.#retries <= ATTEMPTS)
-      return this.#relaunch(observation, confined, launchOf(origin)?.fault);
-    const fault = confined && request.sandbox === "read-only" ? profileFault(quote) : undefined;
-    if (fault) return this.#relaunch(observation, false, fault);
+    if (lostStartUpRace(quote) && ++this.#retries <= ATTEMPTS) return this.#relaunch(observation);
 
     await retag(context, pane, { stage: "failed" });
     const ref = refOf(observation);
@@ -169,21 +158,23 @@ class Startup {
       throw new Failure({ cause: "turn-failed", reviewer: "codex", pane: ref, failure: { code: "auth", quote } });
     }
     await this.#refuseOldCodex();
+    const fault = sandboxFaultIn(quote);
+    if (fault) throw sandboxFailure(fault);
     throw new Failure({
       cause: "launch-failed",
       pane: ref,
       quote,
-      config: home && rejectsConfig(quote) ? configFile(home) : undefined,
+      config: home && rejectsConfig(quote) ? configFile(userHomeOf(home) ?? home) : undefined,
     });
   }
 
-  /** Trust covers a worktree's main checkout too, and would run the commands in either's `.codex/`. */
   async #accept(observation: Observation, { dialog, known }: Extract<StartupStep, { is: "accept" }>): Promise<void> {
     const { context } = this;
-    const { root } = this.request;
+    const { root, sandbox } = this.request;
+    // In the user's own home, trust is saved for the main checkout too, and would run the commands in either's `.codex/`.
     if (known.grantsTrust) {
-      const config =
-        ownConfigFolder(root, observation.home) ?? ownConfigFolder(await mainCheckout(root), observation.home);
+      const folders = sandbox === "config" ? [root, await mainCheckout(root)] : [root];
+      const config = folders.map(projectConfigFolder).find((folder) => folder && folder !== observation.home);
       if (config) throw dialogFailure(observation, dialog, "start", { config });
     }
     const isPressed = await guardedWrite(context, observation.pane, { ...ENTER, tags: { stage: "trusted" } });

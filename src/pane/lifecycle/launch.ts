@@ -2,17 +2,15 @@
 import { basename } from "node:path";
 import type { Context } from "../../base/context.ts";
 import { Failure } from "../../base/failure.ts";
-import type { Secrets } from "../../base/secret-list.ts";
 import { indent } from "../../base/text.ts";
-import { chosenHome, codexHome, ownConfigFolder } from "../../codex/config.ts";
-import { scratchFolder } from "../../codex/confinement.ts";
+import { chosenHome, codexHome } from "../../codex/config.ts";
 import { saveDenied } from "../../codex/denied.ts";
-import { type Sandbox, startCommand } from "../../codex/launch.ts";
+import { scratchFolder, supportFolder } from "../../codex/folders.ts";
+import { userHomeOf } from "../../codex/home.ts";
+import { callerSettings, type Sandbox, startCommand } from "../../codex/launch.ts";
 import { findLog } from "../../codex/log/files.ts";
 import type { Turn } from "../../codex/log/turn.ts";
 import { endOrphans } from "../../codex/orphans.ts";
-import { mainCheckout } from "../../git/checkout.ts";
-import { findSecrets } from "../../git/secrets.ts";
 import { createPaneOnce } from "../../tmux/create.ts";
 import type { Tags } from "../../tmux/panes.ts";
 import { checkTmuxVersion, tmuxPath } from "../../tmux/run.ts";
@@ -20,6 +18,7 @@ import { respawn, retag } from "../../tmux/write.ts";
 import { hasHistory, resumableThread } from "../observe/conversation.ts";
 import { draftOf, type Observation } from "../observe/observation.ts";
 import { encodeTag, LAUNCHED_BY, type Launch, launchOf, ROLE } from "../observe/tags.ts";
+import { type Protection, protectionFor } from "./protection.ts";
 
 export interface LaunchRequest {
   root: string;
@@ -37,31 +36,23 @@ export interface LaunchRequest {
   start?: string | null;
 }
 
-/** A request, with what is to be hidden from a read-only Codex. */
-export interface ConfinedRequest extends LaunchRequest {
-  secrets: Secrets;
-  /** Whether the checkout has a `.codex/` folder that Codex must ignore. */
-  restricted: boolean;
+export interface ProtectedRequest extends LaunchRequest {
+  protection: Protection;
 }
 
-export async function withSecrets(request: LaunchRequest): Promise<ConfinedRequest> {
-  const { root, start, sandbox } = request;
-  return {
-    ...request,
-    secrets: sandbox === "read-only" ? await findSecrets(root, start) : { denied: [], exposed: [] },
-    restricted: sandbox !== "config" && ownConfigFolder(root, codexHome()) !== undefined,
-  };
+export async function withProtection(request: LaunchRequest): Promise<ProtectedRequest> {
+  return { ...request, protection: await protectionFor(request.root, request.sandbox, request.start) };
 }
 
 /** Returns false if another caller was first. */
-export async function createPane(context: Context, request: ConfinedRequest): Promise<boolean> {
+export async function createPane(context: Context, request: ProtectedRequest): Promise<boolean> {
   const { root, chosen, resume, home, alias } = request;
-  const launch = describeLaunch(context, request, { chosen, thread: resume, confined: true });
-  const [argv] = await Promise.all([commandFor(request, launch, home), checkTmuxVersion(context), endOrphans()]);
+  const launch = describeLaunch(context, request, { chosen, thread: resume });
+  await Promise.all([checkTmuxVersion(context), endOrphans()]);
   return createPaneOnce(context, {
     folder: root,
     name: basename(root) || "codex",
-    argv,
+    argv: commandFor(request, launch, home),
     tags: tagsFor(launch),
     isHidden: alias !== undefined,
   });
@@ -71,15 +62,15 @@ export async function createPane(context: Context, request: ConfinedRequest): Pr
 export async function relaunch(
   context: Context,
   observation: Observation,
-  request: ConfinedRequest,
-  { confined = true, fault, tags }: Pick<Launch, "confined" | "fault"> & { tags?: Partial<Tags> } = {},
+  request: ProtectedRequest,
+  tags: Partial<Tags> = {},
 ): Promise<boolean> {
   const thread = request.fresh ? undefined : threadToResume(observation, request);
   // What a failed launch was given may be why it failed.
   const earlier = observation.stage === "failed" ? {} : launchOf(observation.origin)?.chosen;
   const chosen = { model: request.chosen.model ?? earlier?.model, effort: request.chosen.effort ?? earlier?.effort };
-  const launch = describeLaunch(context, request, { chosen, thread, confined, fault });
-  const argv = await commandFor(request, launch, request.home ?? (thread && observation.home));
+  const launch = describeLaunch(context, request, { chosen, thread });
+  const argv = commandFor(request, launch, request.home ?? (thread && observation.home));
   const newTags = { ...tags, ...tagsFor(launch), home: "" };
   if (!(await respawn(context, observation.pane, request.root, argv, newTags))) return false;
   await endOrphans();
@@ -124,8 +115,10 @@ function threadToResume(observation: Observation, request: LaunchRequest): strin
   if (resume) {
     // The script's panes do not say where their Codex keeps its logs.
     const home = request.home ?? observation.home ?? codexHome();
-    if (findLog(home, resume)) return resume;
-    throw new Failure({ cause: "no-such-conversation", thread: resume, home });
+    const userHome = userHomeOf(home) ?? codexHome();
+    const homes = sandbox === "config" ? [userHome] : [home, userHome];
+    if (homes.some((each) => findLog(each, resume))) return resume;
+    throw new Failure({ cause: "no-such-conversation", thread: resume, home: homes.at(0) ?? home });
   }
   const thread = resumableThread(observation);
   // A resumed conversation keeps its last sandbox unless it is given another.
@@ -137,19 +130,20 @@ function threadToResume(observation: Observation, request: LaunchRequest): strin
 
 function describeLaunch(
   { clock, id }: Context,
-  { root, alias, sandbox, defaults, secrets, restricted }: ConfinedRequest,
-  { chosen, thread, confined, fault }: Pick<Launch, "chosen" | "thread" | "confined" | "fault">,
+  { root, alias, sandbox, defaults, protection: { denied, restricted, environment } }: ProtectedRequest,
+  { chosen, thread }: Pick<Launch, "chosen" | "thread">,
 ): Launch {
   const model = chosen.model ?? defaults.model;
   const effort = chosen.effort ?? defaults.effort;
-  const settings = { sandbox, model, effort, thread, confined, restricted, denied: saveDenied(secrets.denied) };
-  return { at: clock.moment().at, call: id, repo: alias ?? root, asked: sandbox, chosen, fault, ...settings };
+  const settings = { sandbox, model, effort, thread, restricted, denied: saveDenied(denied) };
+  return { at: clock.moment().at, call: id, repo: alias ?? root, asked: sandbox, chosen, environment, ...settings };
 }
 
-async function commandFor({ root }: LaunchRequest, settings: Launch, home: string | undefined): Promise<string[]> {
-  const main = await mainCheckout(root);
-  const start = { is: "pane", root, main, scratch: scratchFolder(settings.repo), tmux: tmuxPath(), settings } as const;
-  return startCommand(start, home || chosenHome());
+/** `home` is where the conversation that goes on is kept, which may be a home of ours or the user's. */
+function commandFor({ root }: LaunchRequest, settings: Launch, home: string | undefined): string[] {
+  const folders = { scratch: scratchFolder(settings.repo), support: supportFolder(settings.repo) };
+  const start = { is: "pane", root, ...callerSettings(), ...folders, tmux: tmuxPath(), settings } as const;
+  return startCommand(start, (home && userHomeOf(home)) || chosenHome());
 }
 
 function tagsFor(launch: Launch): Partial<Tags> {

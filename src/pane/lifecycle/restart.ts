@@ -5,10 +5,11 @@ import { STARTUP_MS } from "../../base/timings.ts";
 import type { Observation } from "../observe/observation.ts";
 import { observeAgain } from "../observe/observe.ts";
 import { occupancy } from "../observe/occupancy.ts";
+import { refuseScriptPane } from "../observe/problems.ts";
 import { type Launch, launchOf } from "../observe/tags.ts";
 import { observeUntilStable, watchUntil } from "../observe/watch.ts";
 import { ensure } from "./ensure.ts";
-import { type LaunchRequest, relaunch, withSecrets } from "./launch.ts";
+import { type LaunchRequest, relaunch, withProtection } from "./launch.ts";
 import { startupStep } from "./startup.ts";
 
 /**
@@ -18,10 +19,9 @@ import { startupStep } from "./startup.ts";
 export async function restart(context: Context, observation: Observation): Promise<boolean> {
   const launch = launchOf(observation.origin);
   if (!launch) return false;
-  const request = await withSecrets(sameAgain(launch, observation.home));
+  const request = await withProtection(sameAgain(launch, observation.home));
   const tags = { given_up: observation.pane.tags.baseline };
-  const confinement = { confined: launch.confined === true, fault: launch.fault };
-  if (!(await relaunch(context, observation, request, { ...confinement, tags }))) return false;
+  if (!(await relaunch(context, observation, request, tags))) return false;
   context.report.warn("Codex did not stop the turn, so it was restarted.");
 
   // This only watches. A dialog, a failed start or another caller's launch is left to the next `ensure`.
@@ -34,6 +34,7 @@ export async function restart(context: Context, observation: Observation): Promi
 
 /** Relaunches an idle pane whose sandbox is out of date, for a caller that sends to it without `ensure`. */
 export async function refresh(context: Context, first: Observation): Promise<Observation> {
+  refuseScriptPane(first);
   const launch = launchOf(first.origin);
   if (!launch) return first;
   const observation = await observeUntilStable(context, first);

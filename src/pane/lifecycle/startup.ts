@@ -5,6 +5,7 @@ import { type StartUpDialog, startUpDialogOf } from "../../codex/dialog.ts";
 import { currentThread } from "../observe/conversation.ts";
 import { hasBeenStill, type Observation, sentToThisProcess } from "../observe/observation.ts";
 import { holdsTurn, occupancy } from "../observe/occupancy.ts";
+import { asksForSignIn } from "../observe/problems.ts";
 import { launchOf } from "../observe/tags.ts";
 import type { LaunchRequest } from "./launch.ts";
 
@@ -28,7 +29,7 @@ export interface LaunchSeen {
   /** It was made during this call, by us or by another caller. */
   isNew: boolean;
   wasStarting: boolean;
-  /** It does not hide the secrets that the checkout has now. */
+  /** Whether its sandbox protects less than it must now. */
   isOutdated?: boolean;
 }
 
@@ -39,11 +40,15 @@ export function startupStep(observation: Observation, request: LaunchRequest, se
   if (state.is === "exited") return { is: seen.isNew || seen.wasStarting ? "failed" : "relaunch" };
 
   const isStarting = observation.activity.state === "starting";
-  if (wantsOtherConversation(observation, request, seen) || (wantsOtherSettings(observation, request) && !isStarting)) {
+  const isOfScript = observation.origin.by === "script";
+  const hasOtherSettings = wantsOtherSettings(observation, request) && !isStarting;
+  if (isOfScript || hasOtherSettings || wantsOtherConversation(observation, request, seen)) {
     if (holdsTurn(state)) return { is: "busy", dialog: state.is === "blocked" ? state.dialog : undefined };
-    return { is: state.is === "unsure" && observation.sent ? "wait" : "relaunch" };
+    return { is: state.is === "unsure" && (observation.sent || isOfScript) ? "wait" : "relaunch" };
   }
   if (observation.origin.by !== "us") return { is: "ready" };
+  // The user may have signed in since the dialog appeared.
+  if (state.is === "blocked" && !seen.isNew && asksForSignIn(observation, state.dialog)) return { is: "relaunch" };
   if (state.is === "blocked") return stepForDialog(observation, state.dialog);
   if (observation.activity.state === "needs-input") return { is: state.is === "busy" ? "ready" : "wait" };
   // A turn is not ended for a new secret. Whoever sends the next message comes here again.

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { isWithin } from "../../base/files.ts";
 import { findLog, threadOf } from "../../codex/log/files.ts";
 import { threadInFarewell } from "../../codex/title.ts";
 import { type PaneReading, sentToThisProcess } from "./observation.ts";
@@ -16,7 +17,9 @@ export function currentLog(reading: PaneReading): string | undefined {
   const thread = currentThread(reading);
   if (!home || !thread) return undefined;
   // A rewind starts a new file, and does so after the last write to the old one.
-  const written = sent?.file && sent.thread === thread ? statSync(sent.file, { throwIfNoEntry: false }) : undefined;
+  // After a relaunch in another home, the file that got our last message is only the original of the present log.
+  const isSameLog = sent?.file && sent.thread === thread && isWithin(home, sent.file);
+  const written = sent?.file && isSameLog ? statSync(sent.file, { throwIfNoEntry: false }) : undefined;
   return findLog(
     home,
     thread,

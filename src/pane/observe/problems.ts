@@ -2,7 +2,8 @@
 import { Failure } from "../../base/failure.ts";
 import type { Dialog, Problem, Source } from "../../base/problems.ts";
 import { lastLines } from "../../base/text.ts";
-import { takesEscapeForYes } from "../../codex/dialog.ts";
+import { isSignInDialog, takesEscapeForYes } from "../../codex/dialog.ts";
+import { isOurHome } from "../../codex/home.ts";
 import { type Observation, refOf } from "./observation.ts";
 
 type During<Cause> = Extract<Problem, { cause: Cause; during: string }>["during"];
@@ -19,6 +20,7 @@ export function dialogFailure(
     dialog,
     during,
     mayCancel: mayCancel(observation, dialog),
+    isSignIn: asksForSignIn(observation, dialog),
     ...more,
   });
 }
@@ -27,6 +29,16 @@ export function dialogFailure(
 export function mayCancel({ origin, thread, stage }: Observation, dialog: Dialog): boolean {
   const isStartUpNotice = dialog.options.length === 0 && origin.by === "us" && !thread && stage !== "ready";
   return !isStartUpNotice && !takesEscapeForYes(dialog);
+}
+
+/** A shell waits behind the Codex of such a pane, and would run whatever Codex exited without reading. */
+export function refuseScriptPane(observation: Observation): void {
+  if (observation.origin.by === "script") throw new Failure({ cause: "script-pane", pane: refOf(observation) });
+}
+
+/** Starting a sign-in in a home of ours would revoke the user's own token, to which that home links. */
+export function asksForSignIn({ home, thread }: Observation, dialog: Dialog): boolean {
+  return !thread && home !== undefined && isOurHome(home) && isSignInDialog(dialog);
 }
 
 export function busyFailure(observation: Observation): Failure {

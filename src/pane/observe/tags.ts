@@ -19,8 +19,8 @@ const LaunchSchema = v.object({
   repo: v.string(),
   /** The sandbox that it was started with. `sandbox` turns to `config` once another is seen in force. */
   asked: v.optional(LaunchSettingsSchema.entries.sandbox),
-  /** Why it went without the permission profile. */
-  fault: v.optional(v.string()),
+  /** A digest of what shaped its sandbox. Launches of release 0.3 and earlier have none. */
+  environment: v.optional(v.string()),
   /** What was asked for by flag. It outlasts a relaunch, while the defaults are read anew. */
   chosen: v.object({ model: v.optional(v.string()), effort: v.optional(v.string()) }),
 });

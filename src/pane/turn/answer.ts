@@ -9,12 +9,13 @@ import { framesOf } from "../../codex/title.ts";
 import { guardedWrite, type Input } from "../../tmux/write.ts";
 import { appearanceOf, type Observation, refOf } from "../observe/observation.ts";
 import { observeAgain } from "../observe/observe.ts";
-import { dialogFailure, exitFailure, mayCancel } from "../observe/problems.ts";
+import { asksForSignIn, dialogFailure, exitFailure, mayCancel, refuseScriptPane } from "../observe/problems.ts";
 import { certainDialog } from "../observe/turn-state.ts";
 import { watchUntil } from "../observe/watch.ts";
 
 /** Picks an option of the dialog that is showing or, with none given, closes it. */
 export async function answer(context: Context, first: Observation, option: number | undefined): Promise<void> {
+  refuseScriptPane(first);
   let observation = await untilDialogIsCertain(context, first);
   const pane = refOf(observation);
   if (observation.activity.state === "exited") throw exitFailure(observation, "answer");
@@ -23,7 +24,8 @@ export async function answer(context: Context, first: Observation, option: numbe
   if (option !== undefined && !asked.options.some(({ number }) => number === option)) {
     throw new Failure({ cause: "no-dialog", pane, option, quote: asked.text });
   }
-  if (option === undefined && !mayCancel(observation, asked)) throw dialogFailure(observation, asked, "answer");
+  if (asksForSignIn(observation, asked) || (option === undefined && !mayCancel(observation, asked)))
+    throw dialogFailure(observation, asked, "answer");
 
   const deadline = new Deadline(context.clock, DIALOG_PATIENCE_MS);
   for (let dialog = asked; ; ) {

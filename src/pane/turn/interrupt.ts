@@ -10,6 +10,7 @@ import { repeatDraft } from "../lifecycle/launch.ts";
 import { restart } from "../lifecycle/restart.ts";
 import { isLatestTurn, mayYetStart, type Observation, refOf } from "../observe/observation.ts";
 import { hasOwnTurnEnded, holdsTurn, occupancy } from "../observe/occupancy.ts";
+import { refuseScriptPane } from "../observe/problems.ts";
 import { turnState } from "../observe/turn-state.ts";
 import { EXPECTANT, watch } from "../observe/watch.ts";
 
@@ -23,6 +24,7 @@ export interface LastKey {
 
 /** Stops the running turn, by a key or else by ending its process. Returns whether there was one to stop. */
 export async function interrupt(context: Context, first: Observation): Promise<boolean> {
+  refuseScriptPane(first);
   const { clock } = context;
   const deadline = new Deadline(clock, INTERRUPT_PATIENCE_MS);
   let pressed: { at: number; onComposer: boolean } | undefined;

@@ -7,13 +7,10 @@ import { COMPOSER_PATIENCE_MS, REDRAW_MS } from "../../base/timings.ts";
 import {
   CLEAR_DRAFT,
   composerPrefix,
-  ENTER,
   firstLettersOf,
   lettersHashOf,
   type Message,
   type PrefixStep,
-  paste,
-  SIGN_OF_LIFE,
   submit,
 } from "../../codex/input.ts";
 import { guardedWrite } from "../../tmux/write.ts";
@@ -31,9 +28,7 @@ import { confirmDelivery, refuseIfStopped } from "./delivery.ts";
 /** Submits the message, and returns an observation about its turn once that has started. */
 export async function send(context: Context, first: Observation, message: Message): Promise<Observation> {
   const deadline = new Deadline(context.clock, COMPOSER_PATIENCE_MS);
-  // In the script's panes a shell waits behind Codex, and would run whatever Codex died without reading.
-  const hasShellBehind = first.origin.by !== "us";
-  const prefix = hasShellBehind && message.kind === "text" ? [SIGN_OF_LIFE] : composerPrefix(message);
+  const prefix = composerPrefix(message);
   /** How many steps of the prefix this call has pasted. An image in a draft that it found may be any image. */
   let pasted = 0;
   let last = first;
@@ -44,7 +39,7 @@ export async function send(context: Context, first: Observation, message: Messag
       const isOurs = draft === (prefix[pasted - 1]?.shows ?? "");
       const step = isOurs ? prefix[pasted] : undefined;
       if (isOurs && !step) {
-        const sent = await pasteMessage(context, last, message, hasShellBehind);
+        const sent = await pasteMessage(context, last, message);
         if (sent) return confirmDelivery(context, afterSending(context, last, sent));
       } else if (await editComposer(context, last, step, draft === "")) pasted = step ? pasted + 1 : 0;
     }
@@ -76,7 +71,6 @@ async function pasteMessage(
   context: Context,
   observation: Observation,
   message: Message,
-  hasShellBehind: boolean,
 ): Promise<SentMessage | undefined> {
   const { pane, origin, thread } = observation;
   const file = currentLog(observation);
@@ -95,21 +89,7 @@ async function pasteMessage(
     offset: (file && sizeOf(file)) || 0,
   };
   const tags = { turn: encodeTag(sent), baseline: sent.baseline, given_up: "" };
-  const input = hasShellBehind ? paste(message.text) : submit(message);
-  if (!(await guardedWrite(context, pane, { ...input, tags }))) return undefined;
-  if (hasShellBehind) await enterOnceShown(context, observation);
-  return sent;
-}
-
-/** Presses Enter when the paste stands in the composer. If it never does, the check of the delivery says why. */
-async function enterOnceShown(context: Context, before: Observation): Promise<void> {
-  const deadline = new Deadline(context.clock, REDRAW_MS);
-  for await (const now of watch(context, before, EXPECTANT)) {
-    if (now.isClosed || now.pane.pid !== before.pane.pid || now.activity.state === "exited") return;
-    const isShown = now !== before && now.activity.state === "idle" && draftOf(now).trim() !== "";
-    const isPressed = isShown && (await guardedWrite(context, now.pane, ENTER));
-    if (isPressed || deadline.passed) return;
-  }
+  return (await guardedWrite(context, pane, { ...submit(message), tags })) ? sent : undefined;
 }
 
 /** Pastes a step of the prefix or, with none, clears the draft. Returns whether it did, once that shows. */

@@ -117,7 +117,7 @@ async function rehearse(
     return resultOf(workspace, work, request, look, { is: "nothing-to-review" });
   }
   const hasShell = services.hasShell(reviewerFor(services, request, look).name);
-  const planned = await planRound({ workspace, ledger, request, look, hasShell, ...look.content });
+  const planned = await planRound({ workspace, ledger, request, look, hasShell, isInstructed: false, ...look.content });
   const { text, pages } = roundBrief(planned, "whole");
   await keepRound(planned, pages);
   return { brief: text };

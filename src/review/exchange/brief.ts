@@ -1,19 +1,13 @@
 // The words that the reviewer gets.
+import { isWithin } from "../../base/files.ts";
 import { toJson } from "../../base/json.ts";
 import { checksum, count, fill, indent, oneLine, shorten, showControls } from "../../base/text.ts";
-import { PROOF_MS } from "../../base/timings.ts";
-import { wayIn } from "../../reviewer/index.ts";
-import BLOCK from "../briefs/block.md" with { type: "text" };
-import CHANGE from "../briefs/change.md" with { type: "text" };
-import CONDUCT from "../briefs/conduct.md" with { type: "text" };
 import EARLIER from "../briefs/earlier.md" with { type: "text" };
+import INSTRUCTED from "../briefs/instructed.md" with { type: "text" };
 import NATIVE from "../briefs/native.md" with { type: "text" };
-import NO_SHELL from "../briefs/no-shell.md" with { type: "text" };
-import PLAN from "../briefs/plan.md" with { type: "text" };
 import REMINDER from "../briefs/reminder.md" with { type: "text" };
 import REPAIR from "../briefs/repair.md" with { type: "text" };
 import ROUND from "../briefs/round.md" with { type: "text" };
-import SANDBOX from "../briefs/sandbox.md" with { type: "text" };
 import SILENCE from "../briefs/silence.md" with { type: "text" };
 import UNSEEN from "../briefs/unseen.md" with { type: "text" };
 import type { Snapshot } from "../change/snapshot.ts";
@@ -24,9 +18,11 @@ import type { Briefing, Loop, Proof, Renaming, Round, RoundPlan, Scope, TrackedF
 import type { FollowUp } from "../core/round.ts";
 import { namesIn, type Work } from "../core/select.ts";
 import { stands } from "../core/standing.ts";
+import { answerFormat, instructionsForBrief } from "./instructions.ts";
 import { asData, batchesBeside, type Page, type PatchInput, withPatch } from "./patch.ts";
 
 export interface BriefInput extends Omit<PatchInput, "patches"> {
+  root: string;
   work: Work;
   nextNumber: number;
   scope: Scope;
@@ -34,6 +30,8 @@ export interface BriefInput extends Omit<PatchInput, "patches"> {
   snapshot: Snapshot;
   native: boolean;
   hasShell: boolean;
+  /** Whether the reviewer already has the method and the format, as its standing instructions. */
+  isInstructed: boolean;
 }
 
 /** Of files that are only named, and of findings that the reviewer need not speak of. */
@@ -54,6 +52,10 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
   const isShort = length === "short";
   const { work, loop, scope, briefing, round, snapshot, native } = input;
   const isPlan = scope.kind === "plan";
+  // The built-in reviewer replaces our instructions with its own.
+  const isInstructed = input.isInstructed && !native;
+  const nextId = `F${input.nextNumber}`;
+  const reminder = (isInstructed && INSTRUCTED) || (isShort && REMINDER);
   const secrets = snapshot.skipped.filter(({ reason }) => reason === "secret");
   const others = snapshot.skipped.filter(({ reason }) => reason !== "secret");
   const [mayClose, mustAddress] = [new Set(round.mayClose), new Set(round.mustAddress)];
@@ -61,17 +63,15 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
   const mentioned = findings.filter(({ key }) => mayClose.has(key) && !mustAddress.has(key));
   const ofPlan = new Set(work.loops.filter((each) => !isPlan && each.scope.kind === "plan").map(({ id }) => id));
   const instructions = {
-    method: (isPlan ? PLAN : CHANGE).trim(),
+    ...(!isInstructed && instructionsForBrief(isPlan, input.hasShell)),
     skipped: bullets(others.map(({ path, reason }) => `${toJson(path)} (${reason})`)),
     rules: snapshot.rules.map(({ path, text }) => `From ${toJson(path)}:\n${indent(asLines(text))}`).join("\n"),
-    sandbox: describeSandbox(input),
-    conduct: CONDUCT.trim(),
   };
   const quote = (text = ""): string => indent(asLines(text)).trimStart();
   const withdrawn = findings.filter(({ status }) => status === "withdrawn").slice(-MOST_WITHDRAWN);
   const values = {
     ...(!isShort && instructions),
-    task: isPlan ? `Challenge the plan in the file ${toJson(scope.name)}.` : `Review ${round.subject.label}.`,
+    task: isPlan ? describePlan(input) : `Review ${round.subject.label}.`,
     intent: quote(briefing.intent),
     focus: quote(briefing.focus),
     nonGoals: quote(briefing.nonGoals),
@@ -89,11 +89,18 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
     abandoned: describeFindings(mentioned.filter((finding) => stands(finding) && !ofPlan.has(finding.loop))),
     ofPlan: describeFindings(mentioned.filter((finding) => ofPlan.has(finding.loop))),
     undone: describeFindings(mentioned.filter(({ status }) => status === "fixed")),
-    format: native ? NATIVE.trim() : fill(isShort ? REMINDER : BLOCK, { nextId: `F${input.nextNumber}` }),
+    format: native ? NATIVE.trim() : (reminder && fill(reminder, { nextId })) || answerFormat(nextId),
   };
   const around = (patch: string): string => withRecord(fill(ROUND, { ...values, patch }), round.id, 0);
   const brief = withPatch({ ...input, patches: snapshot.patches }, isShort, around);
-  return { ...brief, instructions: checksum(JSON.stringify([instructions, BLOCK])) };
+  return { ...brief, instructions: checksum(JSON.stringify([instructions, answerFormat("F1")])) };
+}
+
+/** The sandbox hides a plan that lies outside the checkout, but the round's patch files hold all of it. */
+function describePlan({ scope, root, folder }: BriefInput): string {
+  const task = `Challenge the plan in the file ${toJson(scope.name)}.`;
+  const elsewhere = `You cannot open that file, so its whole text is in ${folder}/whole-*.patch.`;
+  return isWithin(root, scope.name) ? task : `${task} ${elsewhere}`;
 }
 
 function asLines(text: string): string {
@@ -108,7 +115,7 @@ export interface FollowUpInput extends Pick<BriefInput, "work" | "nextNumber" | 
 /** A round's later message, and the ids of the hunks that it holds. */
 export function followUp(question: FollowUp, input: FollowUpInput): { text: string; shown: string[] } {
   const { work, loop, round, folder } = input;
-  const block = fill(BLOCK, { nextId: `F${input.nextNumber}` });
+  const block = answerFormat(`F${input.nextNumber}`);
   const format = [describeRenamed(loop.renamed), block].filter(Boolean).join("\n\n");
   const message = (text: string, shown: string[] = []): ReturnType<typeof followUp> => ({
     text: withRecord(text, round.id, round.answers.length),
@@ -140,12 +147,6 @@ export function named(work: Work, findings: TrackedFinding[]): TrackedFinding[] 
 function describeRenamed(renamed: Renaming[]): string {
   const pairs = renamed.slice(0, MOST_LISTED).map(({ from, to }) => `your ${from} is ${to}`);
   return pairs.length > 0 ? `Some ids of your last answer could not be kept. From now on, ${pairs.join(", ")}.` : "";
-}
-
-/** A reviewer with no shell is told only how its proofs will be run. */
-function describeSandbox({ hasShell }: BriefInput): string {
-  const seconds = String(PROOF_MS / 1000);
-  return fill(SANDBOX, hasShell ? { seconds, wayIn: wayIn() } : { seconds, noShell: NO_SHELL.trim() });
 }
 
 /** Nothing is left that the way to the model would drop. The last line lets the message's answer be found again. */

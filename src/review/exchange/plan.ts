@@ -19,7 +19,6 @@ export interface PlannedRound extends BriefInput {
   /** For a new loop: the loops of the work that it comes after. */
   follows: string[];
   images: string[];
-  root: string;
   /** The digest of the work's latest brief that arrived, if a short one could follow it. */
   briefed?: string;
 }
@@ -30,6 +29,7 @@ export interface RoundInput extends Content {
   request: ReviewRequest;
   look: Look;
   hasShell: boolean;
+  isInstructed: boolean;
 }
 
 /** A brief has room for only so many. The others stay as they are until their turn comes. */
@@ -43,7 +43,7 @@ export function keyOf({ scope, dryRun, runsProofs, ...asked }: ReviewRequest, su
 }
 
 export async function planRound(input: RoundInput): Promise<PlannedRound> {
-  const { workspace, ledger, request, look, snapshot, subject, hasShell } = input;
+  const { workspace, ledger, request, look, snapshot, subject, hasShell, isInstructed } = input;
   const { scope } = look;
   const loop = loopById(ledger, look.loop?.id);
   const work = select(ledger, look.change);
@@ -87,6 +87,7 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
     images,
     root: workspace.checkout.root,
     hasShell,
+    isInstructed,
     // The built-in reviewer starts each turn in a thread of its own.
     briefed: native || isNew ? undefined : (loop ?? alike.at(-1))?.briefed,
   };
