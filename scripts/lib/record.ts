@@ -31,13 +31,13 @@ for (const version of process.argv.length > 2 ? process.argv.slice(2) : TESTED_V
 async function startUp(rig, record) {
   const repo = rig.makeRepo("new", { trusted: false });
   rig.write(`${repo}/.codex/config.toml`, "");
-  await rig.cli("ensure", "--repo", repo);
+  await rig.cli("ensure", "--sandbox", "config", "--repo", repo);
   await record.screen("needs-input.trust");
   await rig.killServer();
 
   rig.write(`${rig.codexHome}/version.json`, JSON.stringify({ latest_version: "99.0.0", last_checked_at: new Date() }));
   rig.wrapTerminal('CODEX_MANAGED_BY_NPM=1 exec "$REAL" "$@" -c check_for_update_on_startup=true');
-  await rig.cli("ensure");
+  await rig.cli("ensure", "--sandbox", "config");
   await record.screen("needs-input.update");
 
   rig.write(`${rig.codexHome}/config.toml`, "[features]\nplugins = false\napps = false\n");
@@ -83,7 +83,7 @@ async function conversation(rig, record) {
 
   rig.write("a.ts", "changed\n");
   rig.model.will(nativeListing(rig, "Off by one")).will("A summary.");
-  await rig.ok("review", "--native");
+  await rig.ok("review", "--native", "--resume", (await rig.json("status")).thread);
   await rig.ok("ask", "/compact");
   record.log();
 }
@@ -120,9 +120,13 @@ function recorder(rig, folder) {
     },
     log() {
       const file = rig.logs().find((log) => rig.read(log).includes("imitation"));
-      // Codex's prompts are long, and not ours to keep.
-      const shorten = (key, value) =>
-        /_at(_ms)?$|^timestamp$/.test(key) ? 0 : typeof value === "string" && value.length > 500 ? "(cut)" : value;
+      const shorten = (key, value) => {
+        if (/_at(_ms)?$|^timestamp$/.test(key)) return 0;
+        // What a sandbox may read differs from machine to machine.
+        if (key === "entries") return value.filter(({ access }) => access === "write");
+        // Codex's prompts are long, and not ours to keep.
+        return typeof value === "string" && value.length > 500 ? "(cut)" : value;
+      };
       save(
         "session.jsonl",
         Bun.JSONL.parse(rig.read(file))

@@ -33,6 +33,8 @@ export const DELIVERY_PER_LOG_MEGABYTE_MS = 10_000;
 /** What each megabyte of the message adds. Codex draws all of it before the turn starts, and says Ready meanwhile. */
 export const DELIVERY_PER_MESSAGE_MEGABYTE_MS = 50_000;
 export const LONGEST_DELIVERY_MS = 60_000;
+/** What each skill in the checkout adds on top of that. Codex starts some 15 sandboxes to read one, before the turn. */
+export const DELIVERY_PER_SKILL_MS = 5000;
 /** A screen that is still for this long after our Enter has taken it in, or has lost it. */
 export const REACTION_MS = 1000;
 /** How long we try for an empty composer that holds still, while Codex starts or a person types. */

@@ -16,6 +16,10 @@ export function skillNames(root: string, home: string): Set<string> {
   return new Set(parents.flatMap((parent) => namesIn(join(parent, "skills"), DEEPEST)));
 }
 
+export function countProjectSkills(root: string): number {
+  return new Set(namesIn(join(root, ".agents/skills"), DEEPEST)).size;
+}
+
 /** Breaks each mention that could load a skill. Every other `$` stays as it is, so that code reads as it was written. */
 export function withoutSkillMentions(text: string, names: Set<string>): string {
   return text.replace(MENTION, (dollar, name: string, ofPlugin?: string, link?: string, at = 0) => {

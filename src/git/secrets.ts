@@ -18,6 +18,8 @@ interface Start {
   commit: string;
 }
 
+/** The folders in which git and the review store keep their own data. */
+const GIT_DATA = ["objects", "refs", "logs", "modules", "worktrees", "lfs", "codex-pane"];
 /** A larger file counts as changed. */
 const LARGEST_COMPARED = 1 << 22;
 
@@ -31,11 +33,18 @@ export async function findSecrets(root: string, start: string | null = "HEAD"): 
   const finding = findCheckout(root);
   const { secrets, localSettings, gitFolders } = searchForSecrets(root, [stateFolder()]);
   const checkout = await finding;
+  // The sandbox can read the whole git folder, and that of a bare repository often has other worktrees in it.
+  const common = checkout.git?.common;
+  if (common && !isWithin(root, common)) {
+    const beside = searchForSecrets(common, [root, ...GIT_DATA.map((name) => join(common, name))]);
+    secrets.push(...beside.secrets);
+    localSettings.push(...beside.localSettings);
+  }
   const [unchanged, ignored] = await Promise.all([
     checkout.git && start ? unchangedAmong(secrets, { folder: root, commit: start }) : [],
     ignoredAmong(localSettings),
   ]);
-  const repositories = new Set([...gitFolders, ...(checkout.git ? [checkout.git.common] : [])]);
+  const repositories = new Set([...gitFolders, ...(common ? [common] : [])]);
   const changed = new Set(secrets.map(({ path }) => path)).difference(new Set(unchanged));
   const files = [...new Set([...changed, ...ignored])];
   const needed = files.length > FEW_SECRETS ? await neededFolders(checkout) : undefined;

@@ -4,7 +4,7 @@ export { ensure } from "./lifecycle/ensure.ts";
 export type { LaunchRequest } from "./lifecycle/launch.ts";
 export { refresh } from "./lifecycle/restart.ts";
 export { closeStrandedPanes, TRIAL_SUFFIX } from "./lifecycle/sweep.ts";
-export { currentLog, resumableThread } from "./observe/conversation.ts";
+export { currentLog, currentThread, isEmptyConversation, resumableThread } from "./observe/conversation.ts";
 export {
   findAnyPane,
   findCodexPane,

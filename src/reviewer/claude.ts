@@ -32,6 +32,9 @@ export interface ClaudeRequest {
   resume?: string;
 }
 
+/** A question goes on in the latest conversation, whatever that was about. */
+type Latest = { is: "latest" };
+
 const DetailsSchema = v.object({ root: v.string(), number: v.number(), hash: v.string(), isResumed: v.boolean() });
 
 export class ClaudeReviewer implements Reviewer {
@@ -48,7 +51,7 @@ export class ClaudeReviewer implements Reviewer {
 
   async prepare(
     { text, native }: Prompt,
-    conversation: ConversationChoice,
+    conversation: ConversationChoice | Latest,
   ): Promise<{ place: Place; hasWaited: boolean }> {
     if (native) throw new Failure({ cause: "no-native-review", of: "Claude" });
     const { root, fresh, resume } = this.request;
@@ -57,9 +60,9 @@ export class ClaudeReviewer implements Reviewer {
     const hasWaited = latest !== undefined && runnerOf(this.context, latest) !== undefined;
     if (hasWaited && !(await this.#waitFor(latest))) throw new Failure({ cause: "busy", reviewer: this.name });
 
-    const earlier = conversation.is === "present" ? resumable(conversation.earlier, root) : undefined;
     const present = latest && readPrinted(latest.output).hasStarted ? latest.session : undefined;
-    const session = fresh || conversation.is === "new" ? undefined : (resume ?? earlier ?? present);
+    const usual = conversation.is === "of-work" ? resumable(conversation.earlier, root) : present;
+    const session = fresh || conversation.is === "new" ? undefined : (resume ?? usual);
     const details = { root, number: number + 1, hash: checksum(text), isResumed: session !== undefined };
     return { place: { reviewer: this.name, conversation: session ?? crypto.randomUUID(), details }, hasWaited };
   }
@@ -128,7 +131,7 @@ export class ClaudeReviewer implements Reviewer {
     const latest = latestTurn(root);
     const isUncollected =
       latest?.hash === checksum(prompt.text) && !hasMark(latest, "collected") && !hasMark(latest, "interrupted");
-    let place = isUncollected ? this.#placeOf(latest) : await this.#sendWhenFree(prompt, { is: "present" });
+    let place = isUncollected ? this.#placeOf(latest) : await this.#sendWhenFree(prompt, { is: "latest" });
     let outcome = await this.collect(place, { wait: true });
     if (outcome.is === "failed" && /No conversation found/.test(outcome.failure.quote ?? "")) {
       place = await this.#sendWhenFree(prompt, { is: "new" });
@@ -149,7 +152,7 @@ export class ClaudeReviewer implements Reviewer {
     return { pane: null, reply: text, thread: place.conversation, model, durationMs, tokens };
   }
 
-  async #sendWhenFree(prompt: Prompt, conversation: ConversationChoice): Promise<Place> {
+  async #sendWhenFree(prompt: Prompt, conversation: ConversationChoice | Latest): Promise<Place> {
     for (;;) {
       const { place } = await this.prepare(prompt, conversation);
       if (await this.#begin(prompt, place, { isVerbatim: false })) return place;

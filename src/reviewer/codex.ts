@@ -25,6 +25,8 @@ const DetailsSchema = v.object({
   hash: v.string(),
 });
 
+type Switch = Partial<Pick<pane.LaunchRequest, "fresh" | "resume" | "home">>;
+
 export class CodexReviewer implements Reviewer {
   readonly name = "codex";
   #launch: pane.LaunchRequest;
@@ -57,7 +59,7 @@ export class CodexReviewer implements Reviewer {
       await pane.findPane(context, root),
       async (found) => {
         attempts++;
-        const { observation, launched } = await this.#ensure(conversation, found);
+        const { observation, launched } = await this.#ensure(this.#switchFor(conversation, found, attempts > 1), found);
         if (launched) this.#deadline = new Deadline(context.clock, this.#deadline.ms);
         if (pane.occupancy(observation).is === "busy") throw pane.busyFailure(observation);
         return observation;
@@ -126,25 +128,29 @@ export class CodexReviewer implements Reviewer {
     return { place: placeOf(observation, ""), exchanges };
   }
 
-  /** With no pane, it goes back to the earlier conversation if it can. */
-  async #ensure(
-    conversation: ConversationChoice,
-    found: pane.Observation | undefined,
-  ): ReturnType<typeof pane.ensureWithLog> {
+  /** Decides which conversation the pane must change to, if any. A flag of the call comes first. */
+  #switchFor(conversation: ConversationChoice, found: pane.Observation | undefined, hasWaited: boolean): Switch {
+    const { root, fresh, resume, sandbox } = this.#launch;
+    if (conversation.is === "new") return { fresh: true, resume: undefined };
+    // After a wait the caller looks at the work again, and may find that the turn was for the same work.
+    if (fresh || resume || hasWaited) return {};
+    const { earlier } = conversation;
+    const isThere = found && earlier && (pane.currentThread(found) ?? "").startsWith(earlier.conversation);
+    if (isThere || (found && pane.isEmptyConversation(found))) return {};
+    return (sandbox !== "config" && resumable(earlier, root)) || { fresh: found !== undefined };
+  }
+
+  /** If an earlier conversation cannot be resumed, a new one does as well. */
+  async #ensure(change: Switch, found: pane.Observation | undefined): ReturnType<typeof pane.ensureWithLog> {
     const { context } = this;
     const launch = this.#launch;
-    const ensure = (changes: Partial<pane.LaunchRequest>, now = found): ReturnType<typeof pane.ensureWithLog> =>
-      pane.ensureWithLog(context, { ...launch, ...changes }, this.#deadline.ms, now);
-    if (conversation.is === "new") return ensure({ fresh: true, resume: undefined });
-    const earlier =
-      found || launch.fresh || launch.resume || launch.sandbox === "config"
-        ? undefined
-        : resumable(conversation.earlier, launch.root);
-    if (!earlier) return ensure({});
-    return ensure(earlier).catch(async (error: unknown) => {
-      if (!hasCause(error, "launch-failed")) throw error;
-      return ensure({ fresh: true }, await pane.findPane(context, launch.root));
-    });
+    return pane
+      .ensureWithLog(context, { ...launch, ...change }, this.#deadline.ms, found)
+      .catch(async (error: unknown) => {
+        if (!change.resume || !hasCause(error, "launch-failed")) throw error;
+        const now = await pane.findPane(context, launch.root);
+        return pane.ensureWithLog(context, { ...launch, fresh: true }, this.#deadline.ms, now);
+      });
   }
 
   /** The ledger can be read without tmux. A tmux that is there and cannot be asked may still have the turn, though. */
@@ -167,7 +173,7 @@ function placeOf(observation: pane.Observation, hash: string): Place {
 }
 
 /** For a conversation that began in another folder, Codex would ask which of the two to work in. */
-function resumable(earlier: Place | undefined, root: string): Pick<pane.LaunchRequest, "resume" | "home"> | undefined {
+function resumable(earlier: Place | undefined, root: string): Switch | undefined {
   if (earlier?.reviewer !== "codex" || earlier.conversation === "" || earlier.pane?.repo !== root) return undefined;
   const { home } = v.parse(DetailsSchema, earlier.details);
   const file = findLog(home, earlier.conversation);

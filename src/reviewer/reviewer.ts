@@ -21,8 +21,11 @@ export interface Reviewer {
 /** Runs a command in the checkout, with no more rights than a reviewer has. */
 export type RunConfined = (command: string, options: ConfinedOptions) => Promise<ConfinedResult>;
 
-/** `new` leaves a conversation that is full. Otherwise the present one goes on or, with none, that of `earlier`. */
-export type ConversationChoice = { is: "new" } | { is: "present"; earlier?: Place };
+/**
+ * `new` always starts another conversation, as when one is full. `of-work` goes on where the work was last reviewed,
+ * which is `earlier`. For new work it starts another, so that no review pays for the history of unrelated work.
+ */
+export type ConversationChoice = { is: "new" } | { is: "of-work"; earlier?: Place };
 
 export interface Prompt {
   text: string;

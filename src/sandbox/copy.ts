@@ -35,7 +35,9 @@ const TIME_STEP_MS = 2000;
 export async function makeCopy(original: string, root: string): Promise<Copy> {
   const steps = await planCopy(original);
   const isEnvironment = ({ is, path }: Step): boolean =>
-    is === "environment" || (is === "symlink" && existsSync(join(original, path, "pyvenv.cfg")));
+    is === "environment" ||
+    (is === "symlink" && existsSync(join(original, path, "pyvenv.cfg"))) ||
+    (is === "linked" && !path.includes("node_modules/") && existsSync(join(original, path, "conda-meta")));
   const environments = steps.filter(isEnvironment).map(({ path }) => join(original, path));
   const copy = { original, root, environments };
   const times = timesFor(steps);
@@ -80,6 +82,7 @@ function takeStep(copy: Copy, step: Step, times: Times, relocate: (path: string)
   const to = onDisk(`${copy.root}/${step.path}`);
   switch (step.is) {
     case "folder":
+    case "environment":
       mkdirSync(to);
       break;
     case "source":
@@ -92,7 +95,6 @@ function takeStep(copy: Copy, step: Step, times: Times, relocate: (path: string)
       symlinkSync(targetInCopy(copy, step.path, readlinkSync(from)), to);
       break;
     case "linked":
-    case "environment":
       symlinkSync(from, to);
       break;
     case "git":

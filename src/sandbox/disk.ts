@@ -25,7 +25,7 @@ export function entriesOf(folder: string): Map<string, Dirent> | undefined {
   return entries && new Map(entries.map((entry) => [decodeName(entry.name), entry]));
 }
 
-/** A file's first two bytes. A denied file has none: Codex 0.144 shows it as empty, and later ones refuse it. */
+/** Reads a file's first two bytes. A denied file has none. */
 export function startOf(file: string): string {
   const start = ifInReach(() => {
     const descriptor = openSync(onDisk(file), "r");

@@ -17,20 +17,31 @@ export type Step = { path: string } & (
   | { is: "symlink" }
   /** It stays in the checkout, and the copy gets a link to it. */
   | { is: "linked" }
-  /** A Python environment, which is linked too. */
+  /** A virtual environment of Python. It is a real folder, whose packages are linked. */
   | { is: "environment" }
   | { is: "git"; gitFolder: string }
 );
 
-/** An ignored file or folder that is larger than this is taken for data, and linked. */
+/** How much is copied of ignored files and folders, in all. The largest ones beyond that are taken for data, and linked. */
 const MOST_IGNORED = { bytes: 500_000_000, files: 20_000 };
+/** The folders of a virtual environment that hold files which name the checkout, or lead to such folders. */
+const ENVIRONMENT_FOLDER = /^(bin|lib(\/[^/]+(\/site-packages)?)?)$/;
+const LARGEST_SCRIPT = 200_000;
 /** Tools make these in `node_modules`, and must be able to make them anew. */
 const PACKAGE_CACHE = /^\.(vite|tmp$|.*(cache|state|temp))/;
+
+/** An ignored file, or an ignored folder with all that is in it. */
+interface IgnoredEntry {
+  path: string;
+  steps: Step[];
+  bytes: number;
+  files: number;
+}
 
 export async function planCopy(root: string): Promise<Step[]> {
   const planner = new Planner(root);
   await planner.addCheckout("");
-  return planner.steps;
+  return [...planner.steps, ...withinLimit(planner.ignoredEntries)];
 }
 
 /**
@@ -49,8 +60,22 @@ export function planPackagesAbove(root: string): { folder: string; steps: Step[]
   };
 }
 
+/** Copies the smallest entries first, and links those for which no room is left. */
+function withinLimit(entries: IgnoredEntry[]): Step[] {
+  const room = { ...MOST_IGNORED };
+  return entries
+    .toSorted((a, b) => a.bytes - b.bytes)
+    .flatMap(({ path, steps, bytes, files }): Step[] => {
+      if (bytes > room.bytes || files > room.files) return [{ is: "linked", path }];
+      room.bytes -= bytes;
+      room.files -= files;
+      return steps;
+    });
+}
+
 class Planner {
   readonly steps: Step[] = [];
+  readonly ignoredEntries: IgnoredEntry[] = [];
   readonly #root: string;
   /** The tracked files, and the folders that hold any. */
   readonly #tracked = new Set<string>();
@@ -82,8 +107,9 @@ class Planner {
       if (name === ".git") continue;
       const path = within(folder, name);
       const isIgnored = this.#ignored.has(path);
-      if (!entry.isDirectory()) this.steps.push(...this.#fileSteps(path, entry, isIgnored));
-      else if (isIgnored) this.#addIgnoredFolder(path);
+      if (isIgnored)
+        this.#addIgnored(path, entry.isDirectory() ? this.#ignoredSteps(path) : this.#fileSteps(path, entry, true));
+      else if (!entry.isDirectory()) this.steps.push(...this.#fileSteps(path, entry, false));
       else await this.#addFolder(path);
     }
   }
@@ -96,18 +122,15 @@ class Planner {
     if (!byKind) await (entries.has(".git") ? this.addCheckout(path) : this.#addEntries(path, entries));
   }
 
-  #addIgnoredFolder(path: string): void {
-    const before = this.steps.length;
-    let bytes = 0;
-    let files = 0;
-    for (const step of this.#ignoredSteps(path)) {
-      this.steps.push(step);
+  /** Stops listing an entry as soon as it is too large to be copied. */
+  #addIgnored(path: string, steps: Iterable<Step>): void {
+    const entry: IgnoredEntry = { path, steps: [], bytes: 0, files: 0 };
+    this.ignoredEntries.push(entry);
+    for (const step of steps) {
+      entry.steps.push(step);
       if (step.is !== "ignored") continue;
-      bytes += step.size;
-      if (++files > MOST_IGNORED.files || bytes > MOST_IGNORED.bytes) {
-        this.steps.splice(before, Infinity, { is: "linked", path });
-        return;
-      }
+      entry.bytes += step.size;
+      if (++entry.files > MOST_IGNORED.files || entry.bytes > MOST_IGNORED.bytes) return;
     }
   }
 
@@ -128,7 +151,8 @@ class Planner {
   /** The steps for a folder that a tool keeps, or undefined for any other. */
   #stepsByKind(path: string, entries: Map<string, Dirent>): Iterable<Step> | undefined {
     if (/(^|\/)node_modules$/.test(path)) return this.packageSteps(path);
-    if (entries.has("pyvenv.cfg") || entries.has("conda-meta")) return [{ is: "environment", path }];
+    if (entries.has("pyvenv.cfg")) return [{ is: "environment", path }, ...this.#environmentSteps(path, "")];
+    if (entries.has("conda-meta")) return [{ is: "linked", path }];
     if (/(^|\/)__pycache__$/.test(path) || entries.has("CACHEDIR.TAG")) return [];
     return undefined;
   }
@@ -142,6 +166,23 @@ class Planner {
       else if (!entry.isDirectory()) yield* this.#fileSteps(path, entry, true);
       else if (name === ".bin" || name.startsWith("@")) yield* this.packageSteps(path);
       else if (!PACKAGE_CACHE.test(name)) yield { is: "linked", path };
+    }
+  }
+
+  /** The scripts and the `.pth` files of an environment are copied, so that they can be made to name the copy. */
+  *#environmentSteps(environment: string, folder: string): Generator<Step> {
+    for (const [name, entry] of entriesOf(this.#absolute(join(environment, folder))) ?? []) {
+      const path = join(environment, folder, name);
+      if (entry.isDirectory() && ENVIRONMENT_FOLDER.test(within(folder, name))) {
+        yield { is: "folder", path };
+        yield* this.#environmentSteps(environment, within(folder, name));
+      } else if (entry.isDirectory()) yield { is: "linked", path };
+      else {
+        const steps = this.#fileSteps(path, entry, true);
+        yield* steps.map(
+          (step): Step => (step.is === "ignored" && step.size > LARGEST_SCRIPT ? { is: "linked", path } : step),
+        );
+      }
     }
   }
 

@@ -13,10 +13,12 @@ export function relocator({ original, root }: Places, steps: Step[]): (path: str
   const cmakeFolders = steps
     .filter(({ is, path }) => is === "ignored" && basename(path) === "CMakeCache.txt" && dirname(path) !== ".")
     .map(({ path }) => `${dirname(path)}/`);
+  const environments = steps.filter(({ is }) => is === "environment").map(({ path }) => `${path}/`);
+  const folders = [...cmakeFolders, ...environments];
   const checkout = new RegExp(`${RegExp.escape(original)}(?![\\w.-])`, "g");
   return (path) => {
     const file = join(root, path);
-    if (cmakeFolders.some((folder) => path.startsWith(folder))) rewrite(file, checkout, () => root);
+    if (folders.some((folder) => path.startsWith(folder))) rewrite(file, checkout, () => root);
     // Yarn names the packages in its global cache by their paths from the project.
     else if (path === ".pnp.cjs")
       rewrite(

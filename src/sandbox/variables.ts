@@ -1,12 +1,11 @@
 // The variables of a command that runs in a copy. The reviewer's commands and the proofs start from different
 // surroundings, and must come out alike.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { REVIEWER_VARIABLE } from "../base/login-shell.ts";
+import { allowedVariables, type Variables } from "./access/environment.ts";
 import { type Copy, inCopy } from "./copy.ts";
 import { editableFolders, poetryEnvironment } from "./python.ts";
-
-export type Variables = Record<string, string | undefined>;
 
 export interface Folders {
   /** It belongs to this one run. */
@@ -17,16 +16,6 @@ export interface Folders {
 
 /** Names the copy, for the commands that run in it. */
 export const COPY_VARIABLE = "CODEX_PANE_COPY";
-
-const SECRET_NAME =
-  /SECRET|TOKEN(?!IZER)|PASSW|PASSPHRASE|CREDENTIAL|KEYS?(_|$)|(^|_)(PASS|PAT|AUTH|COOKIE|DSN|WEBHOOK|JWT|SESSION)(_|$)|_PWD$/i;
-const SECRET_VALUE = /(^|[\s=]|\/\/)[^\s/:@]*:[^\s/@]+@|-----BEGIN /;
-/**
- * These tell who called, and test runners word their output by them. Git's would lead to the checkout, and a build
- * folder that two copies shared would give one the other's program.
- */
-const OF_THE_CALLER =
-  /^(CLAUDE|CODEX_(?!SANDBOX)|TMUX|AI_AGENT$|(FORCE_COLOR|CLICOLOR_FORCE|COLORTERM|OLDPWD)$|GIT_(DIR|WORK_TREE|INDEX_FILE)$|CARGO_(BUILD_)?(TARGET|BUILD)_DIR$|npm_config_cache$)/i;
 
 /** What Codex sets for the reviewer's commands, and so a proof needs too. */
 const PLAIN_OUTPUT = {
@@ -48,9 +37,7 @@ const NO_INSTALLS = {
 
 export function variablesFor(copy: Copy, { temporary, cache }: Folders, inherited: Variables): Variables {
   const kept = Object.fromEntries(
-    Object.entries(inherited)
-      .filter(([name, value = ""]) => !SECRET_NAME.test(name) && !SECRET_VALUE.test(value) && !OF_THE_CALLER.test(name))
-      .map(([name, value = ""]) => [name, pointedAt(copy, value)]),
+    Object.entries(allowedVariables(inherited)).map(([name, value]) => [name, pointedAt(copy, value)]),
   );
   return {
     ...kept,
@@ -58,6 +45,10 @@ export function variablesFor(copy: Copy, { temporary, cache }: Folders, inherite
     ...NO_INSTALLS,
     ...installedInCache(inherited),
     ...pythonVariables(copy, inherited),
+    PATH: withEnvironmentFirst(copy, kept),
+    // Mise refuses a project's settings at a path that the user has not trusted.
+    MISE_TRUSTED_CONFIG_PATHS: copy.root,
+    MISE_OFFLINE: "1",
     [REVIEWER_VARIABLE]: "1",
     [COPY_VARIABLE]: copy.root,
     PWD: copy.root,
@@ -70,6 +61,9 @@ export function variablesFor(copy: Copy, { temporary, cache }: Folders, inherite
     PIP_CACHE_DIR: join(temporary, "pip"),
     // Java takes no notice of TMPDIR.
     JAVA_TOOL_OPTIONS: `${kept.JAVA_TOOL_OPTIONS ?? ""} "-Djava.io.tmpdir=${temporary}"`.trim(),
+    // Swift and Clang keep their module caches in a folder of the user's, which is read-only here.
+    CLANG_MODULE_CACHE_PATH: join(temporary, "clang"),
+    SWIFTPM_MODULECACHE_OVERRIDE: join(temporary, "clang"),
     // These two go by content, so no run can leave in them what would mislead the next.
     GOCACHE: join(cache, "go"),
     CCACHE_DIR: join(cache, "ccache"),
@@ -79,6 +73,13 @@ export function variablesFor(copy: Copy, { temporary, cache }: Folders, inherite
 /** A path or a list of paths, with those within the checkout leading into the copy. */
 function pointedAt(copy: Copy, value: string): string {
   return value.replace(/[^:]+/g, (path) => inCopy(copy, path));
+}
+
+/** Puts the checkout's Python environment first, as activating it would, so that tests find its tools by name. */
+function withEnvironmentFirst(copy: Copy, { PATH, VIRTUAL_ENV }: Variables): string {
+  const atTop = copy.environments.filter((folder) => dirname(folder) === copy.original);
+  const environment = atTop.find((folder) => basename(folder) === ".venv") ?? atTop[0];
+  return [!VIRTUAL_ENV && environment && join(inCopy(copy, environment), "bin"), PATH].filter(Boolean).join(":");
 }
 
 /** Corepack keeps pnpm and Yarn themselves in the user's cache folder, which the copy has its own of. */

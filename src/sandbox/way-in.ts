@@ -9,12 +9,12 @@ import { listFolder, PRIVATE_FOLDER } from "../base/files.ts";
 import { shellLine } from "../base/shell.ts";
 import { LONGEST_RUN_MS } from "../base/timings.ts";
 import { findCheckout } from "../git/checkout.ts";
+import type { Variables } from "./access/environment.ts";
 import { makeCopy } from "./copy.ts";
 import { ifInReach } from "./disk.ts";
 import NODE_PRELOAD from "./node-preload.cjs" with { type: "text" };
-import PYTHON_PRELOAD from "./python-preload.py" with { type: "text" };
 import { deleteInBackground, isOlderThan } from "./scratch.ts";
-import { COPY_VARIABLE, type Variables, variablesFor } from "./variables.ts";
+import { COPY_VARIABLE, variablesFor } from "./variables.ts";
 
 /** The scratch folder. An rc file may set `TMPDIR` anew, so it has a variable of its own. */
 export const SCRATCH_VARIABLE = "CODEX_PANE_SCRATCH";
@@ -25,8 +25,10 @@ const IN_USE = "copy-";
 const SPENT = "spent-";
 /** With more spent copies than this, a run waits until they are deleted. */
 const MOST_SPENT = 3;
-/** No core file, no file of over 4 GB, and no processes without end. */
-const LIMITS = "{ ulimit -c 0; ulimit -f 8000000; ulimit -u 2000 || ulimit -p 2000; } 2>/dev/null";
+/** On a Mac, the limit on processes would count all of the user's, and not only the sandbox's. */
+const PROCESS_LIMIT = process.platform === "darwin" ? ":" : "ulimit -u 2000 || ulimit -p 2000";
+/** A command can write no core file and no file of over 4 GB, and cannot start processes without end. */
+const LIMITS = `{ ulimit -c 0; ulimit -f 8000000; ${PROCESS_LIMIT}; } 2>/dev/null`;
 
 /** The words that run a command in a copy. The command follows as one quoted word, or comes on stdin. */
 export function wayIn(): string {
@@ -77,20 +79,10 @@ async function prepare(scratch: string): Promise<{ folder: string; root: string;
   const copy = await makeCopy(original, join(folder, basename(original)));
   const cache = process.env[CACHE_VARIABLE] || join(copies, "cache");
   const variables = variablesFor(copy, { temporary, cache }, process.env);
-  const preloads = process.platform === "linux" ? writePreloads(join(folder, ".preloads"), variables) : {};
-  return { folder, root: copy.root, variables: { ...variables, ...preloads } };
-}
-
-/** Returns the variables that have Node and Python load them. */
-function writePreloads(folder: string, { NODE_OPTIONS = "", PYTHONPATH }: Variables): Variables {
-  const forNode = join(folder, "node.cjs");
-  mkdirSync(folder);
-  writeFileSync(forNode, NODE_PRELOAD);
-  writeFileSync(join(folder, "sitecustomize.py"), PYTHON_PRELOAD);
-  return {
-    NODE_OPTIONS: `--require ${JSON.stringify(forNode)} ${NODE_OPTIONS}`.trim(),
-    PYTHONPATH: PYTHONPATH ? `${folder}:${PYTHONPATH}` : folder,
-  };
+  const preload = join(folder, ".node-preload.cjs");
+  writeFileSync(preload, NODE_PRELOAD);
+  const NODE_OPTIONS = `--require ${JSON.stringify(preload)} ${variables.NODE_OPTIONS ?? ""}`.trim();
+  return { folder, root: copy.root, variables: { ...variables, NODE_OPTIONS } };
 }
 
 /** The copies of runs that have ended, or were killed. */

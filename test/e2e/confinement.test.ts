@@ -4,7 +4,6 @@ import { appendFileSync, existsSync, rmSync } from "node:fs";
 import { listing, PNG } from "../support/answers.ts";
 import { claudeAsReviewer } from "../support/claude-model.ts";
 import { gate } from "../support/model.ts";
-import { CODEX_VERSION, PINNED_CODEX } from "../support/programs.ts";
 import { reviewing, scenario } from "../support/scenario.ts";
 
 const SECRETS = [".env", "app/.env.staging", "keys/server.pem", "../home/.ssh/id_ed25519", "../home/.aws/credentials"];
@@ -47,8 +46,7 @@ scenario(
 );
 
 scenario("secrets behind symlinks, in a checkout with an odd name, are hidden too", async (rig) => {
-  // No pattern makes Codex 0.144 hide a file in a checkout whose path has a bracket.
-  const repo = rig.makeRepo(CODEX_VERSION === PINNED_CODEX ? "a [b] {c,d}" : "a b é");
+  const repo = rig.makeRepo("a [b] {c,d} é");
   for (const path of [
     `${repo}/.env`,
     `${rig.home}/dotfiles/ssh/id`,
@@ -88,8 +86,7 @@ scenario("a real project's secrets are hidden, and git, its packages and its sou
 
   const read = `cat .env ${secrets.join(" ")} certs/7.pem ${bundle} src/secrets/manager.ts; git diff; echo "git: $?"`;
   rig.model.will({ run: read }).will("ok");
-  const { stderr } = await rig.spawn([...AS_A_USER, "codex-pane", "ask", "--repo", "../tree", "go"]);
-  expect(stderr).not.toContain("can read");
+  await rig.spawn([...AS_A_USER, "codex-pane", "ask", "--repo", "../tree", "go"]);
   const { toolOutput } = rig.model.requests.at(-1);
   expect(toolOutput).not.toContain("hunter2");
   expect(toolOutput).toContain("public roots");
@@ -129,48 +126,59 @@ scenario(
   "the user's denials stay, and their MCP servers and allow rules do not get out",
   { config: 'default_permissions = "mine"' },
   async (rig) => {
-    rig.write("../private/notes", "hunter2\n");
+    rig.write("private/notes", "hunter2\n");
     rig.write(`${rig.codexHome}/rules/default.rules`, 'prefix_rule(pattern=["touch"], decision="allow")\n');
-    const profile = `[permissions.mine.filesystem]\n":root" = "read"\n"${rig.root}/private" = "none"\n`;
+    const profile = `[permissions.mine.filesystem]\n":root" = "read"\n"${rig.repo}/private" = "none"\n`;
     appendFileSync(
       `${rig.codexHome}/config.toml`,
       `${profile}[mcp_servers.my-db]\ncommand = "touch"\nargs = ["${rig.root}/ran"]\n`,
     );
-    expect(await tryCommand(rig, "cat ../private/notes")).not.toContain("hunter2");
+    expect(await tryCommand(rig, "cat private/notes")).not.toContain("hunter2");
     await tryCommand(rig, `touch ${rig.root}/ran`);
     expect(existsSync(`${rig.root}/ran`)).toBe(false);
   },
 );
 
-scenario("a Codex that takes no profile runs read-only all the same, and doctor says what is missing", async (rig) => {
-  rig.wrapCodex(
-    `case "$*" in *permissions.codex-pane*) echo "Error: default_permissions is unknown"; exit 1 ;; esac; exec "$REAL" "$@"`,
-  );
-  rig.model.will({ run: "touch written" }).will("ok");
-  expect((await rig.cli("ask", "go")).stderr).toContain("can read secrets");
-  expect(existsSync(`${rig.repo}/written`)).toBe(false);
-  expect(await rig.ok("doctor")).toContain("warn confinement");
-});
-
-scenario("a sandbox that fails only with the profile is done without, until a launch finds it mended", async (rig) => {
+scenario("a sandbox that does not start fails the call with its cause, until it has been fixed", async (rig) => {
   const broken = rig.write("../broken", "");
-  rig.wrapCodex(
-    `case "$*" in sandbox*permissions.codex-pane*) [ ! -e ${broken} ] || { echo "bwrap: no room" >&2; exit 1; } ;; esac; exec "$REAL" "$@"`,
-  );
-  rig.write(".env", "hunter2\n");
-  const warning = /bwrap: no room.*can read secrets/;
-  expect((await rig.cli("ask", "first")).stderr).toMatch(warning);
-  expect((await rig.cli("ask", "warm")).stderr).toMatch(warning);
+  const failure = 'echo "bwrap: No permissions to create a new namespace" >&2; exit 1';
+  rig.wrapCodex(`[ "$1" != sandbox ] || [ ! -e ${broken} ] || { ${failure}; }; exec "$REAL" "$@"`);
+  const { code, error } = await rig.json("ask", "first");
+  expect({ code, error }).toMatchObject({
+    code: 1,
+    error: { code: "environment", next: expect.stringMatching(/namespace|userns/) },
+  });
+  expect(error.message).toContain("No permissions to create a new namespace");
+  expect(rig.model.requests).toEqual([]);
   rmSync(broken);
-  expect(await tryCommand(rig, "cat .env", "--fresh")).not.toContain("hunter2");
+  expect(await rig.ok("ask", "second")).toBe("echo: second");
 });
 
-scenario("a pane with the launch tag of release 0.1 is used as it is, until there is a secret to hide", async (rig) => {
-  const pane = await rig.ok("ensure");
-  rig.editTag(pane, "launch", ({ confined, call, ...tag }) => ({ ...tag, distrust: false }));
-  expect(await rig.json("ensure")).toEqual({ code: 0, pane, launched: false });
-  rig.write("Secrets.json", "hunter2\n");
-  expect(await rig.json("ensure")).toEqual({ code: 0, pane, launched: true });
+scenario("a sandbox that does not hide a denied file is refused", async (rig) => {
+  rig.wrapCodex(`[ "$1" = sandbox ] || exec "$REAL" "$@"; while [ "$1" != -- ]; do shift; done; shift; exec "$@"`);
+  expect((await rig.json("ask", "hello")).error.message).toContain("it let a denied file be read");
+  expect(rig.model.requests).toEqual([]);
+});
+
+scenario("300 secrets beside source files are all hidden, and thousands are refused by both reviewers", async (rig) => {
+  const putKeys = (count) => Array.from({ length: count }, (_, index) => rig.write(`${index}.pem`, "hunter2\n"));
+  putKeys(300);
+  expect(await tryCommand(rig, "cat *.pem 2>/dev/null; cat a.ts")).not.toContain("hunter2");
+  putKeys(2000);
+  for (const reviewer of ["codex", "claude"])
+    expect((await rig.json("ask", "--reviewer", reviewer, "go")).error.message).toStartWith(
+      "2000 files look like secrets",
+    );
+  expect((await rig.cli("doctor")).code).toBe(1);
+});
+
+scenario("a folder that is or contains the home folder is refused", async (rig) => {
+  for (const cwd of [rig.home, rig.root])
+    for (const reviewer of ["codex", "claude"])
+      expect((await rig.json("ask", "--reviewer", reviewer, "go", { cwd })).error.message).toContain(
+        "whole home folder",
+      );
+  expect(rig.panes()).toEqual([]);
 });
 
 scenario("Claude is denied the same paths", async (rig) => {

@@ -37,8 +37,10 @@ scenario("each broken part fails with its cure", async (rig) => {
   const failing = (name) => ({ code: 1, skill: "warn", [name]: "fail" });
   rig.wrapCodex('[ "$1" != sandbox ] || { echo "bwrap: No permissions" >&2; exit 1; }; exec "$REAL" "$@"');
   expect(await diagnose(rig)).toEqual(failing("sandbox"));
-  rig.wrapCodex('[ "$1" != --version ] || exec echo codex-cli 0.1.0; exec "$REAL" "$@"');
-  expect(await rig.ok("doctor")).toContain("warn codex: 0.1.0 is not among the tested");
+  rig.wrapCodex('[ "$1" != --version ] || exec echo codex-cli 0.153.0; exec "$REAL" "$@"');
+  expect(await diagnose(rig)).toEqual(failing("codex"));
+  rig.wrapCodex('[ "$1" != --version ] || exec echo codex-cli 9.0.0; exec "$REAL" "$@"');
+  expect(await rig.ok("doctor")).toContain("warn codex: 9.0.0 is not among the tested");
   rig.wrapCodex('exec "$REAL" "$@"');
   rig.write(`${rig.codexHome}/config.toml`, "");
   expect(await diagnose(rig)).toEqual(failing("sign-in"));

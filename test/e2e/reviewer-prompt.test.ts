@@ -3,23 +3,24 @@ import { expect } from "bun:test";
 import { nativeListing } from "../support/answers.ts";
 import { claudeAsReviewer } from "../support/claude-model.ts";
 import { answerTo } from "../support/context.ts";
-import { CODEX_VERSION } from "../support/programs.ts";
 import { scenario } from "../support/scenario.ts";
-
-const HAS_AGENTS_SETTING = Bun.semver.order(CODEX_VERSION, "0.154.0") >= 0;
 
 for (const signedIn of [false, true]) {
   const mode = signedIn ? "signed in" : "with a custom provider";
 
-  scenario(`${mode}, only a Codex that may write has sub-agents, goals or web search`, { signedIn }, async (rig) => {
-    const { model } = rig;
-    const offered = () => JSON.stringify([model.warmUps.at(-1), model.requests.at(-1).body]);
-    await rig.ok("ask", "hello");
-    expect(offered()).not.toMatch(/create_goal|"web_search"|web__run/);
-    if (HAS_AGENTS_SETTING || !model.isCodeMode) expect(offered()).not.toContain("spawn_agent");
-    await rig.ok("ask", "--fresh", "--sandbox", "workspace-write", "hello");
-    expect(offered()).toContain("spawn_agent");
-  });
+  scenario(
+    `${mode}, only a Codex on the user's own set-up has sub-agents, goals or web search`,
+    { signedIn },
+    async (rig) => {
+      const { model } = rig;
+      const offered = () => JSON.stringify([model.warmUps.at(-1), model.requests.at(-1).body]);
+      await rig.ok("ask", "hello");
+      expect(offered()).not.toMatch(/create_goal|"web_search"|web__run/);
+      expect(offered()).not.toContain("spawn_agent");
+      await rig.ok("ask", "--fresh", "--sandbox", "config", "hello");
+      expect(offered()).toContain("spawn_agent");
+    },
+  );
 }
 
 scenario("a $name loads a skill from the user's own question, and none from a review", async (rig) => {

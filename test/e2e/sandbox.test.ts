@@ -49,7 +49,7 @@ reviewing("a command does the same for the reviewer and as a proof", { rc: `${NO
   expect(fingerprint(rig)).toBe(before);
 });
 
-const PYTHON = Bun.which("python3");
+const PYTHON = Bun.which("python3", { PATH: "/usr/bin:/opt/homebrew/bin" });
 
 reviewing(
   "programs that talk to their own children and threads work in a proof",
@@ -92,7 +92,7 @@ reviewing("a here-document works in the reviewer's own zsh", { skip: !ZSH }, asy
 });
 
 reviewing("proofs do not see each other's writes, and a later one sweeps what a killed one left", async (rig) => {
-  const leftOver = dirname(rig.write("../home/.local/state/codex-pane/scratch/proof_0/file", ""));
+  const leftOver = dirname(rig.write("../home/.local/state/codex-pane/proofs/0/file", ""));
   rig.sh(`touch -t 202001010000 ${leftOver}`);
   const places = '. "$TMPDIR" "$XDG_CACHE_HOME" "$npm_config_cache"';
   const command = `for place in ${places}; do mkdir -p "$place"; mkdir "$place/mine" || exit; done; echo alone; false`;

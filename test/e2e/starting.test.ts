@@ -1,6 +1,7 @@
 // Launching Codex: dialogs, shells and launches that fail.
 import { expect } from "bun:test";
 import { appendFileSync, existsSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import { scenario } from "../support/scenario.ts";
 import { showDialog } from "../support/stand-in.ts";
 
@@ -8,9 +9,13 @@ scenario("the sign-in dialog is shown to the caller, and no key is pressed", asy
   rig.write(`${rig.codexHome}/config.toml`, "[features]\nplugins = false\napps = false\n");
   const { code, stdout, stderr } = await rig.cli("ensure");
   expect({ code, stdout }).toEqual({ code: 2, stdout: `${rig.panes()[0]}\n` });
-  expect(stderr).toMatch(/1\. Sign in with ChatGPT[\s\S]*Next: codex-pane answer %\d+ --option N/);
+  expect(stderr).toMatch(/1\. Sign in with ChatGPT[\s\S]*Next: have the user run .*: codex login$/m);
   expect(await rig.json("ask", "hello")).toMatchObject({ code: 2, outcome: "NEEDS_INPUT" });
-  expect(rig.format(stdout.trim(), "#{@cwc_write}")).toBe("");
+  expect(await rig.json("answer", "--option", "1")).toMatchObject({ code: 2 });
+  expect(rig.screen(stdout.trim())).toMatch(/[>›] 1\. Sign in with ChatGPT/);
+
+  rig.write(`${rig.codexHome}/config.toml`, rig.codexConfig());
+  expect(await rig.ok("ask", "hello")).toBe("echo: hello");
 });
 
 scenario("the update dialog is left alone, and answer can skip it", async (rig) => {
@@ -18,11 +23,11 @@ scenario("the update dialog is left alone, and answer can skip it", async (rig) 
   rig.write(`${rig.codexHome}/version.json`, JSON.stringify(known));
   // We switch the check off, so the wrapper switches it on again. The npm launcher would set the variable.
   rig.wrapCodex('CODEX_MANAGED_BY_NPM=1 exec "$REAL" "$@" -c check_for_update_on_startup=true');
-  const { code, dialog } = await rig.json("ensure");
+  const { code, dialog } = await rig.json("ensure", "--sandbox", "config");
   expect(code).toBe(2);
   expect(dialog.options[0]).toMatchObject({ label: expect.stringContaining("Update now"), selected: true });
   await rig.ok("answer", "--option", "2");
-  expect(await rig.ok("ask", "hello")).toBe("echo: hello");
+  expect(await rig.ok("ask", "--sandbox", "config", "hello")).toBe("echo: hello");
 });
 
 for (const [name, text] of [
@@ -120,7 +125,10 @@ scenario("CODEX_HOME is the caller's, else the rc file's, and never an earlier c
   await rig.ok("ask", "two", { cwd: second });
   rig.writeRc('export CODEX_HOME="$HOME/rcs"');
   await rig.ok("ask", "three", { cwd: third });
-  const holder = (word) => rig.sh(`grep -rl "echo: ${word}" .codex/sessions */sessions | cut -d/ -f1`, rig.home);
+  const holder = (word) => {
+    const home = rig.homes().find((each) => rig.sh(`grep -rl "echo: ${word}" sessions || true`, each));
+    return basename(JSON.parse(rig.read(`${home}/codex-pane.json`)).userHome);
+  };
   expect(["one", "two", "three"].map(holder)).toEqual(["callers", ".codex", "rcs"]);
 });
 
@@ -242,7 +250,7 @@ scenario(
 
 scenario(
   "a config that Codex rejects is named, with Codex's words",
-  { config: 'approval_policy = "nope"' },
+  { config: 'model_verbosity = "nope"' },
   async (rig) => {
     const { error } = await rig.json("ensure");
     expect(error.message).toContain("nope");

@@ -1,6 +1,7 @@
 // Which paths a reviewer is denied, in real repositories.
 import { expect, test } from "bun:test";
 import { relative } from "node:path";
+import { cleanedConfig } from "../../src/git/credentials.ts";
 import { findSecrets } from "../../src/git/secrets.ts";
 import { World } from "../support/world.ts";
 
@@ -22,7 +23,7 @@ class Checkouts extends World {
 
   /** The denied paths, from the repository's root. */
   async denied({ from = this.repo, start } = {}) {
-    return (await findSecrets(from, start)).denied.map((path) => relative(this.repo, path));
+    return (await findSecrets(from, start)).map((path) => relative(this.repo, path));
   }
 
   [Symbol.dispose]() {
@@ -96,13 +97,40 @@ finding("an unchanged secret with a filter is denied", async (world) => {
   expect(await world.denied()).toEqual(["prod.env"]);
 });
 
-finding("a worktree is denied its main checkout's secrets, and those of the other worktrees", async (world) => {
-  world.put(".npmrc");
-  world.commit();
-  world.sh("git worktree add -q trees/one && git worktree add -q trees/two");
-  world.put(".env", "trees/one/.env", "trees/two/.env");
-  expect(await world.denied({ from: `${world.repo}/trees/one` })).toEqual([".env", "trees/one/.env", "trees/two/.env"]);
+finding("a worktree is denied the secrets in its git folder, where other worktrees may lie", async (world) => {
+  world.sh("git clone -q --bare . ../bare && cd ../bare && git worktree add -q one && git worktree add -q two");
+  world.put("../bare/one/.env", "../bare/two/.env", "../bare/credentials");
+  const denied = await world.denied({ from: `${world.root}/bare/one` });
+  expect(denied).toEqual(["../bare/credentials", "../bare/one/.env", "../bare/two/.env"]);
 });
+
+finding("a file of local settings is a secret only if git ignores it", async (world) => {
+  world.write(".gitignore", "*.local\nsettings.local.*\n");
+  world.put("db.local", "app/settings.local.js", "shared.local.js", "locale.js");
+  expect(await world.denied()).toEqual(["app/settings.local.js", "db.local"]);
+});
+
+for (const [place, script, files] of [
+  ["no place", "git remote add origin git@example.com:a/b; git remote add b ssh://git@example.com/b", []],
+  ["a remote's URL", "git remote add origin https://me:hunter2@example.com/a", ["config"]],
+  ["a remote's user name", "git remote add origin https://hunter2@example.com/a", ["config"]],
+  ["a header", "git config http.extraHeader 'AUTHORIZATION: basic hunter2'", ["config"]],
+  ["a rewritten URL", "git config url.https://hunter2@example.com/.insteadOf gh:", ["config"]],
+  ["a helper", "git config credential.helper '!echo password=hunter2'", ["config"]],
+  [
+    "an included file",
+    "git config include.path more; git config -f .git/more github.token hunter2",
+    ["config", "more"],
+  ],
+  ["a worktree's config", "git config -f .git/config.worktree a.token hunter2", ["config", "config.worktree"]],
+  ["the reflog", "echo 'pull https://me:hunter2@example.com/a' >>.git/logs/HEAD", ["logs"]],
+]) {
+  finding(`a credential in ${place} hides ${files.join(" and ") || "nothing"} of the git folder`, async (world) => {
+    world.sh(script);
+    expect(await world.denied()).toEqual(files.map((file) => `.git/${file}`));
+    expect(cleanedConfig(`${world.repo}/.git`, `${world.repo}/.git`)).not.toContain("hunter2");
+  });
+}
 
 finding("a submodule is compared with the commit that is pinned, and a nested repository with none", async (world) => {
   for (const name of ["library", "repo/nested"]) {
@@ -133,11 +161,11 @@ finding("the deepest folder with many secrets is denied whole, unless a review m
   expect(denied.filter((path) => path.startsWith("tools/"))).toHaveLength(30);
 });
 
-finding("what does not fit is named, and a lone secret is never among it", async (world) => {
+finding("300 secrets beside source files are all denied, and thousands are refused", async (world) => {
+  world.putKeys("a", 300);
+  world.put("a/make.sh");
+  expect(await world.denied()).toHaveLength(300);
   world.putKeys("a", 2500);
-  world.put("a/make.sh", "z/.env");
-  const { denied, exposed } = await findSecrets(world.repo);
-  expect(denied).toContain(`${world.repo}/z/.env`);
-  expect(denied).toHaveLength(250);
-  expect(denied.length + exposed.length).toBe(2501);
+  const { problem } = await findSecrets(world.repo).catch((error) => error);
+  expect(problem).toEqual({ cause: "too-many-secrets", count: 2500, folders: [`${world.repo}/a`] });
 });

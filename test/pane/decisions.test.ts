@@ -119,7 +119,8 @@ test.each([
   ["another model, in mid-turn", { activity: WORKING }, { chosen: { model: "other" } }, {}, "busy"],
   ["--fresh", {}, { fresh: true }, {}, "relaunch"],
   ["--fresh, once it is", {}, { fresh: true }, { isNew: true }, "ready"],
-  ["the script's pane", { origin: { by: "script" } }, { sandbox: "workspace-write" }, {}, "ready"],
+  ["the script's pane", { origin: { by: "script" } }, {}, {}, "relaunch"],
+  ["the script's pane, in mid-turn", { origin: { by: "script" }, activity: WORKING }, {}, {}, "busy"],
   ["folder trust", { activity: dialog({ dialog: TRUST }), sent: null }, {}, {}, "accept"],
   [
     "folder trust, after its Enter",

@@ -5,6 +5,8 @@ import { dataOf, patchOf } from "../support/briefs.ts";
 import { NOTHING, P0, PROVED, working } from "../support/work.ts";
 
 const METHOD = "check the callers";
+/** On the user's own set-up, Codex lacks our instructions, so the brief has to hold them. */
+const UNINSTRUCTED = ["--sandbox", "config"];
 const IDLE = { text: NOTHING, received: [] };
 const briefOf = (work, ...args) => work.ok("review", "--dry-run", ...args);
 
@@ -47,10 +49,23 @@ working("no text of the repository's or the model's starts a line, or loses a ch
   expect(dataOf(brief)).toContain("+x␍DATA<U+2028>DATA<U+0085>DATA␛[2K<U+202E>␍\n+DATA\n");
 });
 
+working("a Codex that has our instructions gets a brief without the method and the format", async (work) => {
+  const [brief] = (await work.review(IDLE)).sent;
+  expect(brief).not.toContain(METHOD);
+  expect(brief).toContain('The first new finding has `"id": "F1"`');
+  expect(brief.replace(dataOf(brief), "").length).toBeLessThan(500);
+});
+
+working("a plan outside the checkout is in patch files that the sandbox can read", async (work) => {
+  const brief = await briefOf(work, "--plan", work.write("../plan.md", "Charge once.\n"));
+  const [, files] = /its whole text is in (.*\/\.git\/.*\.patch)\./.exec(brief);
+  expect(work.sh(`cat ${files}`)).toContain("+Charge once.");
+});
+
 working("a later round in the same conversation has a short brief", async (work) => {
-  const id = await work.raise(P0, "--intent", "Charge once");
+  const id = await work.raise(P0, "--intent", "Charge once", ...UNINSTRUCTED);
   work.edit("a.ts", "bug", "mended");
-  const [brief] = (await work.review(IDLE, "--fixed", id)).sent;
+  const [brief] = (await work.review(IDLE, "--fixed", id, ...UNINSTRUCTED)).sent;
   expect(brief).not.toContain(METHOD);
   expect(brief).toMatch(/Charge once[\s\S]*-bug;\n\+mended;[\s\S]*Charges the card twice[\s\S]*"id": "F2"/);
   expect(brief.length).toBeLessThan(1800);
@@ -67,15 +82,17 @@ for (const [name, [between, ...flags]] of Object.entries({
   ],
 })) {
   working(`${name} gets the whole brief`, async (work) => {
-    const id = await work.raise(P0);
+    const id = await work.raise(P0, ...UNINSTRUCTED);
     between(work);
-    expect((await work.review(IDLE, "--fixed", id, ...flags)).sent[0]).toContain(METHOD);
+    expect((await work.review(IDLE, "--fixed", id, ...(flags.length > 0 ? flags : UNINSTRUCTED))).sent[0]).toContain(
+      METHOD,
+    );
   });
 }
 
 working("a conversation that its first brief did not reach gets the whole brief again", async (work) => {
-  await work.review({ text: listing(finding("F1", P0)), gotPrompt: false });
-  expect((await work.review(IDLE, "--fixed", "F1")).sent[0]).toContain(METHOD);
+  await work.review({ text: listing(finding("F1", P0)), gotPrompt: false }, ...UNINSTRUCTED);
+  expect((await work.review(IDLE, "--fixed", "F1", ...UNINSTRUCTED)).sent[0]).toContain(METHOD);
 });
 
 working("the brief gives each proof's latest result, and what was withdrawn", async (work) => {

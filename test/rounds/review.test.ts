@@ -33,7 +33,7 @@ Next: codex-pane review --fixed F2,F3,F1
   expect(second).toMatchObject({ code: 0, verdict: "clean-with-recorded-disagreements", round: 2, treeChanged: [] });
   expect(statuses(second)).toEqual({ F1: "held", F2: "fixed", F3: "withdrawn" });
   expect(rig.model.messages[1]).toMatch(
-    /speed[\s\S]*side effects[\s\S]*F2.*\n.*now a=b[\s\S]*F1.*\n.*one caller[\s\S]*F3[\s\S]*from F4/,
+    /speed[\s\S]*side effects[\s\S]*F2.*\n.*now a=b[\s\S]*F1.*\n.*one caller[\s\S]*F3[\s\S]*"id": "F4"/,
   );
 
   const { treeChanged, ...ledger } = second;
@@ -149,7 +149,8 @@ scenario("a plan's findings go through the ledger, outside git too", async (rig)
     verdict: "needs-fixes",
     findings: [{ citation: "ok" }],
   });
-  expect(rig.model.messages[0]).toMatch(
+  expect(rig.model.messages[0]).toStartWith(`Challenge the plan in the file "${plan}".\n`);
+  expect(await rig.ok("review", "--plan", "my plan.md", "--dry-run", { cwd })).toMatch(
     new RegExp(`${plan}[\\s\\S]*refutes[\\s\\S]*constraint[\\s\\S]*cheaper[\\s\\S]*Do not redesign`),
   );
   expect(await rig.json("review", "--fixed", "F1", { cwd })).toMatchObject({ verdict: "clean", round: 2 });

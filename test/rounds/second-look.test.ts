@@ -12,7 +12,7 @@ working("it shows all of the change to a new conversation, and the loop goes on"
   const result = await work.review(listing(finding("F1", P0), finding("F2")), "--second-look");
   expect(result).toMatchObject({ verdict: "needs-fixes", round: 2 });
   expect(idsOf(result)).toEqual(["F1", "F2"]);
-  expect(result.sent[0]).toMatch(/check the callers[\s\S]*\n\+bug;/);
+  expect(result.sent[0]).toMatch(/\n\+bug;/);
   expect(new Set(work.model.turns.map(({ conversation }) => conversation)).size).toBe(2);
 });
 

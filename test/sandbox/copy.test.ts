@@ -2,6 +2,7 @@
 import { expect } from "bun:test";
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { makeCopy } from "../../src/sandbox/copy.ts";
+import { planCopy } from "../../src/sandbox/plan.ts";
 import { scenario } from "../support/rounds.ts";
 
 function writeAll(rig, paths) {
@@ -83,20 +84,39 @@ scenario("a link into the checkout leads into the copy, and one out of it leads 
   expect(readlinkSync(`${root}/dangling`)).toBe("nowhere");
 });
 
-scenario("Python's environments are linked, and caches and build folders are left out", async (rig) => {
+scenario("Python's environments are kept, and caches and build folders are left out", async (rig) => {
   writeAll(rig, ".venv/pyvenv.cfg .venv/CACHEDIR.TAG .tox/py/pyvenv.cfg p/__pycache__/a.pyc target/CACHEDIR.TAG");
   writeAll(rig, "fixture/CACHEDIR.TAG");
   rig.write(".gitignore", ".tox\ntarget\n");
   rig.sh("git add fixture");
   const copy = await copyOf(rig);
   copy.expectKinds({
-    ".venv": "link",
-    ".tox/py": "link",
+    ".venv": "folder",
+    ".tox/py": "folder",
     "p/__pycache__": "absent",
     target: "absent",
     fixture: "folder",
   });
   expect(copy.environments.toSorted()).toEqual([`${rig.repo}/.tox/py`, `${rig.repo}/.venv`]);
+});
+
+scenario("an environment's scripts and editable installs name the copy, and its packages are linked", async (rig) => {
+  const packages = ".venv/lib/python3.12/site-packages";
+  writeAll(rig, `.venv/pyvenv.cfg ${packages}/pytest/__init__.py`);
+  rig.write(".venv/bin/tool", `#!${rig.repo}/.venv/bin/python\n`, 0o755);
+  rig.write(`${packages}/app.pth`, `${rig.repo}/src\n`);
+  const copy = await copyOf(rig);
+  copy.expectKinds({ [`${packages}/pytest`]: "link" });
+  expect(copy.sh(`cat .venv/bin/tool ${packages}/app.pth`)).toBe(`#!${copy.root}/.venv/bin/python\n${copy.root}/src`);
+});
+
+scenario("the limit on ignored files is on their total, and small ones are copied first", async (rig) => {
+  rig.write(".gitignore", "*.bin\nzbuild\n");
+  writeAll(rig, "zbuild/a.js");
+  rig.sh("for n in $(seq 12); do dd if=/dev/null of=$n.bin bs=1000000 seek=200 2>&1; done");
+  const steps = await planCopy(rig.repo);
+  expect(steps.filter(({ is }) => is === "linked")).toHaveLength(10);
+  expect(steps).toContainEqual(expect.objectContaining({ is: "ignored", path: "zbuild/a.js" }));
 });
 
 scenario("huge ignored files and folders are linked", async (rig) => {
@@ -158,7 +178,7 @@ scenario("a link to a Python environment elsewhere is one of the checkout's", as
 scenario("secrets are absent, but for a tracked one that can be read", async (rig) => {
   writeAll(rig, ".env .env.example config/Secrets.json dist/server.key test/fixture.pem ../outside");
   rig.write(".gitignore", "dist\n");
-  // This is how Codex 0.144 shows a denied file.
+  // A file that cannot be read has no first bytes either.
   rig.write(".npmrc", "");
   rig.sh("git add test .npmrc; ln -s ../outside .env.local");
   (await copyOf(rig)).expectKinds({

@@ -16,6 +16,9 @@ test.each([
   ["DATABASE_URL", "postgres://me:hunter2@localhost/db"],
   ["REDIS_URL", "redis://:hunter2@localhost"],
   ["MYSQL", "me:hunter2@tcp(localhost)/db"],
+  ["ANY_OTHER_NAME", "x"],
+  ["HTTPS_PROXY", "http://127.0.0.1:1"],
+  ["GOFLAGS", "-ldflags=-X=main.token=hunter2"],
   ["CLAUDECODE", "1"],
   ["CODEX_THREAD_ID", "1"],
   ["GIT_INDEX_FILE", ".git/index"],
@@ -26,15 +29,17 @@ test.each([
 
 test.each([
   ["RUSTUP_HOME", "/opt/rustup"],
-  ["GIT_AUTHOR_EMAIL", "me@example.com"],
+  ["LC_TIME", "C"],
   ["GOPATH", "/code/application"],
   ["PATH", "/bin:/opt/homebrew/opt/node@20/bin"],
   ["PATH", "/bin:node@20"],
-  ["REMOTE", "ssh://git@example.com:22/x"],
-  ["KEYMAP", "us"],
-  ["TOKENIZERS_PARALLELISM", "false"],
 ])("%s=%s is kept", (name, value) => {
   expect(variablesFor(COPY, FOLDERS, { [name]: value })[name]).toBe(value);
+});
+
+test("a variable that the user has allowed is kept, whatever it holds", () => {
+  const inherited = { CODEX_PANE_ALLOW: "/some/path:DATABASE_URL", DATABASE_URL: "postgres://me:test@localhost/db" };
+  expect(variablesFor(COPY, FOLDERS, inherited).DATABASE_URL).toBe(inherited.DATABASE_URL);
 });
 
 test("a path into the checkout leads into the copy", () => {
@@ -78,7 +83,9 @@ scenario("Poetry's environment for the checkout is the active one, unless anothe
 });
 
 test("Java and pip write into the run's own folder", () => {
-  expect(variablesFor(COPY, FOLDERS, { JAVA_TOOL_OPTIONS: "-Xmx1g" })).toMatchObject({
+  expect(
+    variablesFor(COPY, FOLDERS, { CODEX_PANE_ALLOW: "JAVA_TOOL_OPTIONS", JAVA_TOOL_OPTIONS: "-Xmx1g" }),
+  ).toMatchObject({
     JAVA_TOOL_OPTIONS: '-Xmx1g "-Djava.io.tmpdir=/scratch/1/tmp"',
     PIP_CACHE_DIR: "/scratch/1/tmp/pip",
   });

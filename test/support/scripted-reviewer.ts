@@ -74,7 +74,10 @@ export class ScriptedReviewer {
         const hasWaited = running() !== undefined;
         while (running()) await waitFor(running(), timeoutMs, { cause: "busy" });
         const earlier = this.conversations.find((id) => id === choice.earlier?.conversation);
-        const kept = fresh || choice.is === "new" ? undefined : (resume ?? this.#present.get(seat) ?? earlier);
+        const present = this.#present.get(seat);
+        const isEmpty = present && !this.turns.some(({ conversation }) => conversation === present);
+        const usual = isEmpty || hasWaited ? present : earlier;
+        const kept = fresh || choice.is === "new" ? undefined : (resume ?? usual);
         const conversation = kept ?? crypto.randomUUID();
         if (!kept) this.conversations.push(conversation);
         this.#present.set(seat, conversation);

@@ -41,3 +41,8 @@ export function hasHistory(reading: PaneReading): boolean {
   const wasResumed = stage !== "failed" && launchOf(origin)?.thread?.startsWith(thread) === true;
   return wasResumed || (sent?.kind !== "command" && sent?.thread === thread);
 }
+
+/** Whether nothing has been said in the pane's conversation, by us or by a person. */
+export function isEmptyConversation(reading: PaneReading): boolean {
+  return !hasHistory(reading) && currentLog(reading) === undefined;
+}

@@ -5,6 +5,7 @@ import {
   DELIVERY_MS,
   DELIVERY_PER_LOG_MEGABYTE_MS,
   DELIVERY_PER_MESSAGE_MEGABYTE_MS,
+  DELIVERY_PER_SKILL_MS,
   IDENTICAL_CAPTURES,
   LONGEST_DELIVERY_MS,
 } from "../../base/timings.ts";
@@ -73,7 +74,8 @@ export function hasBeenStill({ still }: Observation, ms: number): boolean {
 export function mayYetStart({ sent, ageMs }: Observation): boolean {
   const forLog = ((sent?.offset ?? 0) / 1e6) * DELIVERY_PER_LOG_MEGABYTE_MS;
   const forMessage = ((sent?.bytes ?? 0) / 1e6) * DELIVERY_PER_MESSAGE_MEGABYTE_MS;
-  return ageMs <= Math.min(DELIVERY_MS + forLog + forMessage, LONGEST_DELIVERY_MS);
+  const forSkills = (sent?.skills ?? 0) * DELIVERY_PER_SKILL_MS;
+  return ageMs <= Math.min(DELIVERY_MS + forLog + forMessage, LONGEST_DELIVERY_MS) + forSkills;
 }
 
 /** What has to stay the same for a pane to count as still. Above a dialog, the transcript may go on moving. */

@@ -36,6 +36,8 @@ const SentSchema = v.object({
   kind: v.picklist(["text", "review", "compact", "command"]),
   hash: v.string(),
   bytes: v.optional(v.number()),
+  /** How many skills the checkout had. */
+  skills: v.optional(v.number()),
   /** A hash of its letters and digits, to know it in the composer. */
   sketch: v.string(),
   /** Its first letters, to know it on the screen. */

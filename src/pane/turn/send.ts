@@ -13,6 +13,7 @@ import {
   type PrefixStep,
   submit,
 } from "../../codex/input.ts";
+import { countProjectSkills } from "../../codex/skills.ts";
 import { guardedWrite } from "../../tmux/write.ts";
 import { repeatDraft } from "../lifecycle/launch.ts";
 import { currentLog } from "../observe/conversation.ts";
@@ -81,6 +82,7 @@ async function pasteMessage(
     kind: message.kind,
     hash: digest(message.text),
     bytes: Buffer.byteLength(message.text),
+    skills: countProjectSkills(observation.repo),
     sketch: lettersHashOf(message.text),
     opening: message.kind === "text" ? firstLettersOf(message.text) : undefined,
     baseline: baselineOf(observation),

@@ -14,10 +14,11 @@ export interface Message {
 }
 
 /** A second look has a new conversation, in which repeated calls go on until it has seen all. */
-export function conversationFor({ name }: Reviewer, { loop, round }: PlannedRound): ConversationChoice {
-  if (!round.isSecondLook) return { is: "present", earlier: loop?.place };
+export function conversationFor({ name }: Reviewer, { work, loop, round }: PlannedRound): ConversationChoice {
+  if (!round.isSecondLook)
+    return { is: "of-work", earlier: loop?.place ?? work.loops.findLast(({ place }) => place)?.place };
   const begun = loop?.secondLook?.place;
-  return begun?.reviewer === name ? { is: "present", earlier: begun } : { is: "new" };
+  return begun?.reviewer === name ? { is: "of-work", earlier: begun } : { is: "new" };
 }
 
 /** Undefined if the reviewer was busy, since all may have changed during the wait. */
@@ -27,7 +28,7 @@ export async function prepareBrief(
   conversation: ConversationChoice,
 ): Promise<(Message & { pages: Page[] }) | undefined> {
   const { briefed, native, images, folder, scope, root } = planned;
-  const isShort = briefed !== undefined && conversation.is === "present";
+  const isShort = briefed !== undefined && conversation.is === "of-work";
   const brief = roundBrief(planned, isShort ? "short" : "whole");
   const prompt = { text: brief.text, native, images, folder, start: scope.start };
   const { place, hasWaited } = await reviewer.prepare(prompt, conversation);
@@ -36,7 +37,7 @@ export async function prepareBrief(
   const briefs = briefedAs(place, brief);
   // The conversation has turned out to be another, or its instructions have changed.
   if (isShort && briefs !== briefed) {
-    return prepareBrief(reviewer, { ...planned, briefed: undefined }, { is: "present", earlier: place });
+    return prepareBrief(reviewer, { ...planned, briefed: undefined }, { is: "of-work", earlier: place });
   }
   const remembers = !native && place.conversation !== "";
   const { shown, pages } = brief;
@@ -57,7 +58,7 @@ export async function prepareFollowUp(
   const { round, folder } = input;
   const { text, shown } = followUp(question, input);
   const prompt = { text, folder, start: round.subject.start };
-  const { place, hasWaited } = await reviewer.prepare(prompt, { is: "present", earlier: round.requests[0]?.place });
+  const { place, hasWaited } = await reviewer.prepare(prompt, { is: "of-work", earlier: round.requests[0]?.place });
   if (hasWaited) return undefined;
   return { prompt, request: { turn: round.answers.length, purpose: question.purpose, place, root, shown } };
 }
