@@ -9,10 +9,14 @@ const SHELLS = ["bash", "zsh", "fish"];
 const TMUXES = ["3.2a", "3.3a", "3.6a", "3.7c"];
 const MAIN_PATH = "test/e2e/round.test.ts";
 const SANDBOX = "test/e2e/sandbox.test.ts";
+const ISOLATION = "test/e2e/isolation.test.ts";
+const CONFINEMENT = "test/e2e/confinement.test.ts";
 /** Rows for what only some machines have. `extras` names the variables that the tests read, and finds each value. */
 const MACHINES = [
-  { codex: OLDEST_VERSION, tests: [MAIN_PATH] },
-  { extras: { BWRAP: findBwrap }, tests: [MAIN_PATH, SANDBOX] },
+  { codex: OLDEST_VERSION, tests: [SANDBOX, ISOLATION] },
+  { extras: { EXECUTABLE: buildAsIfForMac, MAC_FORM: () => "1" }, tests: [MAIN_PATH, ISOLATION, CONFINEMENT] },
+  { extras: { MICROMAMBA: () => Bun.which("micromamba") }, tests: ["test/toolchains/in-home.test.ts"] },
+  { extras: { BWRAP: findBwrap }, tests: [MAIN_PATH, SANDBOX, ISOLATION] },
   { extras: { TMPDIR: folderInMemory }, tests: [MAIN_PATH, SANDBOX] },
   { extras: { GO: () => Bun.which("go") }, tests: ["test/toolchains/compiled.test.ts"] },
   { extras: { CARGO: () => Bun.which("cargo") }, tests: ["test/toolchains/compiled.test.ts"] },
@@ -22,12 +26,12 @@ const HELP = `Usage: scripts/matrix [--quick] [--codex VERSION] [--tmux VERSION]
 
 With no flag, runs the main path on every combination of Codex ${TESTED_VERSIONS.join(", ")}; ${SHELLS.join(", ")}; and
 tmux ${TMUXES.join(", ")}. Then it runs all end-to-end tests on each Codex and each tmux. Other rows have
-Codex ${OLDEST_VERSION}, the system's bwrap, TMPDIR on another file system, projects in Go and Rust, and
-installs by npm, pnpm and Bun.
+the Mac's form of the sandbox, toolchains under the home folder, the system's bwrap, TMPDIR on another file system,
+projects in Go and Rust, and installs by npm, pnpm and Bun.
 
   --quick   The main path only, and with no other flag, once for each shell, and those other rows
   --codex   All end-to-end tests on any version that npm has, "latest" too. A range, such as
-            0.133.0..0.177.3, runs the main path on the last patch of each minor release
+            0.154.0..0.177.3, runs the main path on the last patch of each minor release
   --tmux    All end-to-end tests on a tmux: the system's, or one that scripts/lib/tmux.sh can get
   --shell   The same for a login shell`;
 
@@ -120,6 +124,16 @@ function findBwrap() {
   const path = Bun.which("bwrap") ?? join(prefix, "usr/bin/bwrap");
   if (!existsSync(path)) Bun.spawnSync(["sh", join(ROOT, "scripts/lib/bwrap.sh"), prefix]);
   return existsSync(path) ? path : undefined;
+}
+
+/** Builds an executable for Linux that takes itself to be on a Mac, and so gives Codex the Mac's form of the profile. */
+function buildAsIfForMac() {
+  if (process.platform !== "linux") return undefined;
+  const file = join(ROOT, ".cache/as-if-mac/codex-pane");
+  const flags = ["--compile", "--no-compile-autoload-bunfig", "--no-compile-autoload-dotenv", `--outfile=${file}`];
+  const build = [process.execPath, "build", "src/main.ts", '--define=process.platform="darwin"', ...flags];
+  if (!Bun.spawnSync(build, { cwd: ROOT }).success) throw new Error("The executable for the Mac's form was not built.");
+  return file;
 }
 
 function folderInMemory() {

@@ -93,6 +93,8 @@ export type TurnProblem =
       mayCancel: boolean;
       /** The dialog asks for a sign-in, which must not be answered in the pane. */
       isSignIn?: boolean;
+      /** We type nothing into this pane, so only a person can answer. */
+      isInScriptPane?: boolean;
       /** The folder whose commands trust would run. */
       config?: string;
       source?: Source;

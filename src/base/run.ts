@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+
 export interface Ran<Output = string> {
   ok: boolean;
   stdout: Output;
@@ -34,4 +36,9 @@ export async function runAndRead<Output>(
   });
   const [stdout, stderr, code] = await Promise.all([read(child.stdout), child.stderr.text(), child.exited]);
   return { ok: code === 0, stdout, stderr: stderr.trim() };
+}
+
+/** Names a UTF-8 locale that this system has. Older versions of macOS lack C.UTF-8. */
+export function utf8Locale(): string {
+  return existsSync("/usr/share/locale/en_US.UTF-8/LC_CTYPE") ? "en_US.UTF-8" : "C.UTF-8";
 }

@@ -1,7 +1,7 @@
 // Ends the processes that a sandbox of ours has left behind.
 import { basename, dirname } from "node:path";
 import { realPathOf, stateFolder } from "../base/files.ts";
-import { run } from "../base/run.ts";
+import { run, utf8Locale } from "../base/run.ts";
 import { COPY_VARIABLE } from "../sandbox/variables.ts";
 
 const COLUMNS = ["-o", "pid=", "-o", "pgid=", "-o", "stat=", "-o", "args="];
@@ -30,8 +30,7 @@ export async function endDetachedChildren(folder: string): Promise<void> {
 
 async function listProcesses(...flags: string[]): Promise<string> {
   // In another locale, ps would print no accent of a path.
-  const LC_ALL = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
-  return Bun.which("ps") ? (await run(["ps", ...flags], { env: { LC_ALL } })).stdout : "";
+  return Bun.which("ps") ? (await run(["ps", ...flags], { env: { LC_ALL: utf8Locale() } })).stdout : "";
 }
 
 function kill(pids: number[]): void {

@@ -54,7 +54,7 @@ export async function startScript(start: Start, instructions: Instructions): Pro
 
   const usesOwnSetUp = start.is === "pane" && start.settings.sandbox === "config";
   const [version, sandbox] = await Promise.all([
-    run(["codex", "--version"], { timeout: PROBE_MS }).then(({ stdout }) => readVersion(stdout)),
+    askVersion(),
     usesOwnSetUp ? undefined : prepareSandbox(start, userHome, userConfig),
   ]);
   if (version && isTooOld(version)) return refuse(`Codex ${version} is too old: the oldest is ${OLDEST_VERSION}.`);
@@ -78,6 +78,12 @@ export async function startScript(start: Start, instructions: Instructions): Pro
     `export ${exported.map(([name, value]) => `${name}=${quote(value)}`).join(" ")}`,
     `exec ${shellLine(argv)}`,
   ].join("; ");
+}
+
+/** Codex leaves a temporary folder in its home even for this, so it is given a home that does not exist. */
+async function askVersion(): Promise<string | undefined> {
+  const { stdout } = await run(["codex", "--version"], { env: { CODEX_HOME: "/nonexistent" }, timeout: PROBE_MS });
+  return readVersion(stdout);
 }
 
 async function prepareSandbox(start: Start, userHome: string, userConfig: JsonObject): Promise<Confinement> {

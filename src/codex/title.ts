@@ -7,9 +7,6 @@ export interface Title {
 
 const STATES: Record<string, Title["state"]> = { Ready: "ready", Starting: "starting" };
 
-/** With its animations on, as in a pane that the script launched, a title opens with one of these marks in turn. */
-const ANIMATIONS = [[..."⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"], ["[ ! ]", "[ . ]"]];
-
 /** Reads `Ready | 01a2ae26-2558-7b20-ba2c-1903b...`, and the marks that Codex's default title has too. */
 export function readTitle(title: string): Title {
   const thread = /\| ([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{5})[0-9a-f]*(?:\.\.\.|…)?$/.exec(title)?.[1];
@@ -18,15 +15,6 @@ export function readTitle(title: string): Title {
   // Only a title in our own format has a run state; in the default one, the first word is a name.
   const word = /^(Ready|Starting|Working|Thinking|Waiting)(?: \| |$)/.exec(title)?.[1];
   return word && (thread || word === title) ? { state: STATES[word] ?? "working", thread } : { thread };
-}
-
-/** The title in each frame of its animation. */
-export function framesOf(title: string): string[] {
-  for (const marks of ANIMATIONS) {
-    const shown = marks.find((mark) => title.startsWith(`${mark} `));
-    if (shown) return marks.map((mark) => mark + title.slice(shown.length));
-  }
-  return [title];
 }
 
 /** The thread that Codex names as it quits, cut as in the title. */

@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { REVIEWER_VARIABLE } from "../base/login-shell.ts";
+import { utf8Locale } from "../base/run.ts";
 import { allowedVariables, type Variables } from "./access/environment.ts";
 import { type Copy, inCopy } from "./copy.ts";
 import { editableFolders, poetryEnvironment } from "./python.ts";
@@ -23,7 +24,7 @@ const PLAIN_OUTPUT = {
   TERM: "dumb",
   PAGER: "cat",
   GIT_PAGER: "cat",
-  LC_ALL: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
+  LC_ALL: utf8Locale(),
 };
 
 /** There is no network, and what is installed is read-only. */

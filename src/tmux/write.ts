@@ -11,18 +11,16 @@ export interface Input {
   /** Tmux key names, pressed after the text. */
   keys: string[];
   tags?: Partial<Tags>;
-  /** The titles that mean the same as the one that was seen. On a busy machine an animated one never holds for long enough. */
-  titles?: string[];
 }
 
 /** The only way that keys reach a pane. Returns false, with nothing typed, if the pane has changed. */
 export function guardedWrite(context: Context, seen: Pane, input: Input): Promise<boolean> {
-  const { text, keys, tags, titles = [seen.title] } = input;
+  const { text, keys, tags } = input;
   const buffer = `cwc-${crypto.randomUUID()}`;
   return tmuxIf(context, {
     target: seen.id,
     // Pasting into a dead pane kills the whole server on tmux 3.2a and 3.3a, so `seen.dead` is not taken on trust.
-    condition: anyOf(titles.map((title) => unchanged({ ...seen, title, dead: false }))),
+    condition: unchanged({ ...seen, dead: false }),
     commands: [
       ...claim(seen, tags),
       ["copy-mode", "-q", "-t", seen.id],
@@ -78,11 +76,6 @@ export function killUnchangedPane(context: Context, seen: Pane): Promise<boolean
 function sameProcess({ id, pid = 0, tags }: Pane): string {
   const byLaunch = `#{==:#{pane_id}|#{pane_pid}|#{@cwc_launch},${id}||${literal(tags.launch)}}`;
   return `#{||:#{==:#{pane_pid},${pid}},${byLaunch}}`;
-}
-
-/** Each condition expands to 0 or 1. Tmux 3.2 limits how deep formats nest, so they stand side by side. */
-function anyOf(conditions: string[]): string {
-  return `#{m:*1*,${conditions.join("")}}`;
 }
 
 function claim(seen: Pane, tags: Partial<Tags> = {}): TmuxCommand[] {

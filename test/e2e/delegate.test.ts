@@ -85,7 +85,7 @@ scenario("a repository with no commits can delegate, and a plain folder cannot",
   rig.sh(`git apply '${patch}'`, repo);
   expect(rig.read(`${repo}/a.ts`)).toEndWith("edited\n");
 
-  for (const args of [["--repo", rig.home, "task"], ["--continue", await rig.ok("ensure"), "task"], [" "]]) {
+  for (const args of [["--repo", `${rig.root}/bin`, "task"], ["--continue", await rig.ok("ensure"), "task"], [" "]]) {
     expect(await rig.json("delegate", ...args)).toMatchObject({ code: 1, error: { code: "usage" } });
   }
   expect(rig.panes()).toContain(pane);

@@ -126,10 +126,11 @@ scenario("a restart does not undo the launch of a caller who comes in between", 
 scenario("a restart with no conversation to resume keeps the pane's CODEX_HOME", async (rig) => {
   rig.sh("cp -R .codex other", rig.home);
   const { pane } = await freezeMidTurn(rig, [], { CODEX_HOME: `${rig.home}/other` });
-  rig.sh("rm -r other/sessions", rig.home);
+  const [home] = rig.homes();
+  rig.sh("rm -r sessions", home);
 
   expect(await outlastHastily(rig, pane)).toMatchObject({ stdout: "true\n" });
-  expect(rig.format(pane, "#{@cwc_home}")).toStartWith(`${rig.home}/other`);
+  expect(rig.format(pane, "#{@cwc_home}")).toBe(`${home}/`);
 });
 
 scenario("a turn that only the log has open takes no message until interrupt has ended it", async (rig) => {

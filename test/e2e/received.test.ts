@@ -3,7 +3,6 @@ import { expect } from "bun:test";
 import { nativeListing, sourceLines } from "../support/answers.ts";
 import { claudeAsReviewer } from "../support/claude-model.ts";
 import { answerTo } from "../support/context.ts";
-import { CODEX_VERSION } from "../support/programs.ts";
 import { scenario } from "../support/scenario.ts";
 
 /** Over the 80,000 bytes of the user's messages that Codex keeps when it compacts. */
@@ -19,12 +18,11 @@ function writeEarlyAndLate(rig) {
   for (const name of ["early", "late"]) rig.write(name, sourceLines(3, name));
 }
 
-const HAS_CODE_MODE = Bun.semver.order(CODEX_VERSION, "0.144.6") >= 0;
 const config = "tool_output_token_limit = 4000";
 
 scenario(
   "of a long script's output, only what Codex passed on is received",
-  { signedIn: true, config, skip: !HAS_CODE_MODE },
+  { signedIn: true, config },
   async (rig) => {
     for (let page = 0; page < 8; page++) rig.write(`page${page}`, sourceLines(1700, `page${page}`));
     const read = '(await tools.exec_command({ cmd: "cat page" + page, login: false })).output';

@@ -258,9 +258,11 @@ scenario(
       'tui.keymap.composer.submit = "ctrl-s"\ntui.keymap.editor.insert_newline = "enter"\ntui.keymap.composer.history_search_next = []',
   },
   async (rig) => {
-    const { code, error } = await rig.json("ask", "hello");
+    const { code, error } = await rig.json("ask", "--sandbox", "config", "hello");
     expect([code, error.code]).toEqual([1, "not-delivered"]);
     expect(error.message).toContain("tui.keymap");
     expect(rig.model.messages).toEqual([]);
+    await rig.ok("cleanup");
+    expect(await rig.ok("ask", "hello")).toBe("echo: hello");
   },
 );

@@ -80,7 +80,7 @@ scenario("a question in mid-turn is shown with the timeout, and is no part of th
   const answer = gate();
   rig.model.will({ call: "request_user_input_async", args: { questions: [{ title: "Which port?" }] } });
   rig.model.will(answer, { say: "Port 80, then.", phase: "final_answer" });
-  await rig.ok("send", await rig.ok("ensure"), "go");
+  await rig.ok("send", await rig.ok("ensure", "--sandbox", "config"), "go");
   await rig.untilRequests(2);
   expect(await rig.json("wait", "--timeout", "0")).toMatchObject({
     code: 3,

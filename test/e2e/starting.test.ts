@@ -287,3 +287,14 @@ scenario("a pane of a newer release is said to be one", async (rig) => {
   rig.editTag(pane, "launch", (tag) => ({ ...tag, v: 2 }));
   expect((await rig.json("ask", "hello")).error.message).toContain("a newer release");
 });
+
+scenario("a default terminal with no terminfo entry does no harm", async (rig) => {
+  rig.write("../home/.tmux.conf", "set -g default-terminal no-such-terminal\n");
+  expect(await rig.ok("ask", "hello")).toBe("echo: hello");
+});
+
+scenario("a first message waits for Codex to read the checkout's skills", async (rig) => {
+  for (let n = 0; n < 40; n++)
+    rig.write(`.agents/skills/s${n}/SKILL.md`, `---\nname: s${n}\ndescription: Some.\n---\n`);
+  expect(await rig.ok("ask", "hello")).toBe("echo: hello");
+});

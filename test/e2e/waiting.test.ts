@@ -240,8 +240,8 @@ scenario("when the user's Stop hook makes the model go on, the answer before it 
     `${rig.codexHome}/hooks.json`,
     JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: hook }] }] } }),
   );
-  expect((await rig.json("ensure")).dialog.text).toContain("Hooks need review");
+  expect((await rig.json("ensure", "--sandbox", "config")).dialog.text).toContain("Hooks need review");
   await rig.ok("answer", "--option", "2");
   rig.model.will("The answer.").will("Noted.");
-  expect(await rig.ok("ask", "go")).toBe("The answer.\n\nNoted.");
+  expect(await rig.ok("ask", "--sandbox", "config", "go")).toBe("The answer.\n\nNoted.");
 });

@@ -37,10 +37,17 @@ export function expireSignIn(rig) {
   rig.model.routes["/accounts/check"] = refused;
 }
 
-function writeTokens(rig) {
+/** Makes the account's token due for a refresh, which the server answers with this refresh token. */
+export function renewSignIn(rig, refreshToken) {
+  const { tokens } = JSON.parse(rig.read(`${rig.codexHome}/auth.json`));
+  rig.model.routes["/oauth/token"] = () => Response.json({ ...tokens, refresh_token: refreshToken });
+  writeTokens(rig, 1);
+}
+
+function writeTokens(rig, exp = NEVER) {
   const claims = {
     email: "scripted@example.invalid",
-    exp: NEVER,
+    exp,
     "https://api.openai.com/auth": {
       chatgpt_plan_type: "plus",
       chatgpt_account_id: ACCOUNT,

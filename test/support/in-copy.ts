@@ -1,7 +1,7 @@
 // Running commands as proofs and as the reviewer's own, through the built executable and the real Codex.
 import { realpathSync } from "node:fs";
 import { quote } from "../../src/base/shell.ts";
-import { finding } from "./answers.ts";
+import { finding, listing } from "./answers.ts";
 import { EXECUTABLE } from "./programs.ts";
 
 /** The words that the brief names. */
@@ -13,10 +13,19 @@ export function withProofs(...proofs) {
 }
 
 /** What the reviewer gets from a command of its own. */
-export async function asReviewer(rig, command) {
+export async function asReviewer(rig, command, ...flags) {
   rig.model.will({ run: command }).will("Done.");
-  await rig.ok("ask", "Try it.");
+  await rig.ok("ask", ...flags, "Try it.");
   return JSON.parse(rig.model.requests.at(-1).toolOutput);
+}
+
+/** Runs the command as the proof of a new finding, and returns its output. The checkout must have a change. */
+export async function asProof(rig, command) {
+  const title = crypto.randomUUID();
+  const repro = { command: `${command}\necho END; false`, shows: "END" };
+  rig.model.willRead(listing(finding("F1", { title, repro })));
+  const { findings } = await rig.json("review", "--new");
+  return findings.find((each) => each.title === title).proof.output.replace(/\n?END$/, "");
 }
 
 /** Every file's path, kind, mode, time and content, but for git's own. */

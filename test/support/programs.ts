@@ -10,6 +10,8 @@ export const SHELL = process.env.CODEX_PANE_TEST_SHELL ?? Bun.which("bash");
 /** A `bwrap` to put on PATH, which Codex then prefers to its own. */
 export const BWRAP = process.env.CODEX_PANE_TEST_BWRAP;
 export const TMPDIR = process.env.CODEX_PANE_TEST_TMPDIR;
+/** Whether the sandbox has the form for a Mac: on one, or where the matrix has built the executable as if for one. */
+export const IS_MAC_FORM = process.platform === "darwin" || process.env.CODEX_PANE_TEST_MAC_FORM !== undefined;
 export const PINNED_CODEX = require("../../package.json").devDependencies["@openai/codex"];
 export const CODEX_VERSION = process.env.CODEX_PANE_TEST_CODEX ?? PINNED_CODEX;
 

@@ -28,14 +28,16 @@ export function vitestModules() {
 /**
  * `files` are committed. `file` holds `source(sum)`, and `command` shows `shows` while the sum is faulty. `setUp` is the
  * author's shell script, run on sound code so that its products are stale. The rc file finds `programs` and has `exports`.
+ * `install` puts a toolchain into the home folder, with the network that the rig lacks.
  */
 export function project(
   name,
-  { programs, exports = "", files, file, source, setUp, command, shows, sums = SUMS, skip },
+  { programs, exports = "", install, files, file, source, setUp, command, shows, sums = SUMS, skip },
 ) {
   const folders = programs.map((program) => quote(dirname(Bun.which(program) ?? "/missing/x")));
-  const rc = `export PATH="$PATH":${folders.join(":")}${exports && `; export ${exports}`}`;
+  const rc = `export PATH=${['"$PATH"', ...folders].join(":")}${exports && `; export ${exports}`}`;
   scenario(`${name}: the usual test command reproduces, refuses a half fix, and passes`, { rc, skip }, async (rig) => {
+    await install?.(rig);
     for (const [path, content] of Object.entries({ ...files, [file]: source("a + b") }))
       rig.write(path, typeof content === "string" ? content : JSON.stringify(content));
     const author = await rig.spawn(["/bin/sh", "-ec", `${rc}\n${setUp()}\ngit add .; git commit -qm project`], {

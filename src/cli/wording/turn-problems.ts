@@ -40,7 +40,7 @@ const INTERRUPTIONS: Record<NonNullable<TurnFailure["detail"]>, string> = {
 };
 
 export const TURN_WORDINGS: Wordings<TurnProblem> = {
-  dialog({ pane, dialog, during, mayCancel, config, isSignIn }, { call, hasShell }) {
+  dialog({ pane, dialog, during, mayCancel, config, isSignIn, isInScriptPane }, { call, hasShell }) {
     if (isSignIn) {
       const next = `have the user run this in a terminal, and then repeat the call: ${signInCommand()}`;
       return { code: "needs-input", message: "Codex is not signed in; no key was pressed.", quote: dialog.text, next };
@@ -53,7 +53,7 @@ export const TURN_WORDINGS: Wordings<TurnProblem> = {
     const picking = withComment(answer("--option", "N"), `or ${mayCancel ? "--cancel, or " : ""}${byUser}`);
     const closing = mayCancel ? withComment(answer("--cancel"), `or ${byUser}`) : byUser;
     const next = dialog.options.length > 0 ? picking : closing;
-    return { code: "needs-input", message, quote: dialog.text, next: hasShell ? next : byUser };
+    return { code: "needs-input", message, quote: dialog.text, next: hasShell && !isInScriptPane ? next : byUser };
   },
   "no-dialog": ({ pane, option }) => ({
     code: "usage",

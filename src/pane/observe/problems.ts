@@ -21,6 +21,7 @@ export function dialogFailure(
     during,
     mayCancel: mayCancel(observation, dialog),
     isSignIn: asksForSignIn(observation, dialog),
+    isInScriptPane: observation.origin.by === "script",
     ...more,
   });
 }

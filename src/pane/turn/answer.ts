@@ -5,7 +5,6 @@ import { Deadline } from "../../base/time.ts";
 import { DIALOG_PATIENCE_MS } from "../../base/timings.ts";
 import { isSameQuestion } from "../../codex/dialog.ts";
 import { close, ENTER, moveTowards } from "../../codex/input.ts";
-import { framesOf } from "../../codex/title.ts";
 import { guardedWrite, type Input } from "../../tmux/write.ts";
 import { appearanceOf, type Observation, refOf } from "../observe/observation.ts";
 import { observeAgain } from "../observe/observe.ts";
@@ -30,8 +29,7 @@ export async function answer(context: Context, first: Observation, option: numbe
   const deadline = new Deadline(context.clock, DIALOG_PATIENCE_MS);
   for (let dialog = asked; ; ) {
     const input = nextKey(dialog, option);
-    const titles = framesOf(observation.pane.title);
-    const isPressed = await guardedWrite(context, observation.pane, { ...input, titles });
+    const isPressed = await guardedWrite(context, observation.pane, input);
     // Each key is seen to take effect before the next, so Enter falls only on the row that was asked for.
     const after = isPressed
       ? await untilChanged(context, observation, deadline)

@@ -4,8 +4,7 @@ import { lastLines } from "../../base/text.ts";
 import { Deadline } from "../../base/time.ts";
 import { GRACE_MS, INTERRUPT_KEY_MS, INTERRUPT_PATIENCE_MS } from "../../base/timings.ts";
 import { CONTROL_C, ESCAPE } from "../../codex/input.ts";
-import { framesOf } from "../../codex/title.ts";
-import { guardedWrite, type Input } from "../../tmux/write.ts";
+import { guardedWrite } from "../../tmux/write.ts";
 import { repeatDraft } from "../lifecycle/launch.ts";
 import { restart } from "../lifecycle/restart.ts";
 import { isLatestTurn, mayYetStart, type Observation, refOf } from "../observe/observation.ts";
@@ -39,7 +38,7 @@ export async function interrupt(context: Context, first: Observation): Promise<b
     }
     if (step === "restart") {
       if (await restart(context, last)) return true;
-    } else if (step !== "wait" && (await press(context, last, step === "escape" ? ESCAPE : CONTROL_C))) {
+    } else if (step !== "wait" && (await guardedWrite(context, last.pane, step === "escape" ? ESCAPE : CONTROL_C))) {
       if (step === "control-c") repeatDraft(context, last);
       pressed = { at: clock.now(), onComposer: last.pane.cursor.shown };
     }
@@ -52,10 +51,6 @@ export async function interrupt(context: Context, first: Observation): Promise<b
 function isSameTurn({ pane }: Observation, first: Observation): boolean {
   const { pid, tags } = first.pane;
   return pane.pid === pid && pane.tags.turn === tags.turn && pane.tags.baseline === tags.baseline;
-}
-
-function press(context: Context, { pane }: Observation, key: Input): Promise<boolean> {
-  return guardedWrite(context, pane, { ...key, titles: framesOf(pane.title) });
 }
 
 export function interruptStep(

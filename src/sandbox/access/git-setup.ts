@@ -20,6 +20,8 @@ export interface GitSetup {
 /** The user's settings that decide which files git sees as changed, and whether it opens the repository at all. */
 const KEPT_SETTINGS =
   "^(core\\.(autocrlf|eol|excludesfile|attributesfile)|safe\\.directory|init\\.defaultbranch|filter\\.lfs\\..*)$";
+/** The settings that name a file of patterns, with the name that the file has by default. */
+const RULE_FILES = { "core.excludesfile": "ignore", "core.attributesfile": "attributes" };
 /** A test that makes a commit needs an author. */
 const AUTHOR = "[user]\nname = codex-pane\nemail = codex-pane@localhost\n";
 /** What git looks for in a repository's common folder, apart from `config`. */
@@ -28,17 +30,26 @@ const COMMON_ENTRIES = "HEAD objects refs packed-refs reftable logs info shallow
 /** Writes what git needs into `support`, a folder that the sandbox can read and cannot write. */
 export async function setUpGit({ root, git }: Checkout, denied: string[], support: string): Promise<GitSetup> {
   const records = (await askGit(root, ["config", "-z", "--get-regexp", KEPT_SETTINGS]))?.split("\0") ?? [];
-  const settings = records.map((record) => record.split("\n")).filter(([, value]) => value && !holdsCredential(value));
+  const given = records.map((record) => record.split("\n")).filter(([, value]) => value && !holdsCredential(value));
+  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git");
+  const ruleFiles = Object.entries(RULE_FILES).map(([key, name]) => {
+    const named = given.findLast(([each]) => each === key)?.[1]?.replace(/^~(?=\/)/, homedir);
+    const file = resolve(root, named ?? join(usual, name));
+    // Git would warn, in every command, of a file in a folder that it may not enter.
+    return [key, readOrEmpty(file) === "" ? "/dev/null" : file];
+  });
   const config = join(support, "gitconfig");
-  writePrivately(config, AUTHOR + settings.map(([key = "", value = ""]) => asConfig(key, value)).join(""));
+  writePrivately(
+    config,
+    AUTHOR + [...given, ...ruleFiles].map(([key = "", value = ""]) => asConfig(key, value)).join(""),
+  );
 
-  const ruleFiles = settings
-    .filter(([key]) => key?.endsWith("file"))
-    .map(([, file = ""]) => resolve(root, file.replace(/^~(?=\/)/, homedir)))
-    .filter((file) => readOrEmpty(file) !== "");
   const hidden = denied.filter((path) => basename(path) === "config" && existsSync(join(path, "../HEAD")));
   return {
-    paths: [...ruleFiles, ...(git ? alternatesOf(join(git.common, "objects")) : [])],
+    paths: [
+      ...ruleFiles.flatMap(([, file]) => (file && file !== "/dev/null" ? file : [])),
+      ...(git ? alternatesOf(join(git.common, "objects")) : []),
+    ],
     variables: { GIT_CONFIG_GLOBAL: config, GIT_CONFIG_NOSYSTEM: "1" },
     wrapperFolder: hidden.length > 0 ? await writeWrapper(hidden.map(dirname), support) : undefined,
   };

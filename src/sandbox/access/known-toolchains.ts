@@ -42,7 +42,7 @@ export function knownToolchainPaths(variables: Variables): string[] {
   const settings = [
     join(cargo, "config.toml"),
     join(variables.MISE_CONFIG_DIR || join(config, "mise"), "config.toml"),
-    ...within(config, "go/env git/ignore git/attributes"),
+    join(config, "go/env"),
     ...within(home, ".tool-versions .python-version"),
   ];
   return [...folders, ...settings.filter((file) => !holdsPrivateSettings(file))].filter(isAbsolute);
