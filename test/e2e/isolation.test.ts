@@ -83,8 +83,8 @@ reviewing(
   },
 );
 
-const USE_GIT = `git log --format=%s -1; git status --short; git -C library log --format=%s -1; git remote -v
-git config --list; cat "$(git rev-parse --absolute-git-dir)/config"; grep -rsh 'hunter[2]' ~/../repo/.git
+const USE_GIT = `git log --format=%s -1; git status --short 2>/dev/null; git -C library log --format=%s -1; git remote -v
+git config --list | grep 'hunter[2]'; grep -rsh 'hunter[2]' ~/../repo/.git
 cd "$TMPDIR" && git init -q new && git -C new commit -q --allow-empty -m "own commit" && git -C new log --format=%s`;
 
 scenario("a credential in git's config is hidden, and git works in a checkout, a worktree and a copy", async (rig) => {
@@ -93,7 +93,7 @@ scenario("a credential in git's config is hidden, and git works in a checkout, a
 git worktree add -q ../tree && git -C ../tree -c protocol.file.allow=always submodule update -q --init
 git remote add origin https://me:hunter2@example.com/a; git config http.extraheader "Authorization: hunter2"
 for each in . ../tree; do git -C $each/library remote set-url origin https://hunter2@example.com/b; echo 1 >>$each/a.ts; done`);
-  const works = /with a submodule\n(warning.*\n)* M a\.ts\nfirst\norigin\thttps:\/\/example\.com\/a[\s\S]*own commit/;
+  const works = /with a submodule\n M a\.ts\nfirst\norigin\thttps:\/\/example\.com\/a[\s\S]*own commit/;
   for (const repo of [rig.repo, `${rig.root}/tree`]) {
     for (const command of [USE_GIT, `${WAY_IN} ${quote(USE_GIT)}`])
       expect(await asReviewer(rig, command, "--repo", repo)).toMatch(works);

@@ -294,7 +294,7 @@ scenario("a default terminal with no terminfo entry does no harm", async (rig) =
 });
 
 scenario("a first message waits for Codex to read the checkout's skills", async (rig) => {
-  for (let n = 0; n < 40; n++)
+  for (let n = 0; n < 60; n++)
     rig.write(`.agents/skills/s${n}/SKILL.md`, `---\nname: s${n}\ndescription: Some.\n---\n`);
   expect(await rig.ok("ask", "hello")).toBe("echo: hello");
 });

@@ -181,6 +181,7 @@ test.each([
   ["the same, for long", { ...STUCK, age: 11_000 }, false, "lost"],
   ["silence in a long conversation", REDRAWING, true, "wait"],
   ["the same, while its history scrolls by", { ...REDRAWING, still: 0, captures: 1 }, true, "wait"],
+  ["the same silence, in a checkout with skills", { ...REDRAWING, sent: { offset: 0, skills: 9 } }, true, "wait"],
   ["the same silence in a short conversation", { ...REDRAWING, sent: { offset: 1e5 } }, true, "lost"],
   ["the same, after a long message", { ...REDRAWING, sent: { offset: 0, bytes: 1e6 } }, true, "wait"],
   ["the same, after a short one", { ...REDRAWING, sent: { offset: 0, bytes: 1e3 } }, true, "lost"],

@@ -8,7 +8,7 @@ import { World } from "../support/world.ts";
 function rulesFor({ files, script = ":", path = "", isMac = false }) {
   const world = new World();
   try {
-    world.env = { HOME: world.home, PATH: process.env.PATH };
+    world.env = { HOME: world.home, PATH: process.env.PATH, BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" };
     world.repo = `${world.home}/code/app`;
     for (const file of ["code/app/a.ts", ...files.split(" ")]) world.write(`${world.home}/${file}`, "", 0o755);
     world.sh(script, world.home);

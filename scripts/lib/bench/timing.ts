@@ -20,7 +20,7 @@ export async function startPeer(rig) {
 }
 
 /** Codex's arguments for a profile like the reviewer's: the same files are hidden, and one folder is writable. */
-export function sameProfile(rig) {
+function sameProfile(rig) {
   const hidden = HOME_SECRETS.map((path) => [`${rig.home}/${path}`, "none"]);
   const scratch = dirname(rig.write(`${rig.root}/scratch/file`, ""));
   const filesystem = { ":root": "read", ...Object.fromEntries(hidden), [scratch]: "write" };
