@@ -8,6 +8,7 @@ import { ROOT } from "./support/programs.ts";
 const PAGES = [
   "README.md",
   "AGENTS.md",
+  "CHANGELOG.md",
   ...["docs", "skill"].flatMap((folder) => [...new Bun.Glob(`${folder}/**/*.md`).scanSync(ROOT)]),
 ];
 const FLAGS = new Map();

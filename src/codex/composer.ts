@@ -13,16 +13,13 @@ export interface Composer {
 /** `»` is the prompt at effort `ultra`, and `!` in shell mode. Earlier messages have the same mark, but dim. */
 const PROMPT = /^[›»!](?: |$)/;
 const TEXT_COLUMN = 2;
-/** A draft that fills the screen begins and ends within this many rows of its edges. */
-const MARGIN_ROWS = 4;
 
 /** The composer, if the cursor is in it. */
 export function findComposer(rows: Row[], cursor: Pane["cursor"]): Composer | undefined {
   if (!cursor.shown || cursor.x < TEXT_COLUMN) return undefined;
-  const nearest = rows.findLastIndex((row, index) => index <= cursor.y && /^\S/.test(row.text));
-  const top = PROMPT.test(rows[nearest]?.bright ?? "") ? nearest : topOfFullScreenDraft(rows, cursor.y);
+  const top = rows.findLastIndex((row, index) => index <= cursor.y && /^\S/.test(row.text));
   const first = rows[top];
-  if (!first) return undefined;
+  if (!first || !PROMPT.test(first.bright)) return undefined;
 
   const end = findEnd(rows, cursor.y);
   const typed = rows.slice(top, end).map((row) => row.bright.slice(TEXT_COLUMN));
@@ -34,17 +31,7 @@ export function findComposer(rows: Row[], cursor: Pane["cursor"]): Composer | un
 /** Whether a composer is drawn, wherever the cursor is. A dialog's chosen row has the same mark, and a number. */
 export function endsInComposer(rows: Row[]): boolean {
   const last = rows.findLast((row) => /^[^\s─]/.test(row.text))?.bright ?? "";
-  return isPromptRow(last);
-}
-
-function isPromptRow(bright: string): boolean {
-  return PROMPT.test(bright) && !/^. \d+\. /.test(bright);
-}
-
-/** Codex 0.144 draws a draft that fills the screen over what was there, so old marks stay in the first column. */
-function topOfFullScreenDraft(rows: Row[], cursorRow: number): number {
-  if (cursorRow < rows.length - MARGIN_ROWS) return -1;
-  return rows.slice(0, MARGIN_ROWS).findIndex((row) => isPromptRow(row.bright));
+  return PROMPT.test(last) && !/^. \d+\. /.test(last);
 }
 
 /** The row after the draft: a rule where Codex draws one, else the blank row above the hints. */

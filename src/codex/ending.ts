@@ -7,8 +7,7 @@ export type Ending =
   | { kind: "answer"; to?: string }
   | { kind: "error"; message: string };
 
-/** Codex 0.144 shows an overloaded model as a mere warning. */
-const ERROR = /^(■|⚠ Selected model is at capacity)/;
+const ERROR = /^■/;
 
 /** How the last turn in these rows ended. Marks count only in the first column, where a reply's text never is. */
 export function readEnding(transcript: Row[]): Ending {

@@ -9,7 +9,7 @@ export interface TurnError {
   status?: number;
 }
 
-/** Logged names, and the wording of Codex 0.144, which only shows the error. The first match counts. */
+/** Matches the names that Codex logs, and the words that it shows on the screen. The first match counts. */
 const KINDS: [FailureCode, RegExp][] = [
   ["usage-limit", /usage[_ ]limit|spend[_ ](limit|cap)|insufficient_quota|quota exceeded|out of credits/i],
   ["auth", /unauthorized|status:? 401|(sign|log) in again|refresh token/i],

@@ -49,7 +49,7 @@ export interface PrefixStep {
 
 /**
  * Codex folds a long paste into a placeholder, and attaches an image only if its path is pasted alone, so these go in
- * apart from the message. Each must show before the next: Codex 0.144 stops reading if two pastes come at once.
+ * apart from the message. Each must show in the composer before the next is pasted.
  */
 export function composerPrefix({ kind, images = [] }: Message): PrefixStep[] {
   if (kind === "review") return [{ paste: "/review ", shows: "/review" }];
@@ -89,7 +89,7 @@ export function draftMatches(draft: string, lettersHash: string): boolean {
 export const ENTER: Input = { keys: ["Enter"] };
 export const ESCAPE: Input = { keys: ["Escape"] };
 
-/** Stops a turn where Escape is ignored, as Codex 0.144 does mid-stream. With no turn and no draft, it quits Codex. */
+/** Stops a turn that has ignored Escape. With no turn and no draft, it quits Codex. */
 export const CONTROL_C: Input = { keys: ["C-c"] };
 
 /** The `x` makes sure that there is a draft for C-c to clear. */

@@ -42,11 +42,6 @@ test.each([
   ["the same, with a later turn in the log", { ...LAGGING, logged: { ...LAGGING.logged, overtaken: true } }, "busy"],
   ["the same, in another conversation", { ...LAGGING, thread: "other" }, "busy"],
   [
-    "a stopped turn whose message may yet come back",
-    { logged: { turn: { ...RUNNING, state: "aborted" } }, still: 100 },
-    "unsure",
-  ],
-  [
     "a draft that was seen once",
     { logged: { turn: COMPLETED }, activity: { state: "idle", draft: "x" }, captures: 1 },
     "unsure",

@@ -8,7 +8,7 @@ const BYTES_PER_TOKEN = 4;
 
 /**
  * What the model gets of one output's parts. They come whole until the tokens run out. The part that overflows loses
- * its middle, and those after it are left out. Codex 0.177 logs `tokens`, and Codex 0.144 does not.
+ * its middle, and those after it are left out. Codex 0.177 logs `tokens`, and Codex 0.154 does not.
  */
 export function withinLimit(parts: string[], tokens = OUTPUT_TOKENS * ALLOWANCE): string[] {
   const kept: string[] = [];

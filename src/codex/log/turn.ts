@@ -11,7 +11,7 @@ export interface Turn {
   said: { text: string; phase?: string }[];
   /** What it had answered each time that the user's Stop hook made it go on. */
   beforeHooks?: string[];
-  /** The commands that it ran, and those that it asked for, which is all that Codex 0.144 logs. */
+  /** The commands that it ran, and those that it asked for. The logs of some threads have only the latter. */
   commands?: string[];
   calls?: string[];
   /** A question of its own that nobody has answered. */

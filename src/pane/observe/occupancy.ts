@@ -2,7 +2,7 @@
 import type { Dialog } from "../../base/problems.ts";
 import { FLICKER_MS, MID_TURN_DOUBT_MS } from "../../base/timings.ts";
 import { draftOf, hasBeenStill, hasEnded, isLatestTurn, type Observation, sentToThisProcess } from "./observation.ts";
-import { certainDialog, mayRestoreMessage, turnState } from "./turn-state.ts";
+import { certainDialog, turnState } from "./turn-state.ts";
 
 export type Occupancy =
   | { is: "free" }
@@ -31,7 +31,7 @@ export function occupancy(observation: Observation): Occupancy {
   if (state === "delivering" || state === "running" || state === "unended") return { is: "busy" };
   if (activity.state === "starting") return { is: "starting" };
   // An end in the log frees the pane at once. The captures that `settling` waits for are for reading the screen.
-  if (state === "settling" && (!hasEnded(logged) || mayRestoreMessage(observation))) return { is: "unsure" };
+  if (state === "settling" && !hasEnded(logged)) return { is: "unsure" };
   return { is: draftOf(observation) === "" || hasBeenStill(observation, FLICKER_MS) ? "free" : "unsure" };
 }
 

@@ -2,7 +2,6 @@
 import type { Dialog, Source, TurnFailure } from "../../base/problems.ts";
 import { lastLines } from "../../base/text.ts";
 import { DOUBT_MS, FLICKER_MS, MID_TURN_DOUBT_MS, REACTION_MS, SCREEN_ONLY_MS } from "../../base/timings.ts";
-import type { Ending } from "../../codex/ending.ts";
 import { classifyError, type TurnError } from "../../codex/errors.ts";
 import { draftMatches, firstLettersOf } from "../../codex/input.ts";
 import { answerOf, isCompaction, type Turn } from "../../codex/log/turn.ts";
@@ -62,18 +61,14 @@ export function certainDialog(observation: Observation): Dialog | undefined {
   return hasBeenStill(observation, activity.doubtful ? doubtMs : FLICKER_MS) ? activity.dialog : undefined;
 }
 
-/** Why a turn that has ended has no answer. `ending` is how the screen shows it, if it still does. */
-export function failureOfTurn(turn: Turn, ending?: Ending): TurnFailure | undefined {
+/** Why a turn that has ended has no answer. */
+export function failureOfTurn(turn: Turn): TurnFailure | undefined {
   if (turn.messages.length > 1) return { code: "interrupted", detail: "typed-into" };
   if (turn.state === "cut") return { code: "exited" };
   if (turn.state === "aborted") return { code: "interrupted" };
   if (turn.error) return failureOfError(turn.error, turn);
   if (isCompaction(turn)) return undefined;
-  const isAnswered = answerOf(turn) !== undefined;
-  // Codex 0.144 logs a failed turn like one with no last message, and shows the cause only on the screen.
-  const isInDoubt = !(isAnswered && (turn.lastMessage || turn.native));
-  if (isInDoubt && ending?.kind === "error") return failureOfError(ending, turn);
-  return isAnswered ? undefined : { code: "no-answer" };
+  return answerOf(turn) === undefined ? { code: "no-answer" } : undefined;
 }
 
 /** Whether our message is still, or again, in the composer. */
@@ -81,22 +76,14 @@ export function isInComposer(observation: Observation): boolean {
   return observation.sent !== undefined && draftMatches(draftOf(observation), observation.sent.sketch);
 }
 
-/** Codex 0.144 puts a message back into the composer some time after its turn was stopped, unless it says so instead. */
-export function mayRestoreMessage(observation: Observation): boolean {
-  const { logged, ending, activity } = observation;
-  const isShownToBeOver = ending.kind === "error" || draftOf(observation) !== "" || activity.state !== "idle";
-  const isRecent = logged.turn?.state === "aborted" && !logged.overtaken && !isProcessGone(observation);
-  return isRecent && !isShownToBeOver && !hasBeenStill(observation, SCREEN_ONLY_MS);
-}
-
 function stateOfEnded(observation: Observation, turn: Turn): TurnState {
-  const { activity, ending, logged } = observation;
+  const { activity, logged } = observation;
   const isOnScreen = !isProcessGone(observation) && !logged.overtaken;
   const isAtRest = activity.state === "idle" || activity.state === "needs-input";
   const isSettled = isAtRest && hasBeenStill(observation, logged.provisional ? SCREEN_ONLY_MS : 0);
-  if (isOnScreen && (!isSettled || mayRestoreMessage(observation))) return SETTLING;
+  if (isOnScreen && !isSettled) return SETTLING;
 
-  const failure = failureOfTurn(turn, isOnScreen ? ending : undefined);
+  const failure = failureOfTurn(turn);
   if (failure) return failed(failure);
   if (logged.provisional && activity.state === "needs-input") {
     const dialog = certainDialog(observation);
