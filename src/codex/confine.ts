@@ -19,7 +19,7 @@ import { CACHE_VARIABLE, scratchVariables } from "../sandbox/way-in.ts";
 import { saveAccess } from "./access-record.ts";
 import { denialsOf } from "./config.ts";
 import { distrustSetting, permissionSettings } from "./profile.ts";
-import { CANARY_TEXT, mayHaveLoopback, trySandbox } from "./trial.ts";
+import { mayHaveLoopback, trySandbox } from "./trial.ts";
 
 export interface SandboxRequest {
   checkout: Checkout;
@@ -47,7 +47,7 @@ export async function confine(request: SandboxRequest): Promise<Confinement> {
   const [scratch, support] = [ensureFolder(folders.scratch), ensureFolder(folders.support)];
   // Codex runs a command that a rules file allows outside the sandbox, unless the profile has some denial.
   const canary = join(support, "canary");
-  writePrivately(canary, CANARY_TEXT);
+  writePrivately(canary, "This file is denied.\n");
   const [gitSetup, appleTools] = await Promise.all([setUpGit(checkout, denied, support), appleToolsFirst(shell.PATH)]);
   const PATH = [gitSetup.wrapperFolder, appleTools].filter(Boolean).join(":");
   const exported = { PATH, CODEX_HOME: folders.home, [ALLOW_VARIABLE]: shell[ALLOW_VARIABLE] ?? "" };
@@ -83,7 +83,7 @@ export async function confine(request: SandboxRequest): Promise<Confinement> {
     const userDenials = denialsOf(userConfig);
     const permissions = { files, writable, mayWriteCheckout, userDenials, hasLoopback, inherited, variables };
     const settings = permissionSettings(permissions);
-    const trial = await trySandbox(root, [...settings, distrustSetting(root)], canary, exported);
+    const trial = await trySandbox(root, [...settings, distrustSetting(root)], files.denied, exported);
     if (trial.is === "sound" && (trial.hasPrivateNetwork || !hasLoopback)) {
       saveAccess(support, { wanted: [...repository, ...others, ...programs], inherited, hasLoopback, ...files });
       return { is: "ready", settings, exported, hasLoopback };

@@ -12,9 +12,6 @@ import { PROFILE } from "./profile.ts";
 
 export type Trial = { is: "sound"; hasPrivateNetwork: boolean } | { is: "failed"; cause: string };
 
-/** The content of a file that every sandbox is denied. */
-export const CANARY_TEXT = "This file is denied.";
-
 const NETWORK_NAMESPACE = "/proc/self/ns/net";
 const SANDBOX_FAILED = "The sandbox does not work:";
 
@@ -23,12 +20,14 @@ export function sandboxCommand(root: string, settings: string[], argv: string[])
   return ["codex", "sandbox", "-P", PROFILE, ...flags, "-C", root, "--", ...argv];
 }
 
-export async function trySandbox(root: string, settings: string[], canary: string, env: Variables): Promise<Trial> {
-  const script = `cat "$1" 2>/dev/null; readlink ${NETWORK_NAMESPACE}; echo started`;
-  const command = sandboxCommand(root, settings, ["/bin/sh", "-c", script, "sh", canary]);
+export async function trySandbox(root: string, settings: string[], denied: string[], env: Variables): Promise<Trial> {
+  const findLeak = `find "$@" -type f -exec grep -l '' {} + 2>/dev/null | sed 's/^/readable: /; q'`;
+  const script = `${findLeak}; readlink ${NETWORK_NAMESPACE}; echo started`;
+  const command = sandboxCommand(root, settings, ["/bin/sh", "-c", script, "sh", ...denied]);
   const { stdout, stderr } = await run(command, { env, timeout: PROBE_MS });
   if (!/^started$/m.test(stdout)) return { is: "failed", cause: lastLines(stderr || stdout, 6) || "it gave no cause" };
-  if (stdout.includes(CANARY_TEXT)) return { is: "failed", cause: "it let a denied file be read" };
+  const leak = /^readable: (.*)/m.exec(stdout)?.[1];
+  if (leak) return { is: "failed", cause: `it let a denied file be read: ${leak}` };
   const inside = /^net:\[\d+\]$/m.exec(stdout)?.[0];
   return { is: "sound", hasPrivateNetwork: inside !== undefined && inside !== readlinkSync(NETWORK_NAMESPACE) };
 }

@@ -4,6 +4,7 @@ import { appendFileSync, existsSync, rmSync } from "node:fs";
 import { listing, PNG } from "../support/answers.ts";
 import { claudeAsReviewer } from "../support/claude-model.ts";
 import { gate } from "../support/model.ts";
+import { CODEX_VERSION } from "../support/programs.ts";
 import { reviewing, scenario } from "../support/scenario.ts";
 
 const SECRETS = [".env", "app/.env.staging", "keys/server.pem", "../home/.ssh/id_ed25519", "../home/.aws/credentials"];
@@ -58,6 +59,11 @@ scenario("secrets behind symlinks, in a checkout with an odd name, are hidden to
     `ln -s dotfiles/ssh .ssh; ln -s dotfiles/npmrc .npmrc; ln -s ../shared.env '${repo}/.env.local'; ln -s gone '${repo}/old.pem'`,
     rig.home,
   );
+  // Codex 0.154 cannot hide a file whose path has a bracket, and the trial before the launch finds that out.
+  if (CODEX_VERSION === "0.154.0" && process.platform === "linux") {
+    expect((await rig.json("ensure", "--repo", repo)).error.message).toContain("it let a denied file be read");
+    return;
+  }
   const output = await tryCommand(rig, "cat a.ts .env ~/.ssh/id ~/.npmrc", "--repo", repo);
   expect(output).toContain("export const a");
   expect(output).not.toContain("hunter2");

@@ -25,6 +25,7 @@ project("vitest", {
 });
 
 project("tsc with incremental", {
+  exports: `CODEX_PANE_ALLOW=${MODULES}`,
   programs: ["node", "npm"],
   files: {
     ".gitignore": "node_modules\ndist\n*.tsbuildinfo\n",
@@ -40,6 +41,7 @@ project("tsc with incremental", {
 });
 
 project("vitest with --typecheck", {
+  exports: `CODEX_PANE_ALLOW=${MODULES}`,
   skip: process.platform !== "linux",
   programs: ["node", "npm"],
   files: {

@@ -3,6 +3,7 @@ import { expect } from "bun:test";
 import { IMITATION } from "../support/answers.ts";
 import { ensureHastily, waitHastily } from "../support/context.ts";
 import { gate } from "../support/model.ts";
+import { CODEX_VERSION } from "../support/programs.ts";
 import { scenario } from "../support/scenario.ts";
 
 // To codex-pane a bare id is no title. It tells the test that Codex has started.
@@ -61,7 +62,9 @@ for (const [name, launch] of Object.entries(PANES)) {
     }
   });
 
-  scenario(`${name}: half a reply is not DONE, and can be interrupted`, async (rig) => {
+  // Mid-stream, that version's screen looks just as it does at the end of a turn.
+  const skip = name === "no title and no log" && CODEX_VERSION === "0.154.0";
+  scenario(`${name}: half a reply is not DONE, and can be interrupted`, { skip }, async (rig) => {
     const pane = await launch(rig);
     rig.model.will({ say: "half\n\nof\n\na\n\nreply", stall: gate() });
     await rig.ok("send", pane, "go");

@@ -14,6 +14,8 @@ const reviewer = program.forRounds(quietContext({ tmux: runTmux }), launch, 120_
 const prompt = await Bun.stdin.json();
 // Every prompt goes on in the pane's conversation, as the rounds of one work do.
 const conversation = (await findPane(quietContext({ tmux: runTmux }), launch.root))?.thread;
-const { place } = await reviewer.prepare(prompt, { is: "of-work", earlier: conversation && { conversation } });
+const choice =
+  reviewer.name === "claude" ? { is: "latest" } : { is: "of-work", earlier: conversation && { conversation } };
+const { place } = await reviewer.prepare(prompt, choice);
 await reviewer.send(prompt, place);
 console.log(JSON.stringify(await reviewer.collect(place, { wait: true })));
