@@ -32,7 +32,7 @@ export function readScreen(snapshot: Pick<PaneCapture, "title" | "cursor" | "scr
   const status = state === "ready" ? undefined : statusLine(transcript);
   const working = { state: "working", status: status ?? "Working", draft: composer?.draft ?? "" } as const;
   // This covers the menu that Codex opens mid-turn and closes by itself.
-  if (state === "working") return reading(working);
+  if (state === "working" && !(composer && !status && endsInFailedReview(transcript))) return reading(working);
   if (!composer) {
     const dialog = readDialog(rows);
     // A cursor outside any composer is a free-text question, if Codex is known to be up; else it is the shell's.
@@ -55,6 +55,11 @@ export function readScreen(snapshot: Pick<PaneCapture, "title" | "cursor" | "scr
   }
   if (state === "starting" || (!thread && isLoading(composer, transcript))) return reading({ state: "starting" });
   return reading({ state: "idle", draft: composer.draft });
+}
+
+/** After its built-in reviewer has failed, Codex 0.154 leaves "Working" in the title until the next turn. */
+function endsInFailedReview(transcript: Row[]): boolean {
+  return transcript.findLast((row) => /^[›•■]/.test(row.text))?.text.startsWith("• Review was interrupted") === true;
 }
 
 function statusLine(transcript: Row[]): string | undefined {

@@ -18,6 +18,7 @@ import { ensureFolder } from "../sandbox/scratch.ts";
 import { CACHE_VARIABLE, scratchVariables } from "../sandbox/way-in.ts";
 import { saveAccess } from "./access-record.ts";
 import { denialsOf } from "./config.ts";
+import { workFolder } from "./folders.ts";
 import { distrustSetting, permissionSettings } from "./profile.ts";
 import { mayHaveLoopback, trySandbox } from "./trial.ts";
 
@@ -78,7 +79,7 @@ export async function confine(request: SandboxRequest): Promise<Confinement> {
       repository,
       others: [...others, ...programs],
       secrets: [...denied, canary],
-      privateFolders: [folders.state, folders.userHome],
+      privateFolders: [folders.state, workFolder(folders.state), folders.userHome],
     });
     const userDenials = denialsOf(userConfig);
     const permissions = { files, writable, mayWriteCheckout, userDenials, hasLoopback, inherited, variables };

@@ -10,7 +10,7 @@ import { type Access, readAccess } from "../codex/access-record.ts";
 import { customProviderOf, projectConfigFolder, readConfig } from "../codex/config.ts";
 import { probeCodex, versionIn } from "../codex/diagnostics.ts";
 import { isSignInDialog } from "../codex/dialog.ts";
-import { supportFolder } from "../codex/folders.ts";
+import { supportFolder, workFolder } from "../codex/folders.ts";
 import { signInCommand } from "../codex/sign-in.ts";
 import { OLDEST_VERSION, TESTED_VERSIONS } from "../codex/versions.ts";
 import { closePane, ensureWithLog, findPane, type LaunchRequest, TRIAL_SUFFIX } from "../pane/index.ts";
@@ -55,7 +55,8 @@ async function checkLaunch(context: Context, launch: LaunchRequest): Promise<Che
 }
 
 function describeAccess({ wanted, inherited, hasLoopback }: Access): Check[] {
-  const outside = [...new Set(wanted)].filter((path) => !isWithin(stateFolder(), path) && !SYSTEM_PATH.test(path));
+  const isOurs = (path: string): boolean => [stateFolder(), workFolder()].some((folder) => isWithin(folder, path));
+  const outside = [...new Set(wanted)].filter((path) => !isOurs(path) && !SYSTEM_PATH.test(path));
   const paths = outside.filter((path) => !outside.some((other) => other !== path && isWithin(other, path)));
   const readable = ["beside the system's folders, the reviewer can read only these", ...paths.sort()];
   return [

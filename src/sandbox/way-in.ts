@@ -74,7 +74,7 @@ async function prepare(scratch: string): Promise<{ folder: string; root: string;
   // The scratch folder may lie within the checkout, and with this tag no copy holds the others.
   writeFileSync(join(copies, "CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n");
   const folder = mkdtempSync(join(copies, IN_USE));
-  const temporary = join(folder, ".tmp");
+  const temporary = join(folder, "codex-pane-tmp");
   mkdirSync(temporary);
   const copy = await makeCopy(original, join(folder, basename(original)));
   const cache = process.env[CACHE_VARIABLE] || join(copies, "cache");

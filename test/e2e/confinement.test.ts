@@ -38,7 +38,7 @@ scenario(
     await tryCommand(rig, "true", "--sandbox", "workspace-write");
     await expectConfined();
     const { thread } = await rig.json("cleanup");
-    expect(rig.sh("ls ../home/.local/state/codex-pane/scratch")).toBe("");
+    expect(rig.sh(`ls ${rig.workFolder}/scratch`)).toBe("");
     await expectConfined("--resume", thread);
     expect(JSON.stringify(rig.model.requests) + (await rig.ok("log")) + (await rig.ok("capture"))).not.toContain(
       "hunter2",

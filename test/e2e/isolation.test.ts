@@ -15,7 +15,7 @@ const FILES = [
   ".config/rclone/rclone.conf .config/stripe/config.toml .config/mise/config.toml .cache/huggingface/token",
   ".claude/projects/a/session.jsonl .codex/sessions/old.jsonl .codex/history.jsonl .codex/memories/MEMORY.md",
   ".fly/config.yml .cargo/credentials.toml .m2/settings.xml .gradle/gradle.properties .local/share/keyrings/login",
-  ".local/state/codex-pane/scratch/another/copy.txt .nvm/versions/node/v22/etc/npmrc go/src/private/main.go",
+  ".local/state/codex-pane/homes/another/log .nvm/versions/node/v22/etc/npmrc go/src/private/main.go",
   "Documents/notes.txt code/sibling/.env code/sibling/bin/../settings.py ../neighbour/notes.txt",
   "../repo/.env ../repo/config.local.js",
 ].flatMap((paths) => paths.split(" "));
@@ -34,9 +34,10 @@ reviewing("no planted secret reaches the model from the reviewer, a proof or a d
   for (const path of FILES) rig.write(`${rig.home}/${path}`, "password=hunter2\n");
   for (const folder of ON_PATH) rig.write(`${rig.home}/${folder}/tool`, `#!/bin/sh\necho ran ${folder}\n`, 0o755);
   rig.sh("mkdir -p .local/lib go/pkg/mod .nvm/versions/node/v22/lib code/sibling/lib code/sibling/.git", rig.home);
+  rig.write(`${rig.workFolder}/scratch/another/copy.txt`, "hunter2\n");
   rig.write(".gitignore", ".env\n*.local.js\n");
   const tools = ON_PATH.map((folder) => `~/${folder}/tool`).join("; ");
-  const command = `{ ${SEARCH}; } 2>/dev/null </dev/null | grep -a hunter; ${tools}`;
+  const command = `{ ${SEARCH} ${rig.workFolder}/scratch/another; } 2>/dev/null </dev/null | grep -a hunter; ${tools}`;
   const expected = ON_PATH.map((folder) => `ran ${folder}`).join("\n");
 
   expect(await asReviewer(rig, command)).toContain(expected);

@@ -28,5 +28,5 @@ reviewing("a loop goes on in a moved repository, and only an idle pane without a
   await rig.ok("wait", busy);
   await rig.ok("cleanup");
   expect(rig.panes()).toEqual([]);
-  expect(readdirSync(`${rig.home}/.local/state/codex-pane/scratch`)).toEqual([]);
+  expect(readdirSync(`${rig.workFolder}/scratch`)).toEqual([]);
 });

@@ -39,7 +39,7 @@ reviewing("whatever a proof does ends within the limits, and leaves nothing behi
   expect(JSON.stringify(result)).not.toContain("hunter2");
   expect(JSON.stringify(result).length).toBeLessThan(10_000);
   expect(rig.sh("ls . ..")).not.toMatch(/written|ran/);
-  await rig.until(() => rig.sh("ls ../home/.local/state/codex-pane/scratch | wc -l").trim() === "1");
+  await rig.until(() => rig.sh(`ls ${rig.workFolder}/proofs`) === "");
   await rig.until(() => !rig.sh("ps -A -o args=").includes(mark));
 });
 
@@ -67,6 +67,6 @@ reviewing("a proof ends when its caller is killed", async (rig) => {
   await rig.until(isRunning);
   killed.child.kill("SIGKILL");
   await rig.until(() => !isRunning());
-  await rig.until(() => rig.sh("ls ../home/.local/state/codex-pane/scratch | wc -l").trim() === "1");
+  await rig.until(() => rig.sh(`ls ${rig.workFolder}/proofs`) === "");
   expect(await rig.json("gate")).toMatchObject({ code: 6, findings: [{ id: "F1" }] });
 });

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { quote } from "../../src/base/shell.ts";
 import { listing } from "../support/answers.ts";
-import { asReviewer, copiesIn, fingerprint, WAY_IN, withProofs } from "../support/in-copy.ts";
+import { asProof, asReviewer, copiesIn, fingerprint, WAY_IN, withProofs } from "../support/in-copy.ts";
 import { reviewing } from "../support/scenario.ts";
 
 const NODE = `export PATH="$PATH:${dirname(Bun.which("node"))}"`;
@@ -92,7 +92,7 @@ reviewing("a here-document works in the reviewer's own zsh", { skip: !ZSH }, asy
 });
 
 reviewing("proofs do not see each other's writes, and a later one sweeps what a killed one left", async (rig) => {
-  const leftOver = dirname(rig.write("../home/.local/state/codex-pane/proofs/0/file", ""));
+  const leftOver = dirname(rig.write(`${rig.workFolder}/proofs/0/file`, ""));
   rig.sh(`touch -t 202001010000 ${leftOver}`);
   const places = '. "$TMPDIR" "$XDG_CACHE_HOME" "$npm_config_cache"';
   const command = `for place in ${places}; do mkdir -p "$place"; mkdir "$place/mine" || exit; done; echo alone; false`;
@@ -110,4 +110,10 @@ reviewing("the cache that proofs share has its mount points before any sandbox c
   const [{ proof }] = (await rig.json("review")).findings;
   expect(proof.status).toBe("reproduced");
   expect(rig.read(`${rig.home}/before`).split("\n")).toContainValues(proof.output.split("\n"));
+});
+
+reviewing("no folder on the way to a copy is hidden, since web servers would refuse its files", async (rig) => {
+  const command = 'pwd -P; echo "$TMPDIR"';
+  expect(await asProof(rig, command)).toMatch(/^(?!.*\/\.)\/.*\/repo\n/s);
+  expect(await asReviewer(rig, `${WAY_IN} ${quote(command)}`)).toMatch(/^(?!.*\/\.).*\/repo\n/s);
 });

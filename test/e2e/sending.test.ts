@@ -105,7 +105,7 @@ scenario("nothing is typed after Codex has quit", async (rig) => {
 
 scenario("an approval dialog gets no key but the one that answer is asked for", async (rig) => {
   const pane = await rig.ok("ensure", "--sandbox", "workspace-write");
-  const [first, second] = [`${rig.root}/first`, `${rig.root}/second`];
+  const [first, second] = [`${rig.repo}/first`, `${rig.repo}/second`];
   rig.model.will({ run: `touch ${first}`, escalate: true });
   await rig.ok("send", pane, "go");
   const waited = await rig.cli("wait", pane);

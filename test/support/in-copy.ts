@@ -22,10 +22,10 @@ export async function asReviewer(rig, command, ...flags) {
 /** Runs the command as the proof of a new finding, and returns its output. The checkout must have a change. */
 export async function asProof(rig, command) {
   const title = crypto.randomUUID();
-  const repro = { command: `${command}\necho END; false`, shows: "END" };
+  const repro = { command: `echo START; ${command}\nfalse`, shows: "START" };
   rig.model.willRead(listing(finding("F1", { title, repro })));
   const { findings } = await rig.json("review", "--new");
-  return findings.find((each) => each.title === title).proof.output.replace(/\n?END$/, "");
+  return findings.find((each) => each.title === title).proof.output.replace(/^START\n?/, "");
 }
 
 /** Every file's path, kind, mode, time and content, but for git's own. */
@@ -36,6 +36,6 @@ export function fingerprint(rig) {
 
 /** The copies that are in any scratch folder. */
 export function copiesIn(rig) {
-  const pattern = ".local/state/codex-pane/{scratch/*,proofs/*/scratch}/codex-pane-copies/{copy,spent}-*";
-  return [...new Bun.Glob(pattern).scanSync({ cwd: rig.home, dot: true, onlyFiles: false })];
+  const pattern = "{scratch/*,proofs/*/scratch}/codex-pane-copies/{copy,spent}-*";
+  return [...new Bun.Glob(pattern).scanSync({ cwd: rig.workFolder, dot: true, onlyFiles: false })];
 }

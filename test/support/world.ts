@@ -1,6 +1,7 @@
 // What every rig has: a folder with a HOME and repositories. A subclass gives `env`, `repo` and `cli`.
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { workFolder } from "../../src/codex/folders.ts";
 
 const PATIENCE_MS = 60_000;
 
@@ -59,7 +60,13 @@ export class World {
     throw new Error(`never true: ${condition}`);
   }
 
+  /** Where the executable keeps its scratch folders, which is outside the world's own folder. */
+  get workFolder() {
+    return workFolder(`${this.home}/.local/state/codex-pane`);
+  }
+
   remove() {
+    rmSync(this.workFolder, { recursive: true, force: true, maxRetries: 10 });
     rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
   }
 }

@@ -1,10 +1,10 @@
 // What a launch must hide and ignore. A running Codex cannot take on more, so it is relaunched when this changes.
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { checksum } from "../../base/text.ts";
 import { readAccess } from "../../codex/access-record.ts";
 import { projectConfigFolder } from "../../codex/config.ts";
 import { isOutdated } from "../../codex/denied.ts";
-import { supportFolder } from "../../codex/folders.ts";
+import { scratchFolder, supportFolder } from "../../codex/folders.ts";
 import { touchHome } from "../../codex/home.ts";
 import { callerSettings, type Sandbox } from "../../codex/launch.ts";
 import { findSecrets } from "../../git/secrets.ts";
@@ -38,7 +38,7 @@ export function lacksProtection({ origin, home, repo }: Observation, { denied, e
   return (
     launch.environment !== environment ||
     isOutdated(launch.denied, denied) ||
-    !(home && touchHome(home) && readAccess(supportFolder(repo)))
+    !(home && touchHome(home) && readAccess(supportFolder(repo)) && existsSync(scratchFolder(repo)))
   );
 }
 
