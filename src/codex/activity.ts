@@ -57,7 +57,7 @@ export function readScreen(snapshot: Pick<PaneCapture, "title" | "cursor" | "scr
   return reading({ state: "idle", draft: composer.draft });
 }
 
-/** After its built-in reviewer has failed, Codex 0.154 leaves "Working" in the title until the next turn. */
+/** After its built-in reviewer has failed, Codex 0.154 leaves "Working" in the title for good. */
 function endsInFailedReview(transcript: Row[]): boolean {
   return transcript.findLast((row) => /^[›•■]/.test(row.text))?.text.startsWith("• Review was interrupted") === true;
 }

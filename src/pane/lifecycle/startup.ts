@@ -2,6 +2,7 @@
 import type { Dialog } from "../../base/problems.ts";
 import { DIALOG_PATIENCE_MS, DOUBT_MS, TITLE_PATIENCE_MS } from "../../base/timings.ts";
 import { type StartUpDialog, startUpDialogOf } from "../../codex/dialog.ts";
+import { readTitle } from "../../codex/title.ts";
 import { currentThread } from "../observe/conversation.ts";
 import { hasBeenStill, type Observation, sentToThisProcess } from "../observe/observation.ts";
 import { holdsTurn, occupancy } from "../observe/occupancy.ts";
@@ -52,13 +53,19 @@ export function startupStep(observation: Observation, request: LaunchRequest, se
   if (state.is === "blocked") return stepForDialog(observation, state.dialog);
   if (observation.activity.state === "needs-input") return { is: state.is === "busy" ? "ready" : "wait" };
   // A turn is not ended for a new secret. Whoever sends the next message comes here again.
-  if (!isStarting && seen.isOutdated && state.is !== "busy") return { is: state.is === "free" ? "relaunch" : "wait" };
+  if (!isStarting && (seen.isOutdated || isStuck(observation)) && state.is !== "busy")
+    return { is: state.is === "free" ? "relaunch" : "wait" };
   if (!isStarting) return { is: "ready" };
 
   if (!hasBeenStill(observation, observation.looksReady ? TITLE_PATIENCE_MS : DOUBT_MS)) return { is: "wait" };
   if (observation.looksReady) return { is: "ready-without-title" };
   const isInRcFile = observation.home === undefined && observation.pane.cursor.x > 0;
   return { is: isInRcFile && PROMPT_END.test(observation.text) ? "shell-prompt" : "wait" };
+}
+
+/** A Codex whose title says that it works, though its turn is over, would queue our message for ever. */
+function isStuck({ activity, pane }: Observation): boolean {
+  return activity.state === "idle" && readTitle(pane.title).state === "working";
 }
 
 export function wantsOtherSettings({ origin }: Observation, { sandbox, chosen }: LaunchRequest): boolean {
