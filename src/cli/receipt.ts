@@ -1,10 +1,12 @@
 // `gate --receipt`.
+
 import { relative } from "node:path";
 import { hasCause } from "../base/failure.ts";
 import { readText } from "../base/files.ts";
-import { count, listSome, oneLine } from "../base/text.ts";
+import { count } from "../base/text.ts";
 import { type GateRequest, passByReceipt, type Workspace } from "../review/index.ts";
 import type { Result } from "./command.ts";
+import { describeSkipped } from "./wording/skipped.ts";
 
 const NO_FILES = { covered: [], noProofs: [], unreviewed: [], skipped: [], findings: [] };
 
@@ -21,7 +23,7 @@ export async function gateByReceipt(
     const lines = [
       `passed (${count(covered.length, "file")} covered by the receipt)`,
       receipt.noProofs && "Approved with --no-proofs, in part or in whole",
-      skipped.length > 0 && oneLine(`Skipped: ${listSome(skipped.map(({ path, reason }) => `${path} (${reason})`))}`),
+      ...describeSkipped(skipped),
     ];
     // A receipt does not say which files lack their proofs, so any of them may.
     const noProofs = receipt.noProofs ? covered : [];

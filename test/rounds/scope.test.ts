@@ -203,6 +203,9 @@ scenario("a submodule's bump is in scope, and its inside and a staged state are 
   expect(await nextAdded(rig)).toEqual(["+Subproject"]);
   rig.sh("git update-index mod; git -c diff.ignoreSubmodules=none commit -qm bump");
   expect(await nextAdded(rig)).toEqual(["+Subproject"]);
+  expect((await rig.cli("gate")).stdout).toContain(
+    "mod/ (a nested repository, which was not read; review it with --repo mod/)",
+  );
 
   rig.sh("echo new >mod/new.ts; echo bug >>a.ts; git add a.ts; git show HEAD:a.ts >a.ts");
   expect(await brief(rig)).toMatch(/"mod\/" \(nested repository\)[\s\S]*`git diff --cached` shows:\n- "a.ts"/);

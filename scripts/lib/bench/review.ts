@@ -137,6 +137,11 @@ export async function memory(rig) {
   writeChange(rig, 999, 150);
   rig.model.will(FAULT);
   peaks["a change at the size limit"] = await peak(rig, "review", "--fresh");
+  writeChange(rig, 20_000, 5);
+  peaks["gate beside 20,000 untracked files"] = await peak(rig, "gate");
+  rig.sh("rm -r new");
+  rig.write("new/lines.txt", "\n".repeat(19e6));
+  peaks["gate on a file of 19 million lines"] = await peak(rig, "gate");
   writeChange(rig, 50_000, 1);
   peaks["50,000 untracked files"] = await peak(rig, "review");
   rig.sh(

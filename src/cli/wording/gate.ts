@@ -1,6 +1,7 @@
 import { count, listSome, oneLine } from "../../base/text.ts";
 import type { Gate } from "../../review/index.ts";
 import { describeFinding } from "./review.ts";
+import { describeSkipped } from "./skipped.ts";
 
 export function describeGate({ isPassed, covered, noProofs, unreviewed, skipped, findings }: Gate): string {
   return [
@@ -8,8 +9,6 @@ export function describeGate({ isPassed, covered, noProofs, unreviewed, skipped,
     ...(noProofs.length > 0 ? [oneLine(`Approved with --no-proofs: ${listSome(noProofs)}`)] : []),
     ...(unreviewed.length > 0 ? [oneLine(`Unreviewed: ${listSome(unreviewed, 100)}`)] : []),
     ...findings.slice(0, 100).flatMap((finding) => describeFinding(finding).slice(0, 1)),
-    ...(skipped.length > 0
-      ? [oneLine(`Skipped: ${listSome(skipped.map(({ path, reason }) => `${path} (${reason})`))}`)]
-      : []),
+    ...describeSkipped(skipped),
   ].join("\n");
 }

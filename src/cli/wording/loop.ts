@@ -1,7 +1,9 @@
 // A loop in words, within a budget: the caller is a model, which pays for each byte in every later request.
+
 import { count, listSome, oneLine, shorten } from "../../base/text.ts";
 import { isClean, isUnresolved, type LoopView } from "../../review/index.ts";
 import { describeFindings } from "./review.ts";
+import { describeSkipped } from "./skipped.ts";
 import type { Voice } from "./voice.ts";
 
 /** `findings --json` has them all. */
@@ -60,10 +62,7 @@ function remarksOn(state: LoopView, { treeChanged = [] }: LoopExtras): string[] 
     ...findings.flatMap(({ id, proof, status }) =>
       proof?.status === "retired" && !isUnresolved({ status }) ? [`Proof of ${id} (retired): ${proof.reason}`] : [],
     ),
-    ...labelled(
-      "Skipped",
-      skipped.map(({ path, reason }) => `${path} (${reason})`),
-    ),
+    ...describeSkipped(skipped),
     ...unchecked.slice(0, MOST_SHOWN).map((text) => `Unchecked: ${shorten(oneLine(text), LONGEST_REMARK)}`),
     ...(unseen === null && isClean(verdict)
       ? ["There was no way to tell what the reviewer saw, so the gate does not count this."]

@@ -46,24 +46,27 @@ export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findR
     before: hidesBefore || hugeBytes ? undefined : blobOf(before),
     after: hugeBytes ? undefined : blobOf(after),
   }));
-  const builders = pairs.map((pair) => new PatchBuilder(pair));
-  const renamedAway = new Set<PatchBuilder>();
+  // A change can have tens of thousands of files, so only one builder is alive at a time.
+  const patches = new Map<Pair, FilePatch>();
+  const renamedAway = new Set<Pair | undefined>();
   let current: PatchBuilder | undefined;
   let total = 0;
   for (const { bytes } of await scratch.diff(await asReadable(scratch, blobs), { findRenames })) {
     const [, from, to] = (bytes[0] === 0x64 && /^diff --git a\/(\d+) b\/(\d+)$/.exec(bytes.toString("latin1"))) || [];
-    if (to === undefined) {
+    const pair = pairs[Number(to)];
+    if (!pair) {
       total += current?.add(bytes, total <= MOST_BYTES) ?? 0;
       continue;
     }
-    current = builders[Number(to)];
-    const source = from === to ? undefined : builders[Number(from)];
-    if (source) {
-      current?.renameFrom(source.pair);
-      renamedAway.add(source);
-    }
+    if (current) patches.set(current.pair, current.finish());
+    const source = from === to ? undefined : pairs[Number(from)];
+    renamedAway.add(source);
+    current = new PatchBuilder(pair, source);
   }
-  return builders.filter((builder) => !renamedAway.has(builder)).map((builder) => builder.finish());
+  if (current) patches.set(current.pair, current.finish());
+  return pairs
+    .filter((pair) => !renamedAway.has(pair))
+    .map((pair) => patches.get(pair) ?? new PatchBuilder(pair).finish());
 }
 
 /** The patches of those pairs that can be compared. A snapshot may be gone, and a partial clone lacks old blobs. */
@@ -81,7 +84,7 @@ class PatchBuilder {
   readonly #hunks: Hunk[] = [];
   readonly #hasher = new Bun.CryptoHasher("sha256");
   readonly #copies = new Map<string, number>();
-  #source: Pair | undefined;
+  readonly #source: Pair | undefined;
   #lines = 0;
   #bytes = 0;
   /** The hunk that is being filled, and the numbers of its first and next lines on both sides. */
@@ -89,9 +92,11 @@ class PatchBuilder {
   #size = 0;
   #at: { oldStart: number; newStart: number; old: number; new: number } | undefined;
 
-  constructor(readonly pair: Pair) {}
-
-  renameFrom(source: Pair): void {
+  /** `source` is the file's old self, if it was renamed. */
+  constructor(
+    readonly pair: Pair,
+    source?: Pair,
+  ) {
     this.#source = source;
   }
 
@@ -173,8 +178,17 @@ function splitLine(line: string): string[] {
   return line.match(/.{1,800}/gsu) ?? [];
 }
 
-export function addedLines({ hunks }: Pick<FilePatch, "hunks">): string[] {
-  return hunks.flatMap(({ body }) => body.split("\n")).filter((line) => line.startsWith("+"));
+/** Drops the hunks, and keeps what the store records of a file's change. */
+export function changeOf({ path, renamedFrom, before, after, patchId }: FilePatch): Change {
+  return { path, renamedFrom, before, after, patchId };
+}
+
+/** Returns the row of the patch that adds the line with this number, if there is one. */
+export function addedRowAt(hunks: Hunk[], line: number): string | undefined {
+  const rows = hunks.flatMap(({ body }) =>
+    body.split("\n").filter((row, index) => row.startsWith("+") && (index === 0 || !row.startsWith(CONTINUED, 1))),
+  );
+  return rows[addedLineNumbers({ hunks }).indexOf(line)];
 }
 
 /** Where the added lines stand in the new file. */

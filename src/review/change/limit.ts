@@ -41,11 +41,8 @@ export function nextPart(all: Sized[], wanted: Sized[]): { part: string[]; obsta
   if (wanted.length === 0 || fits(all)) return { part: [] };
   const part: string[] = [];
   let taken = new Set<Sized>();
-  const inside = Map.groupBy(
-    all.flatMap((patch) => placesOf(patch.path).map((place) => ({ place, patch }))),
-    ({ place }) => place,
-  );
-  const withPlace = (place: string): Set<Sized> => taken.union(new Set(inside.get(place)?.map(({ patch }) => patch)));
+  const withPlace = (place: string): Set<Sized> =>
+    taken.union(new Set(all.filter(({ path }) => path === place || path.startsWith(`${place}/`))));
 
   for (const patch of wanted.filter((each) => fits([each]))) {
     if (taken.has(patch)) continue;

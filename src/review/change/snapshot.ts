@@ -9,14 +9,14 @@ import { pathIn } from "../../git/names.ts";
 import { type Content, readBlobs } from "../../git/objects.ts";
 import { askGit } from "../../git/run.ts";
 import { ScratchRepository } from "../../git/scratch.ts";
-import { blobOf, EXECUTABLE, PLAIN, SUBMODULE, SYMLINK, type Version } from "../../git/versions.ts";
+import { blobOf, EXECUTABLE, modeOf, PLAIN, SUBMODULE, SYMLINK, type Version } from "../../git/versions.ts";
 import type { Loop, Skipped, Subject } from "../core/records.ts";
 import { isSameContent } from "../core/standing.ts";
 import { objectFolders } from "../store/snapshots.ts";
 import { type Candidate, listCandidates } from "./candidates.ts";
 import { followScope, type PresentScope } from "./follow.ts";
 import { type FilePatch, type Pair, patchesOf } from "./hunks.ts";
-import { MOST_COMPARED, MOST_SHOWN_DELETED, refuseIfOver, tooLarge } from "./limit.ts";
+import { MOST_BYTES, MOST_COMPARED, MOST_SHOWN_DELETED, refuseIfOver, tooLarge } from "./limit.ts";
 import { isNotebook, isWide } from "./readable.ts";
 import { type Rule, readStartFiles } from "./rules.ts";
 import {
@@ -134,11 +134,15 @@ async function ofCode(
   const files = without(await withContent(workspace, scope, readable), reasonByContent);
   const sizes = leastPatchSizes(files);
   limit("bytes", sizes);
-  const huge = new Map(sizes.filter(([, bytes]) => bytes > MOST_COMPARED));
+  // A patch that no round could take is not worth computing, and git can need a great deal of memory for it.
+  const huge = new Map(sizes.filter(([, bytes]) => bytes > MOST_BYTES));
   const stored = await storeAll(workspace, scratch, files);
   const pairs = stored.map((pair) => ({ ...pair, hugeBytes: huge.get(pair.path) }));
-  for (const { path, changedInside } of files)
-    if (changedInside) skipped.push({ path: `${path}/`, reason: "nested repository" });
+  // The patch of a submodule is two commit ids, so what changed inside it is named as unread.
+  const bumped = pairs.filter(({ before, after }) => before !== after && after && modeOf(after) === SUBMODULE);
+  for (const path of new Set([...files.filter((file) => file.changedInside), ...bumped].map((file) => file.path))) {
+    skipped.push({ path: `${path}/`, reason: "nested repository" });
+  }
   return {
     patches: await patchesOf(
       scratch,
