@@ -1,0 +1,62 @@
+// Recognises changed lines after an edit, a move or a formatter. A line is reduced to its sign and its words, as in
+// "+const total price count", and is looked for among all the words that a change adds, across line breaks.
+import type { Hunk } from "./reading.ts";
+
+interface ChangedFile {
+  path: string;
+  hunks: Hunk[];
+}
+
+/** Says whether a change has a line that was once in the file at `path`. */
+export type HasLine = (path: string, line: string) => boolean;
+
+const SAMPLED_LINES = 8;
+const LONGEST_LINE = 100;
+/** A line with fewer letters and digits than this could be anywhere by chance. */
+const DISTINCTIVE_LENGTH = 8;
+
+/** Reduces a row of a patch to its sign and its words. */
+export function reduceLine(row: string): string {
+  const words = row.match(/[\p{L}\p{N}]+/gu)?.join(" ") ?? "";
+  return row.charAt(0) + words;
+}
+
+export function isDistinctive(line: string): boolean {
+  return line.replaceAll(" ", "").length - 1 >= DISTINCTIVE_LENGTH;
+}
+
+/** Keeps the first words of a long line, which are enough to know it by. */
+export function shortenLine(line: string): string {
+  return line.length > LONGEST_LINE && line.includes(" ") ? line.slice(0, line.indexOf(" ", LONGEST_LINE) >>> 0) : line;
+}
+
+/** Picks the longest lines that the change adds to the file or removes from it. */
+export function sampleOf(file: ChangedFile): string[] {
+  const lines = [...new Set(changedLinesOf(file))].sort((a, b) => b.length - a.length);
+  return lines.slice(0, SAMPLED_LINES).map(shortenLine);
+}
+
+export function wordsOf(line: string): string[] {
+  return line.slice(1).split(" ");
+}
+
+export function changedLinesOf({ hunks }: ChangedFile): string[] {
+  const rows = hunks.flatMap(({ body }) => body.split("\n")).filter((row) => /^[+-]/.test(row));
+  return rows.map(reduceLine).filter((line) => line.length > 1);
+}
+
+/** A distinctive line is looked for in every file. Any other must stand as a whole line in the same file. */
+export function lineFinder(files: readonly ChangedFile[]): HasLine {
+  let lines: Map<string, string[]> | undefined;
+  const texts = new Map<string, string>();
+  return (path, line) => {
+    lines ??= new Map(files.map((file) => [file.path, changedLinesOf(file)]));
+    if (!isDistinctive(line)) return lines.get(path)?.includes(line) === true;
+    const all = [...lines.values()];
+    const text = texts.getOrInsertComputed(line.charAt(0), (sign) => {
+      const withSign = all.flat().filter((each) => each.startsWith(sign));
+      return ` ${withSign.map((each) => each.slice(1)).join(" ")} `;
+    });
+    return text.includes(` ${line.slice(1)} `);
+  };
+}
