@@ -155,6 +155,8 @@ export type ReviewProblem =
       obstacle?: Problem;
       /** The files of fixes that are left out or put back. */
       undone: string[];
+      /** The files whose approval was cancelled, each with the findings that did so. */
+      cancelled: { path: string; by: string[] }[];
       /** The call that collects an answer that waits. */
       collect?: string[];
       /** An answer could not be read, and only a round can ask for it again. */

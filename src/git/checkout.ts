@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { isWithin } from "../base/files.ts";
-import { git, tryGit } from "./run.ts";
+import { askGit, git, tryGit } from "./run.ts";
 
 export interface Checkout {
   /** Git's top level, else the folder's real path. */
@@ -86,8 +86,14 @@ export function branchBeingRebased({ own }: GitFolders): string | undefined {
 }
 
 /** The git command that has stopped half way in this worktree, such as `rebase`. */
-export function unfinishedCommand({ own }: GitFolders): string | undefined {
-  return Object.entries(UNFINISHED).find(([name]) => existsSync(join(own, name)))?.[1];
+export async function unfinishedCommand(root: string, { own }: GitFolders): Promise<string | undefined> {
+  for (const [name, command] of Object.entries(UNFINISHED)) {
+    // A reftable repository keeps these two refs in its tables, and not in files.
+    const isInTable = /^(CHERRY_PICK|REVERT)_HEAD$/.test(name) && existsSync(join(own, "reftable"));
+    if (isInTable ? await askGit(root, ["rev-parse", "--verify", "--quiet", name]) : existsSync(join(own, name)))
+      return command;
+  }
+  return undefined;
 }
 
 /** The repository's work trees, the main one first, with the full name of the branch that each is on. */

@@ -1,5 +1,4 @@
-import { encodeName } from "./names.ts";
-import { askGit, git, gitLines, gitRecords, type Repository, tryGit } from "./run.ts";
+import { askGit, git, gitLines, gitRecords, type Repository } from "./run.ts";
 import { type Version, versionOf } from "./versions.ts";
 
 export interface Difference {
@@ -16,7 +15,6 @@ export interface Commit {
 }
 
 const RAW_FLAGS = ["-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"];
-const MOST_COMMITS = 1000;
 
 export function resolveCommit(repository: Repository, ref: string): Promise<string | undefined> {
   return askGit(repository, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
@@ -84,22 +82,6 @@ export async function differencesBetween(
   const trees = [from ?? (await emptyTree(repository)), to ?? (await emptyTree(repository))];
   const records = await gitRecords(repository, ["diff-tree", ...RAW_FLAGS, ...trees, "--", ...pathspecs]);
   return new Map(readRaw(records).map(({ path, ...difference }) => [path, difference]));
-}
-
-/** The commits that `revisions` select, newest first, and what each did to the files. A merge shows no files. */
-export async function historyOf(
-  repository: Repository,
-  revisions: string[],
-  paths: string[] = [],
-): Promise<{ commits: string[]; changes: (Difference & { path: string })[] }> {
-  const stdin = encodeName(`${[...revisions, "--", ...paths.map((path) => `:(literal)${path}`)].join("\n")}\n`);
-  // Git would otherwise skip a merged branch that left these paths as they already were.
-  const listing = ["rev-list", "--full-history", `--max-count=${MOST_COMMITS}`, "--stdin"];
-  const commits = (await tryGit(repository, listing, { stdin })).stdout;
-  if (commits === "") return { commits: [], changes: [] };
-  const flags = ["--stdin", "--root", "--no-commit-id", ...RAW_FLAGS];
-  const records = await gitRecords(repository, ["diff-tree", ...flags], { stdin: commits });
-  return { commits: commits.trim().split("\n"), changes: readRaw(records) };
 }
 
 function readRaw(records: string[]): (Difference & { path: string })[] {

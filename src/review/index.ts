@@ -8,10 +8,9 @@ export {
   type GateRequest,
   gateView,
   judgeGate,
-  NOTHING_TO_JUDGE,
   workspaceToJudge,
 } from "./commands/gate.ts";
-export { isTagOrNotes, judgePush, type PushedRef } from "./commands/push.ts";
+export { judgePush, type PushedRef } from "./commands/push.ts";
 export { passByReceipt } from "./commands/receipt.ts";
 export { type Alert, type LoopStory, type Story, storyOf } from "./commands/report.ts";
 export { review } from "./commands/review.ts";

@@ -14,7 +14,7 @@ import type { Reading } from "./core/reading.ts";
 import type { Ledger, Loop, Notes, Proof, Request, Round, Subject } from "./core/records.ts";
 import type { ConcludeStep, FollowUpStep, ProveStep } from "./core/round.ts";
 import { type PresentChange, select, type Work } from "./core/select.ts";
-import { eventsOf } from "./exchange/collect.ts";
+import { citedVersions, eventsOf } from "./exchange/collect.ts";
 import { conversationFor, type Message, prepareBrief, prepareFollowUp } from "./exchange/message.ts";
 import { keyOf, type PlannedRound, planRound } from "./exchange/plan.ts";
 import { type ProofRunner, runProofs } from "./exchange/proofs.ts";
@@ -191,7 +191,8 @@ export class Run {
     else {
       const collected = { ...where, request, outcome, reading: this.#readingOf(where.round) };
       const root = request.root ?? workspace.checkout.root;
-      record(workspace, (ledger) => eventsOf(collected, ledger, this.work, root));
+      const versions = await citedVersions(workspace, collected, root);
+      record(workspace, (ledger) => eventsOf({ ...collected, versions }, ledger, this.work, root));
     }
     return outcome.is !== "lost";
   }
@@ -206,8 +207,12 @@ export class Run {
   }
 
   /** The approvals come first, so that no kill can leave a clean verdict without them. An objection outranks them. */
-  async #conclude({ events, loop, record: verdict }: ConcludeStep): Promise<void> {
-    await approveVerdict(this.workspace, loop.scope, verdict);
+  async #conclude(step: ConcludeStep): Promise<void> {
+    const { loop, record: verdict } = step;
+    const restored = await approveVerdict(this.workspace, step);
+    const events = step.events.map((event) =>
+      "knew" in event && restored.length > 0 ? { ...event, restored } : event,
+    );
     if (!append(this.workspace, events)) return;
     if (events.some(({ type }) => type === "rejudged")) this.#adopt({ loop: loop.id, round: verdict.round });
     tidySnapshots(this.workspace.store, this.work.loops);
@@ -256,6 +261,8 @@ export class Run {
     ];
     if (!record(workspace, () => (this.#hasMoved() ? [] : events))) return undefined;
     this.progress.hasBegun = true;
+    const base = scope.kind === "base" ? scope.follows : undefined;
+    if (base) note(workspace, (notes) => (notes.base === base ? undefined : { base }));
     this.#readings.set(round.id, reading);
     if (!look.loop) {
       record(workspace, () => landed.map(({ id }) => ({ type: "ended", loop: id, why: "over" })));

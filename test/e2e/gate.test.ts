@@ -4,15 +4,11 @@ import { listing } from "../support/answers.ts";
 import { ROOT } from "../support/programs.ts";
 import { scenario } from "../support/scenario.ts";
 
-const HOOKS = {
-  "the manual's pre-push hook": (rig) => /```sh\n(#!\/bin\/sh\n.*?)```/s.exec(rig.read(`${ROOT}/docs/gate.md`))[1],
-  "a pre-push hook that calls the gate": (rig) => rig.read(`${ROOT}/test/fixtures/pre-push-by-gate`),
-};
-
-for (const [name, textOf] of Object.entries(HOOKS)) {
-  scenario(`${name} stops what is unreviewed, and only that, with no tmux and no Codex`, async (rig) => {
+scenario(
+  `the manual's pre-push hook stops what is unreviewed, and only that, with no tmux and no Codex`,
+  async (rig) => {
     rig.sh("git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main");
-    rig.write(".git/hooks/pre-push", textOf(rig), 0o755);
+    rig.write(".git/hooks/pre-push", /```sh\n(#!\/bin\/sh\n.*?)```/s.exec(rig.read(`${ROOT}/docs/gate.md`))[1], 0o755);
     const push = async (...refs) => (await rig.spawn(["git", "push", "-q", "origin", ...refs])).code;
     rig.sh("git checkout -qb topic; echo ours >>a.ts; git commit -qam ours");
     expect(await push("topic")).toBe(1);
@@ -32,5 +28,5 @@ for (const [name, textOf] of Object.entries(HOOKS)) {
       rig.spawn(["git", "push", "-q", `${rig.root}/remote`, ref], { cwd: `${rig.repo}/.git` });
     expect((await fromInside("main")).stderr).toContain("no clean verdict covers a.ts");
     expect((await fromInside("topic")).code).toBe(0);
-  });
-}
+  },
+);

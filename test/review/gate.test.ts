@@ -25,7 +25,6 @@ test.each([
   ["a finding is about a plan", raising(finding("F1"), { scope: { ...SCOPE, kind: "plan" } }), [HALF], {}],
   ["an answer cannot come", [begun("x.1", [HALF]), LOST], [HALF], {}],
   ["a fix is there", FIXED_ELSEWHERE, [HALF, RATE], {}],
-  ["the base holds a fix", FIXED_ELSEWHERE, [HALF], { inBase: [RATE] }],
   [
     "a round has found it clean without its fix",
     [FIXED_ELSEWHERE, judged("y.1", [HALF], { undone: ["x.2 rate.sh"] })],

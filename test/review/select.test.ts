@@ -1,77 +1,116 @@
 import { expect, test } from "bun:test";
 import { applyEvent } from "../../src/review/core/fold.ts";
+import { reduceLine } from "../../src/review/core/lines.ts";
 import { select } from "../../src/review/core/select.ts";
 import { finding } from "../support/answers.ts";
 import { answered, claimed, file, fold, judged, present, SCOPE } from "../support/ledgers.ts";
 
 const [A1, A2, B1, C1] = [file("a.ts", "a1"), file("a.ts", "a2"), file("b.ts", "b1"), file("c.ts", "c1")];
 const ELSEWHERE = { label: "other" };
-const OPEN = judged("x.1", [A1], { raises: ["F1"], head: "tip" });
-const CLEAN = judged("x.1", [A1]);
+const ON_NEW_BASE = { start: "newer" };
+const LINES = ["total = price * count;", "charge(card, total);", "send(receipt, customer);"];
+const samples = { "a.ts": LINES.map((line) => reduceLine(`+${line}`)) };
+const cited = { F1: { line: samples["a.ts"][1] } };
+const OPEN = judged("x.1", [A1], { raises: ["F1"], head: "tip", samples });
+const CITING = judged("x.1", [A1], { raises: ["F1"], samples, cited });
+const CLEAN = judged("x.1", [A1], { samples });
+const REPLACING = judged("x.1", [A1], {
+  samples: { "a.ts": ["-the first old line", "-the second old line", "+our new line"] },
+});
 const PLAN = judged("p.1", [file("/plan.md", "p1")], { raises: ["F1"], scope: { ...SCOPE, kind: "plan" } });
-const twoFiles = (cited) => judged("x.1", [A1, B1], { raises: [finding("F1", { file: cited })] });
-const onTop = (cited) =>
-  judged("y.1", [A1, B1], { label: "top", follows: ["x"], raises: [finding("F1", { file: cited })] });
+const twoFiles = (path) => judged("x.1", [A1, B1], { raises: [finding("F1", { file: path })], samples });
+const adding = (...adds) => present([A2], { ...ELSEWHERE, adds });
 
 test.each([
-  ["the change holds a file version of its", OPEN, present([A1], ELSEWHERE), ["x"]],
-  ["the change holds a patch of its", OPEN, present([{ ...A1, before: "new", after: "rebased" }], ELSEWHERE), ["x"]],
-  ["a commit of its own is in the change", OPEN, present([A2], { ...ELSEWHERE, commits: ["tip"] }), ["x"]],
-  ["the call claims a finding of its", OPEN, present([B1], { ...ELSEWHERE, claims: ["F1"] }), ["x"]],
-  ["its label is checked out, and a path of its is touched", OPEN, present([A2]), ["x"]],
-  ["its label is checked out, and the change is empty", OPEN, present([]), ["x"]],
-  ["its label is checked out, with other work", OPEN, present([B1]), []],
-  ["another label touches a path of its", OPEN, present([A2], ELSEWHERE), []],
-  ["it is clean, and the base holds it", CLEAN, present([A2], { inBase: [A1] }), []],
-  ["it blocks, and the base holds it", OPEN, present([A2], { inBase: [A1] }), ["x"]],
+  ["it was reviewed on this branch, and its file is touched", OPEN, present([A2]), true],
+  ["it was reviewed on this branch, and the change is empty", OPEN, present([]), true],
+  ["it was reviewed on this branch, and its file is moved", OPEN, present([{ ...A1, path: "z.ts" }]), true],
+  ["it was reviewed on this branch, which now has other work", OPEN, present([B1]), false],
+  ["another branch only touches its file", OPEN, adding("something(else);"), false],
+  ["the change has one of its commits", OPEN, present([A2], { ...ELSEWHERE, commits: ["tip"] }), true],
+  ["the change has its file's version", OPEN, present([A1], ELSEWHERE), true],
+  ["the change has its file's patch", OPEN, present([{ ...A1, before: "new", after: "rebased" }], ELSEWHERE), true],
+  ["the change has two of its three lines", OPEN, adding(LINES[0], LINES[2]), true],
+  ["the change has one of its three lines", OPEN, adding(LINES[0]), false],
   [
-    "its finding is accepted, and the base holds it",
-    [OPEN, claimed("F1", "accepted")],
-    present([A2], { inBase: [A1] }),
-    [],
-  ],
-  [
-    "it blocks, and is merged where there is no base",
+    "a formatter has broken up its lines",
     OPEN,
-    present([], { ...ELSEWHERE, hasBase: false, inBase: [A1] }),
-    ["x"],
+    adding("total =", "  price*count", "charge(", "card,", "total,", ")"),
+    true,
+  ],
+  ["its lines are in a file of another name", OPEN, present([C1], { ...ELSEWHERE, adds: LINES }), true],
+  [
+    "the change has longer words that begin alike",
+    OPEN,
+    adding("total = price * counter;", "charge(card, totals);"),
+    false,
   ],
   [
-    "a later loop of its work is here",
-    [CLEAN, judged("y.1", [B1], { follows: ["x"] })],
-    present([B1], ELSEWHERE),
-    ["x", "y"],
+    "other work replaces the same lines",
+    REPLACING,
+    adding("-the first old line", "-the second old line", "their line"),
+    false,
   ],
+  ["the change adds only the line that a finding cites", CITING, adding(LINES[1]), true],
+  ["the change removes that line", CITING, adding(`-${LINES[1]}`), false],
+  ["the call claims one of its findings", OPEN, present([B1], { ...ELSEWHERE, claims: ["F1"] }), true],
+  ["other work shares a file that has no finding", twoFiles("a.ts"), present([B1, C1], ELSEWHERE), false],
+  ["other work shares the file of its finding", twoFiles("b.ts"), present([B1, C1], ELSEWHERE), true],
   [
-    "the base holds a later loop of its work",
-    [CLEAN, judged("y.1", [A2], { follows: ["x"] })],
-    present([], { inBase: [A2] }),
-    [],
+    "it is clean, and a line of it is left after a rebase",
+    CLEAN,
+    present([A2], { ...ON_NEW_BASE, adds: [LINES[0]] }),
+    true,
   ],
-  ["its work is over", [CLEAN, { type: "ended", loop: "x", why: "over" }], present([A1]), []],
-  ["a branch on top has a finding about its own file", [CLEAN, onTop("b.ts")], present([A1]), ["x"]],
-  ["a branch on top has a finding about this one's file", [CLEAN, onTop("a.ts")], present([A1]), ["x", "y"]],
-  ["other work shares a file that has no finding", twoFiles("a.ts"), present([B1, C1], ELSEWHERE), []],
-  ["other work shares the file of its finding", twoFiles("b.ts"), present([B1, C1], ELSEWHERE), ["x"]],
-  ["a part of it is split off", twoFiles("a.ts"), present([B1], ELSEWHERE), ["x"]],
-  ["its label is checked out, and its file is moved", OPEN, present([{ ...A1, path: "z.ts" }]), ["x"]],
-  ["it is a plan, under its label", PLAN, present([B1]), ["p"]],
-  ["it is a plan, under another label", PLAN, present([], ELSEWHERE), []],
-])("which loops are here when %s", (_, events, change, ids) => {
-  expect(select(fold(events), change).loops.map(({ id }) => id)).toEqual(ids);
+  ["it is clean, and its lines have left the change", CLEAN, present([A2], ON_NEW_BASE), false],
+  ["it blocks, and its lines have left the change", OPEN, present([A2], ON_NEW_BASE), true],
+  [
+    "its finding is accepted, and its lines have left",
+    [OPEN, claimed("F1", "accepted"), { type: "rejudged", loop: "x", verdict: "clean" }],
+    present([A2], ON_NEW_BASE),
+    false,
+  ],
+  ["it blocks, and is merged where there is no base", OPEN, present([], { ...ELSEWHERE, merged: ["tip"] }), true],
+  ["it has ended", [CLEAN, { type: "ended", loop: "x", why: "over" }], present([A1]), false],
+  ["it is a plan, on its branch", PLAN, present([B1]), true],
+  ["it is a plan, on another branch", PLAN, present([], ELSEWHERE), false],
+])("whether a loop applies when %s", (_, events, change, applies) => {
+  expect(select(fold(events), change).loops).toHaveLength(Number(applies));
 });
 
-const STACKED = [judged("x.1", [B1]), judged("x.2", [A1, B1], { label: "top", raises: ["F1"] })];
+const stacked = (fault) => [
+  judged("x.1", [B1]),
+  judged("x.2", [A1, B1], { label: "top", raises: [finding("F1", fault)], samples }),
+];
 
 test.each([
-  ["its own branch lacks its file", present([B1], { label: "top" }), ["F1"]],
-  ["a new branch lacks its file", present([B1], ELSEWHERE), ["F1"]],
-  ["the branch beneath has its file", present([A2, B1]), ["F1"]],
-  ["the branch beneath lacks its file", present([B1]), []],
-  ["the branch beneath lacks its file, and claims it", present([B1], { claims: ["F1"] }), ["F1"]],
-  ["the base of the branch beneath holds its file", present([B1], { inBase: [A1] }), ["F1"]],
-])("which findings of a loop that has gone on to a branch on top object when %s", (_, change, ids) => {
-  expect(select(fold(STACKED), change).objections.map(({ id }) => id)).toEqual(ids);
+  ["its own branch lacks its file", {}, present([B1], { label: "top" }), true],
+  ["the branch beneath lacks its file", {}, present([B1]), false],
+  ["the branch beneath changes its file in another way", {}, present([A2, B1]), false],
+  ["the branch beneath has the lines of its file", {}, present([A2, B1], { adds: LINES }), true],
+  ["the branch beneath claims it", {}, present([B1], { claims: ["F1"] }), true],
+  ["it cites no changed file", { file: "caller.ts" }, present([B1]), true],
+])("whether a finding from the upper branch of a stack applies when %s", (_, fault, change, applies) => {
+  expect(select(fold(stacked(fault)), change).objections).toHaveLength(Number(applies));
+});
+
+const missed = (fault) => [
+  judged("x.1", [A1, B1]),
+  judged("y.1", [A2, B1], { beside: ["x"], raises: [finding("F1", fault)] }),
+];
+const A3 = file("a.ts", "a3");
+
+test.each([
+  ["a blocking finding", missed(), [A1, A2, B1]],
+  ["a P1 judgment", missed({ kind: "judgment" }), [A1, A2, B1]],
+  ["a P2 judgment", missed({ kind: "judgment", severity: "P2" }), []],
+  ["a finding of other work", [judged("x.1", [B1]), judged("y.1", [A2, C1], { raises: ["F1"] })], [A2]],
+  ["a finding and its fix", [missed(), judged("y.2", [A3, B1], { fixed: ["F1"], mayClose: ["F1"] })], [A1, A2]],
+  ["a finding and a clean verdict that knew of it", [missed(), judged("z.1", [A1], { knew: ["F1"] })], [A2, B1]],
+  ["a finding and a clean verdict that did not", [missed(), judged("z.1", [A1], { knew: [] })], [A1, A2, B1]],
+])("which approvals are cancelled after %s", (_, events, cancelled) => {
+  const isCancelled = (change) => select(fold(events), present([change], ELSEWHERE)).cancellers.length > 0;
+  expect([A1, A2, A3, B1, C1].filter(isCancelled)).toEqual(cancelled);
 });
 
 test("an event leaves the ledger that it is applied to as it was", () => {

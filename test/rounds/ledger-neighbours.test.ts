@@ -106,9 +106,16 @@ working("a finding counts on a new branch that has moved and edited its file", a
   expect(await work.review(NOTHING)).toMatchObject({ verdict: "needs-fixes", findings: [{ id }] });
 });
 
-working("a finding counts for a part that is split off, since its cause may be there", async (work) => {
+working("a part that is split off needs a round that names the finding, since its cause may be there", async (work) => {
   const id = await approveThenAddFault(work);
   work.sh("git switch -qc part HEAD~1");
+  const { code, findings, error } = await work.json("gate");
+  expect({ code, findings }).toEqual({ code: 6, findings: [] });
+  expect(error.message).toContain(`${id} cancelled the earlier approval of a.ts`);
+  const { verdict, sent } = await work.review(closing({ [id]: "withdrawn" }));
+  expect([verdict, sent[0]]).toEqual(["clean", expect.stringContaining(`list it as a new finding:\n- ${id} `)]);
+  expect(await work.json("gate")).toMatchObject({ code: 0 });
+  work.sh("git switch -q topic");
   expect(await work.json("gate")).toMatchObject({ code: 6, findings: [{ id }] });
 });
 

@@ -43,7 +43,7 @@ onOpenBranch("a kill at any step loses nothing, and the next call takes over the
 
 onOpenBranch("without its index the ledger says the same", async (rig, { printed }) => {
   await migrate(rig);
-  for (const damage of [`echo '{}' >${STORE}/index`, `rm ${STORE}/index`]) {
+  for (const damage of [`echo '{}' >${STORE}/index-4`, `rm ${STORE}/index-4`]) {
     rig.sh(damage);
     expect(await rig.json("findings")).toMatchObject(printed.open.findings);
   }

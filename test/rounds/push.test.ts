@@ -17,53 +17,51 @@ async function expectWayThrough(work, line) {
   return error.next.replace(/ {2}#.*/, "");
 }
 
-for (const [hook, options] of Object.entries({ "the hook": {}, "a hook that calls the gate": { byGate: true } })) {
-  working(`${hook} refuses an unreviewed commit of the local main beneath a reviewed branch`, async (work) => {
-    work.sh("git switch -q main");
-    commitFile(work, "b.ts");
-    work.sh("git rebase -q main topic");
-    await work.approve();
-    const { code, error } = await push(work, "git push origin topic:main", options);
-    expect(code).toBe(6);
-    expect(error.next).toBe("codex-pane review --base origin/main");
-    await work.followNext(error.next);
-    expect(await codeOf(work, "git push origin topic:main", options)).toBe(0);
-  });
+working("the hook refuses an unreviewed commit of the local main beneath a reviewed branch", async (work) => {
+  work.sh("git switch -q main");
+  commitFile(work, "b.ts");
+  work.sh("git rebase -q main topic");
+  await work.approve();
+  const { code, error } = await push(work, "git push origin topic:main");
+  expect(code).toBe(6);
+  expect(error.next).toBe("codex-pane review --base origin/main");
+  await work.followNext(error.next);
+  expect(await codeOf(work, "git push origin topic:main")).toBe(0);
+});
 
-  working(`${hook} passes tags of pushed commits, notes and deletions beside a finding`, async (work) => {
-    work.sh(`git push -q origin topic:theirs; git tag light; git tag -am v1 v1; git tag -am tree tree HEAD^{tree}
+working("the hook passes tags of pushed commits, notes and deletions beside a finding", async (work) => {
+  work.sh(`git push -q origin topic:theirs; git tag light; git tag -am v1 v1; git tag -am tree tree HEAD^{tree}
       git notes add -m note`);
-    commitFile(work, "b.ts");
-    await work.raise(P0);
-    expect(await codeOf(work, "git push origin --tags refs/notes/commits", options)).toBe(0);
-    expect(await codeOf(work, "git push origin :theirs", options)).toBe(0);
-  });
+  commitFile(work, "b.ts");
+  await work.raise(P0);
+  expect(await codeOf(work, "git push origin --tags refs/notes/commits")).toBe(0);
+  expect(await codeOf(work, "git push origin :theirs")).toBe(0);
+});
 
-  working(`${hook} judges a tag of a commit that is not pushed`, async (work) => {
-    work.sh("git tag -am v1 v1");
-    expect(await codeOf(work, "git push origin v1", options)).toBe(6);
-    await work.approve();
-    expect(await codeOf(work, "git push origin v1", options)).toBe(0);
-  });
+working("the hook judges a tag of a commit that is not pushed", async (work) => {
+  work.sh("git tag -am v1 v1");
+  expect(await codeOf(work, "git push origin v1")).toBe(6);
+  await work.approve();
+  expect(await codeOf(work, "git push origin v1")).toBe(0);
+});
 
-  working(`${hook} judges a push from inside .git`, async (work) => {
-    const line = `cd .git/refs; git push ${work.root}/remote topic`;
-    const { error } = await push(work, line, options);
-    expect(error.next).toBe(`codex-pane review --repo ${work.repo}`);
-    await work.approve();
-    expect(await codeOf(work, line, options)).toBe(0);
-  });
+working("the hook judges a push from inside .git", async (work) => {
+  const line = `cd .git/refs; git push ${work.root}/remote topic`;
+  const { error } = await push(work, line);
+  expect(error.next).toBe(`codex-pane review --repo ${work.repo}`);
+  await work.approve();
+  expect(await codeOf(work, line)).toBe(0);
+});
 
-  working(`${hook} refuses main when it gains a pushed branch in which a finding stands`, async (work) => {
-    await work.approve();
-    expect(await codeOf(work, "git push origin topic", options)).toBe(0);
-    const id = await work.raise(P0, "--new");
-    work.sh("git switch -q main; git merge -q topic");
-    const { code, error } = await push(work, "git push origin main", options);
-    expect(code).toBe(6);
-    expect(error.next).toStartWith(`codex-pane review --fixed ${id}`);
-  });
-}
+working("the hook refuses main when it gains a pushed branch in which a finding stands", async (work) => {
+  await work.approve();
+  expect(await codeOf(work, "git push origin topic")).toBe(0);
+  const id = await work.raise(P0, "--new");
+  work.sh("git switch -q main; git merge -q topic");
+  const { code, error } = await push(work, "git push origin main");
+  expect(code).toBe(6);
+  expect(error.next).toStartWith(`codex-pane review --fixed ${id}`);
+});
 
 working("a branch that gains what its base already has is refused for a finding in that", async (work) => {
   work.sh("git push -q origin main:production");
@@ -110,7 +108,7 @@ working("a force push passes after a rebase, and not after an amend that adds co
 
 working("a force push over a commit that was never fetched is judged", async (work) => {
   work.sh(
-    `git clone -q ../remote ../other; cd ../other; git commit -q --allow-empty -m theirs; git push -q origin HEAD:topic`,
+    "git clone -q ../remote ../other; cd ../other; git commit -q --allow-empty -m theirs; git push -q origin HEAD:topic",
   );
   await expectWayThrough(work, "git push -f origin topic");
 });

@@ -37,7 +37,7 @@ reviewing("snapshots that no loop needs are dropped", async (rig) => {
 const DAMAGES = {
   "cut short": (text) => text.slice(0, text.length >> 1),
   empty: () => "",
-  "of a newer format": (text) => text.replace('{"v":3', '{"v":4'),
+  "of a newer format": (text) => text.replace('{"v":4', '{"v":5'),
   missing: () => undefined,
 };
 for (const [name, damage] of Object.entries(DAMAGES)) {

@@ -1,6 +1,7 @@
 // Ledgers and changes for the tables of `src/review/core/`, made of events alone.
 import { applyEvent, EMPTY_LEDGER } from "../../src/review/core/fold.ts";
-import { MARKS } from "../../src/review/core/select.ts";
+import { lineFinder } from "../../src/review/core/lines.ts";
+import { MARKS, marksOfChange } from "../../src/review/core/marks.ts";
 import { finding } from "./answers.ts";
 
 export const SCOPE = { kind: "branch", name: "main", start: "base", paths: [], excludes: [] };
@@ -29,24 +30,24 @@ export function asked(id, turn, purpose) {
   return { type: "asked", loop: loopOf(id), round: id, request: { turn, purpose, place: PLACE, shown: [] } };
 }
 
-export function answered(id, assessment = {}, { turn = 0, seenHunks = ["hunk"] } = {}) {
+export function answered(id, assessment = {}, { turn = 0, seenHunks = ["hunk"], cited } = {}) {
   return {
-    ...{ type: "answered", loop: loopOf(id), round: id, turn, reply: `${id} ${turn}`, quote: "", seenHunks },
+    ...{ type: "answered", loop: loopOf(id), round: id, turn, reply: `${id} ${turn}`, quote: "", seenHunks, cited },
     assessment: { kind: "findings", findings: [], summary: "", closed: [], unchecked: [], ...assessment },
     ...{ reviewer: "codex", model: null, tokens: null },
   };
 }
 
 /** A whole round, which raises the findings of these ids and closes the `fixed` ones. */
-export function judged(id, changes, { raises = [], fixed = [], ...options } = {}) {
+export function judged(id, changes, { raises = [], fixed = [], cited, knew, ...options } = {}) {
   const findings = raises.map((each) => (typeof each === "string" ? finding(each) : each));
   const verdict = findings.length > 0 ? "needs-fixes" : "clean";
   const record = { round: id, verdict, summary: "", subject: subjectOf(changes), unseen: [], unchecked: [] };
   const closed = fixed.map((key) => ({ id: key, as: "fixed", why: "" }));
   return [
     begun(id, changes, options),
-    answered(id, { findings }),
-    { type: "concluded", loop: loopOf(id), round: id, closed, record },
+    answered(id, { findings }, { cited }),
+    { type: "concluded", loop: loopOf(id), round: id, closed, record, knew },
   ];
 }
 
@@ -58,12 +59,15 @@ export function proofThat(status) {
 
 export const proved = (id, status = "reproduced") => ({ type: "proved", id, proof: proofThat(status) });
 
-/** The change that has these files. `commits` are since its start, and `inBase` are the changes that its base holds. */
-export function present(files, { label = "topic", commits = [], inBase = [], ...more } = {}) {
-  const marks = [...files.flatMap((each) => [MARKS.version(each), MARKS.patch(each)]), ...commits.map(MARKS.commit)];
+/** The change that has these files. `commits` are those since its start, and `adds` are its lines in the first file. */
+export function present(files, { label = "topic", commits = [], merged = [], adds = [], ...more } = {}) {
+  const marks = [...files.flatMap(marksOfChange), ...commits.map(MARKS.commit), ...merged.map(MARKS.merged)];
+  const hasLine = lineFinder([
+    { path: files[0]?.path, hunks: [{ body: adds.map((line) => line.replace(/^(?!-)/, "+")).join("\n") }] },
+  ]);
   return {
-    ...{ labels: [label], start: "base", hasBase: true, files, paths: new Set(files.map(({ path }) => path)) },
-    ...{ marks: new Set(marks), inBase: new Set(inBase.map(MARKS.version)), claims: [], own: [], ...more },
+    ...{ labels: [label], start: "base", files, paths: new Set(files.map(({ path }) => path)), edited: new Set() },
+    ...{ marks: new Set(marks), hasLine, claims: [], own: [], ...more },
   };
 }
 

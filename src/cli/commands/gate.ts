@@ -1,6 +1,6 @@
 import { Failure } from "../../base/failure.ts";
 import { findCheckout, findRepository } from "../../git/checkout.ts";
-import { gateView, isTagOrNotes, judgeGate, NOTHING_TO_JUDGE, workspaceToJudge } from "../../review/index.ts";
+import { gateView, judgeGate, workspaceToJudge } from "../../review/index.ts";
 import { command } from "../command.ts";
 import { EXCLUDE, pathspecsFrom, REPO } from "../flags.ts";
 import { gateByReceipt } from "../receipt.ts";
@@ -25,10 +25,6 @@ export default command({
   async run({ flags, context, stdin }) {
     const checkout = await (flags.head ? findRepository : findCheckout)(flags.repo);
     if (!checkout.git) throw new Failure({ cause: "outside-git", root: checkout.root });
-    // A pre-push hook that calls `gate --head` for each of git's lines gives these ids too.
-    if (flags.head && !flags.base && !flags.receipt && (await isTagOrNotes(checkout, flags.head))) {
-      return { text: describeGate(NOTHING_TO_JUDGE), json: gateView(NOTHING_TO_JUDGE) };
-    }
     const workspace = await workspaceToJudge(context, checkout, flags.head);
     const request = { base: flags.base, excludes: pathspecsFrom(flags.exclude, checkout) };
     if (flags.receipt) return gateByReceipt(workspace, request, flags.receipt, stdin);

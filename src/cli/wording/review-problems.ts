@@ -137,9 +137,12 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     code: "fail-on",
     message: `--fail-on ${severity} tripped${ids.length > 0 ? ` on ${listSome(ids)}` : ": the files have changed since the verdict"}.`,
   }),
-  "gate-shut"({ paths, ids, review, undone, collect, isUnreadable, first = [], ref }, { call, hasShell }) {
+  "gate-shut"({ paths, ids, review, undone, cancelled, collect, isUnreadable, first = [], ref }, { call, hasShell }) {
+    const cancellers = [...new Set(cancelled.flatMap(({ by }) => by))];
+    const cancelledPaths = listSome(cancelled.map(({ path }) => path));
     const reasons = [
       ...(paths.length > 0 ? [`no clean verdict covers ${listSome(paths)}`] : []),
+      ...(cancelled.length > 0 ? [`${listSome(cancellers)} cancelled the earlier approval of ${cancelledPaths}`] : []),
       ...(ids.length > 0 ? [`${listSome(ids)} must be settled`] : []),
       ...(undone.length > 0 ? [`a fix in ${listSome(undone)} is left out or put back`] : []),
       ...(collect ? ["an answer waits to be collected"] : []),

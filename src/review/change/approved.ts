@@ -1,10 +1,11 @@
 // Which of a snapshot's changes a clean verdict has approved, alone or as a chain of several.
 import { Failure } from "../../base/failure.ts";
 import { emptyFile, type Version } from "../../git/versions.ts";
-import type { Change, Scope, VerdictRecord } from "../core/records.ts";
-import { isClean } from "../core/standing.ts";
+import type { Change } from "../core/records.ts";
+import type { ConcludeStep } from "../core/round.ts";
+import { approves } from "../core/standing.ts";
 import { Approvals } from "../store/approvals.ts";
-import { type FilePatch, patchesOfKept } from "./hunks.ts";
+import { changeOf, type FilePatch, patchesOfKept } from "./hunks.ts";
 import { defaultScope } from "./scope.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 import type { Workspace } from "./workspace.ts";
@@ -106,22 +107,26 @@ function* originsOf(end: State, approvals: Approvals): Generator<State> {
   }
 }
 
-/** Files what a verdict approves: all of its content, if it is clean, about code, and known to have been seen. */
-export async function approveVerdict(workspace: Workspace, scope: Scope, record: VerdictRecord): Promise<void> {
-  if (!isClean(record.verdict) || record.unseen === null || record.isStale || scope.kind === "plan") return;
-  const approvals = new Approvals(workspace.store.folder);
+/**
+ * Files the approvals of a verdict. Returns the changes outside its scope that it approves again: those of the branch
+ * that only the findings it `knew` of had cancelled.
+ */
+export async function approveVerdict(workspace: Workspace, { loop, record, knew }: ConcludeStep): Promise<Change[]> {
+  if (!approves(loop, record)) return [];
+  const approvals = new Approvals(workspace.store, { overlooked: knew });
   // The reviewer was told of each empty file, and there is no more to see once it is committed.
   const after = emptyFile(workspace.checkout.git?.hash ?? "sha1");
   const empty = record.subject.skipped
     .filter(({ reason }) => reason === "empty")
     .map(({ path }) => ({ path, before: null, after, patchId: "" }));
   approvals.add([...record.subject.changes, ...empty], { noProofs: record.noProofs === true });
-  if (scope.kind === "branch") return;
+  const { kind, paths, excludes } = loop.scope;
+  if (kind === "branch" && paths.length + excludes.length === 0) return [];
 
   // A rebase breaks a chain of approved changes, so the chain is filed as one change while it still holds.
   try {
-    const whole = await defaultScope(workspace, { paths: [], excludes: [] });
-    if (!whole) return;
+    const whole = await defaultScope(workspace, { paths: [], excludes: [] }, { ignoresNamedBase: true });
+    if (!whole) return [];
     using snapshot = await takeSnapshot(workspace, whole);
     const { covered, noProofs } = await approvedChanges(snapshot, approvals);
     approvals.add(noProofs, { noProofs: true });
@@ -129,7 +134,9 @@ export async function approveVerdict(workspace: Workspace, scope: Scope, record:
       covered.filter((patch) => !noProofs.includes(patch)),
       { noProofs: false },
     );
+    return knew.length > 0 ? covered.map(changeOf) : [];
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
+    return [];
   }
 }

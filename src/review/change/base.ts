@@ -29,12 +29,24 @@ interface Measured extends Base {
   isPushed: boolean;
 }
 
-/** The candidate with the nearest fork point. */
-export async function nearestBase(workspace: Workspace, { onlyRemote = false } = {}): Promise<Base | undefined> {
+export interface BaseOptions {
+  onlyRemote?: boolean;
+  /** Leaves out the base that `review --base` has named for this branch. */
+  ignoresNamedBase?: boolean;
+}
+
+/** Finds the candidate with the nearest fork point. */
+export async function nearestBase(
+  workspace: Workspace,
+  { onlyRemote, ignoresNamedBase }: BaseOptions = {},
+): Promise<Base | undefined> {
   const { checkout, status } = workspace;
   const { root } = checkout;
   const { head } = status;
-  const found = (await candidateBases(workspace)).filter(({ ref }) => !onlyRemote || ref.startsWith(REMOTE));
+  const named = ignoresNamedBase || onlyRemote ? undefined : namedBase(workspace);
+  const found = [...(await candidateBases(workspace)), ...(named ? [named] : [])].filter(
+    ({ ref }) => !onlyRemote || ref.startsWith(REMOTE),
+  );
   const candidates = found.filter((each, index) => found.findIndex(({ commit }) => commit === each.commit) === index);
   if (!head || !candidates[0]) return undefined;
 
@@ -69,7 +81,28 @@ async function nearestOf({ checkout, branch }: Workspace, measured: Measured[]):
   return !hasCopy && branch && (await isUnused(checkout.root, branch)) ? holder : other;
 }
 
-/** In order of preference. */
+/** Returns the branch that `review --base` last named for this one, unless it is this branch's own remote copy. */
+export function namedBase({ store, label, branch, branches }: Workspace): Branch | undefined {
+  const named = branches.get(store.ledger.notes[label]?.base ?? "");
+  return named && branch && !isCopyOf(branches, branch, named.ref) ? named : undefined;
+}
+
+/** Finds the pushed branch that is nearest to HEAD among `commits`, which are HEAD's ancestors with the newest first. */
+export function nearerPushedBranch({ branch, branches }: Workspace, commits: string[]): string | undefined {
+  const remote = [...branches.values()].filter(
+    ({ ref, target }) => ref.startsWith(REMOTE) && !target && !isCopyOf(branches, branch ?? "", ref),
+  );
+  const nearest = commits.flatMap((commit) => remote.filter((each) => each.commit === commit))[0];
+  return nearest && shortName(nearest.ref);
+}
+
+/** A branch that was made from a remote branch also has that one as its upstream, so the names must agree. */
+function isCopyOf(branches: Map<string, Branch>, branch: string, ref: string): boolean {
+  const isUpstream = branches.get(LOCAL + branch)?.upstream?.ref === ref;
+  return ref.startsWith(REMOTE) && (nameOnRemote(ref) === branch || (isUpstream && ref.endsWith(`/${branch}`)));
+}
+
+/** Lists the usual bases in order of preference. */
 async function candidateBases(workspace: Workspace): Promise<Branch[]> {
   const { branches, branch } = workspace;
   const originHead = branches.get(`${REMOTE}origin/HEAD`)?.target;

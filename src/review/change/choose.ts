@@ -2,8 +2,9 @@
 import { existsSync } from "node:fs";
 import { Failure } from "../../base/failure.ts";
 import type { Asked } from "../core/decide.ts";
+import { findingNamed } from "../core/names.ts";
 import type { Loop, Scope } from "../core/records.ts";
-import { findingNamed, type Work } from "../core/select.ts";
+import type { Work } from "../core/select.ts";
 import { isOpen, isPlan } from "../core/standing.ts";
 import { listCandidates } from "./candidates.ts";
 import { findRewrite, followScope, type PresentScope } from "./follow.ts";

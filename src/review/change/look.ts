@@ -1,11 +1,10 @@
 // One look at the files for a call of `review`: whose work they are, which loop the call goes on with, and its scope.
 import { Failure, hasCause } from "../../base/failure.ts";
-import { digest } from "../../base/text.ts";
 import type { Loop, Scope, Subject } from "../core/records.ts";
 import { type PresentChange, select } from "../core/select.ts";
 import { type Choice, chooseLoop, type ReviewRequest } from "./choose.ts";
 import type { PresentScope } from "./follow.ts";
-import { addedLines, type FilePatch } from "./hunks.ts";
+import { changeOf } from "./hunks.ts";
 import { presentChange } from "./present.ts";
 import { defaultScope, describeScope, gateScope, namedScope } from "./scope.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
@@ -117,19 +116,11 @@ function unlessNoSharedHistory(error: unknown): undefined {
 }
 
 function subjectOf({ status }: Workspace, scope: Scope, { patches, skipped }: Snapshot, tree: Tree): Subject {
-  const longestLineOf = (patch: FilePatch): string | undefined => {
-    const longest = addedLines(patch).reduce((best, line) => (line.length > best.length ? line : best), "+");
-    return status.dirty.has(patch.path) && /\w/.test(longest) ? digest(longest) : undefined;
-  };
-  const changes = patches.map((patch) => {
-    const { path, renamedFrom, before, after, patchId } = patch;
-    return { path, renamedFrom, before, after, patchId, longestLine: longestLineOf(patch) };
-  });
   return {
     label: describeScope(scope, status.head),
     start: scope.start,
     head: status.head,
-    changes,
+    changes: patches.map(changeOf),
     skipped,
     lines: patches.reduce((total, { lines }) => total + lines, 0),
     tree: tree.digest(scope.name),

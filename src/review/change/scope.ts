@@ -11,9 +11,9 @@ import {
   resolveCommit,
   whereItLeavesRemotes,
 } from "../../git/history.ts";
+import { MARKS } from "../core/marks.ts";
 import type { Scope } from "../core/records.ts";
-import { MARKS } from "../core/select.ts";
-import { isUsualBase, nearestBase } from "./base.ts";
+import { type BaseOptions, isUsualBase, nearestBase } from "./base.ts";
 import { noteOf, type Tree } from "./tree.ts";
 import { labelOf, repositoryOf, type Workspace } from "./workspace.ts";
 
@@ -49,9 +49,10 @@ export async function namedScope(workspace: Workspace, flags: ScopeFlags, tree: 
 export async function defaultScope(
   workspace: Workspace,
   { paths, excludes }: Pick<Scope, "paths" | "excludes">,
+  options: BaseOptions = {},
 ): Promise<Scope | undefined> {
   requireGit(workspace);
-  const base = await nearestBase(workspace);
+  const base = await nearestBase(workspace, options);
   if (base) return { kind: "branch", name: shortName(base.ref), start: base.fork, paths, excludes };
   const start = workspace.status.head && (await firstSight(workspace));
   return start === undefined ? undefined : { kind: "branch", name: "", start, paths, excludes };
@@ -67,7 +68,7 @@ export async function gateScope(
   pushed: string[] = [],
 ): Promise<Scope | undefined> {
   const { checkout, status, branches } = workspace;
-  const scope = await defaultScope(workspace, pathspecs);
+  const scope = await defaultScope(workspace, pathspecs, { ignoresNamedBase: true });
   if (!status.head || scope?.start === null || branches.has(REMOTE + scope?.name)) return scope;
   const remote = await nearestBase(workspace, { onlyRemote: true });
   if (remote && remote.fork === scope?.start) return scope;

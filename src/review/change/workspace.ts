@@ -6,7 +6,7 @@ import { type Branch, listBranches } from "../../git/branches.ts";
 import { branchBeingRebased, type Checkout, unfinishedCommand } from "../../git/checkout.ts";
 import { type Repository, withObjects } from "../../git/run.ts";
 import { readStatus, type Status } from "../../git/status.ts";
-import { MARKS } from "../core/select.ts";
+import { MARKS } from "../core/marks.ts";
 import { Store } from "../store/ledger.ts";
 import { objectFolders } from "../store/snapshots.ts";
 
@@ -31,7 +31,7 @@ export async function openWorkspace(context: Context, checkout: Checkout): Promi
   const [status, branches] = await Promise.all([readStatus(checkout.root), listBranches(checkout.root)]);
   const branch = status.branch ?? branchBeingRebased(checkout.git);
   const workspace = workspaceAt(context, checkout, { ...status, branch }, branches);
-  return { ...workspace, unfinished: unfinishedCommand(checkout.git) };
+  return { ...workspace, unfinished: await unfinishedCommand(checkout.root, checkout.git) };
 }
 
 /** The same checkout, as it is now. */

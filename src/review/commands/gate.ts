@@ -4,8 +4,9 @@ import { Failure, hasCause } from "../../base/failure.ts";
 import type { Problem } from "../../base/problems.ts";
 import { LOCAL, listBranches, shortName } from "../../git/branches.ts";
 import type { Checkout } from "../../git/checkout.ts";
-import { resolveBranch, resolveCommit } from "../../git/history.ts";
+import { resolveBranch, resolveCommit, whereItLeavesRemotes } from "../../git/history.ts";
 import { approvedChanges } from "../change/approved.ts";
+import { namedBase } from "../change/base.ts";
 import { listCandidates } from "../change/candidates.ts";
 import type { FilePatch } from "../change/hunks.ts";
 import { nextPart } from "../change/limit.ts";
@@ -47,6 +48,8 @@ export interface Gate extends GateView {
   awaited?: "uncollected" | "unreadable";
   /** The files of fixes that are left out or put back. */
   undone: string[];
+  /** The unreviewed files whose approval a finding has cancelled, each with the names of such findings. */
+  cancelled: { path: string; by: string[] }[];
   /** Why the scope could not be worked out, or cannot be reviewed. */
   obstacle?: Problem;
   scope?: Scope;
@@ -55,18 +58,6 @@ export interface Gate extends GateView {
   /** Where the change is too large for one round: the files and folders to review next. */
   part: string[];
 }
-
-export const NOTHING_TO_JUDGE: Gate = {
-  covered: [],
-  noProofs: [],
-  unreviewed: [],
-  skipped: [],
-  findings: [],
-  isPassed: true,
-  undone: [],
-  formerPaths: [],
-  part: [],
-};
 
 /** Gets the unreviewed changes while their snapshot is still there, and what the work's reviewers have seen. */
 type Inspect = (snapshot: Snapshot, unreviewed: FilePatch[], seen: Seen) => Promise<void>;
@@ -114,13 +105,31 @@ export async function judgeGate(workspace: Workspace, request: GateRequest | Sco
   }
 }
 
-export function scopeToJudge(
-  workspace: Workspace,
-  { base, excludes, likeReview, pushed }: GateRequest,
-): Promise<Scope | undefined> {
+export async function scopeToJudge(workspace: Workspace, request: GateRequest): Promise<Scope | undefined> {
+  const { base, excludes, likeReview, pushed } = request;
   const pathspecs = { paths: [], excludes };
   if (base) return baseScope(workspace, base, pathspecs);
-  return likeReview ? defaultScope(workspace, pathspecs) : gateScope(workspace, pathspecs, pushed);
+  const usual = await (likeReview
+    ? defaultScope(workspace, pathspecs, { ignoresNamedBase: true })
+    : gateScope(workspace, pathspecs, pushed));
+  const named = namedBase(workspace) && (await defaultScope(workspace, pathspecs));
+  if (!named || !usual?.start || named.start === usual.start) return named ?? usual;
+  if (await mayStartAt(workspace, named, usual, pushed)) return named;
+  // A plain `review` would start at the named base again, so the way on has to name this one.
+  return { ...usual, kind: "base", name: usual.name || usual.start.slice(0, 12) };
+}
+
+/** A named base may hide no blocking finding, and no commit that is neither pushed nor reviewed. */
+async function mayStartAt(workspace: Workspace, { start }: Scope, usual: Scope, pushed?: string[]): Promise<boolean> {
+  if (!start || isObjectedTo(await judgeGate(workspace, usual))) return false;
+  if ((await whereItLeavesRemotes(workspace.checkout.root, start, pushed))[0] === start) return true;
+  const beneath = { ...workspace, status: { ...workspace.status, head: start, dirty: new Map() } };
+  return (await judgeGate(beneath, usual)).isPassed;
+}
+
+/** Whether anything speaks against the change, beyond its having files that nobody has reviewed. */
+export function isObjectedTo({ findings, awaited, undone, cancelled }: Gate): boolean {
+  return findings.length + undone.length + cancelled.length > 0 || awaited !== undefined;
 }
 
 async function judgeSnapshot(
@@ -131,7 +140,8 @@ async function judgeSnapshot(
 ): Promise<Gate> {
   const { store } = workspace;
   const present = await presentChange(workspace, scope, snapshot);
-  const approvals = snapshot && (await approvedChanges(snapshot, new Approvals(store.folder)));
+  const lookups = new Approvals(store);
+  const approvals = snapshot && (await approvedChanges(snapshot, lookups));
   const pathsOf = (patches: FilePatch[] = []): Set<string> => new Set(patches.map(({ path }) => path));
   const approved = pathsOf(approvals?.covered);
   const prose = pathsOf(snapshot?.patches.filter(isProse));
@@ -156,10 +166,19 @@ async function judgeSnapshot(
     findings: findingViews(work, objections),
     awaited: whyAwaited(waiting),
     undone,
+    cancelled: cancelledAmong(wanted, lookups),
     scope,
     formerPaths: wanted.flatMap(({ renamedFrom }) => renamedFrom ?? []),
     ...nextPart(snapshot?.patches ?? [], wanted),
   };
+}
+
+function cancelledAmong(unreviewed: FilePatch[], { cancelled }: Approvals): Gate["cancelled"] {
+  const byPath = Map.groupBy(cancelled, ({ change }) => change.path);
+  return unreviewed.flatMap(({ path }) => {
+    const ids = byPath.get(path)?.flatMap(({ by }) => by.map(({ id }) => id));
+    return ids ? { path, by: [...new Set(ids)] } : [];
+  });
 }
 
 function whyAwaited(waiting: Loop[]): Gate["awaited"] {

@@ -1,12 +1,13 @@
 // Judges what a push adds to the remotes, by asking the gate from each commit at which the push leaves them.
 import type { Context } from "../../base/context.ts";
-import { LOCAL, NOTES, refsAt, shortName, TAGS } from "../../git/branches.ts";
+import { NOTES, shortName, TAGS } from "../../git/branches.ts";
 import type { Checkout } from "../../git/checkout.ts";
-import { forkPoint, resolveCommit, whereItLeavesRemotes } from "../../git/history.ts";
+import { differencesBetween, forkPoint, isAncestor, resolveCommit, whereItLeavesRemotes } from "../../git/history.ts";
 import { baseNames, nearestBase } from "../change/base.ts";
 import { scopeFrom } from "../change/scope.ts";
 import type { Workspace } from "../change/workspace.ts";
-import { type Gate, judgeGate, workspaceToJudge } from "./gate.ts";
+import { isWeighty } from "../core/cancel.ts";
+import { type Gate, isObjectedTo, judgeGate, workspaceToJudge } from "./gate.ts";
 
 /** One of the lines that git gives a pre-push hook. An id is undefined where git gives zeros. */
 export interface PushedRef {
@@ -41,14 +42,6 @@ export async function judgePush(context: Context, checkout: Checkout, refs: Push
   return refusals;
 }
 
-/** Whether an id is no local branch's, but that of notes or of a tag of a pushed commit. Such an id adds no code. */
-export async function isTagOrNotes({ root }: Checkout, id: string): Promise<boolean> {
-  const refs = /^[0-9a-f]{40,64}$/.test(id) ? await refsAt(root, id) : [];
-  if (refs.length === 0 || refs.some((ref) => ref.startsWith(LOCAL))) return false;
-  const commit = refs.some((ref) => ref.startsWith(NOTES)) ? undefined : await resolveCommit(root, id);
-  return !commit || (await whereItLeavesRemotes(root, commit))[0] === commit;
-}
-
 /** The gate that keeps the ref from being pushed, if one does. */
 async function judgeRef(
   workspace: Workspace,
@@ -64,19 +57,42 @@ async function judgeRef(
   if (isObjectedTo(ofBranch)) return ofBranch;
   const gainedFrom = await startOfGain(workspace, ref, ofBranch);
   const ofGain = gainedFrom ? await judgeGate(workspace, scopeFrom(workspace, gainedFrom)) : undefined;
-  if (ofGain && isObjectedTo(ofGain)) return ofGain;
+  // A minor matter of judgment does not hold up work that is already on a remote.
+  if (ofGain && isObjectedTo({ ...ofGain, findings: ofGain.findings.filter(isWeighty) })) return ofGain;
   if (ofBranch.isPassed || edges[0] === workspace.status.head) return undefined;
 
   const ofDefault = await nearestBase({ ...workspace, branch: undefined }, { onlyRemote: true }).catch(() => undefined);
+  const starts = new Set([...(await newestOf(workspace, edges)), ...(ofDefault ? [ofDefault.fork] : [])]);
   const gates = [ofBranch];
-  for (const start of new Set([...edges, ...(ofDefault ? [ofDefault.fork] : [])])) {
-    if (start !== ofBranch.scope?.start) gates.push(await judgeGate(workspace, scopeFrom(workspace, start)));
+  for (const start of starts) {
+    if (start !== ofBranch.scope?.start) gates.push(await judgeFromRemote(workspace, start, ofBranch));
   }
   return unreviewedFromAll(gates);
 }
 
-function isObjectedTo({ findings, awaited, undone }: Gate): boolean {
-  return findings.length + undone.length > 0 || awaited !== undefined;
+/** Drops each commit that another of them has in its history. From an older one, a dropped line would not show. */
+async function newestOf({ checkout }: Workspace, commits: string[]): Promise<string[]> {
+  const newest: string[] = [];
+  for (const commit of commits) {
+    const others = commits.filter((other) => other !== commit);
+    const isOlder = await Promise.all(others.map((other) => isAncestor(checkout.root, commit, other)));
+    if (!isOlder.includes(true)) newest.push(commit);
+  }
+  return newest;
+}
+
+/**
+ * Judges the tip from a commit that a remote has. If that commit lacks the base's edits to a file, it cannot show
+ * whether the tip has dropped them, so it does not vouch for that file.
+ */
+async function judgeFromRemote(workspace: Workspace, start: string, ofBranch: Gate): Promise<Gate> {
+  const { root } = workspace.checkout;
+  const gate = await judgeGate(workspace, scopeFrom(workspace, start));
+  const base = ofBranch.scope?.start;
+  const fork = base && (await forkPoint(root, start, base));
+  const edited = fork ? await differencesBetween(root, fork, base) : new Map();
+  const doubtful = ofBranch.unreviewed.filter((path) => edited.has(path));
+  return doubtful.length > 0 ? { ...ofBranch, unreviewed: [...new Set([...gate.unreviewed, ...doubtful])] } : gate;
 }
 
 /** Where the target stands, if it gains more than the branch's own change. What a topic takes from its base is no gain. */

@@ -6,8 +6,8 @@ import type { Problem } from "../../base/problems.ts";
 import { count, listSome } from "../../base/text.ts";
 import { REMOTE } from "../../git/branches.ts";
 import type { Checkout } from "../../git/checkout.ts";
-import { countCommits } from "../../git/history.ts";
-import { nearestBase } from "../change/base.ts";
+import { countCommits, listCommits } from "../../git/history.ts";
+import { nearerPushedBranch, nearestBase } from "../change/base.ts";
 import type { ReviewRequest } from "../change/choose.ts";
 import { type Look, lookFor } from "../change/look.ts";
 import { firstSight, hasNoKnownStart } from "../change/scope.ts";
@@ -138,6 +138,13 @@ async function warnOfGaps(workspace: Workspace, { loop, scope, content }: Look):
   } else if (scope.kind === "branch" && branches.keys().some((ref) => ref.startsWith(REMOTE))) {
     const commits = await countCommits(checkout.root, scope.start, "--not", "--remotes");
     if (commits > 0) context.report.warn(`The scope leaves out ${count(commits, "unpushed commit")}.`);
+    const own = await listCommits(checkout.root, workspace.status.head ?? scope.start, `^${scope.start}`);
+    const nearer = nearerPushedBranch(
+      workspace,
+      own.slice(1).map(({ id }) => id),
+    );
+    if (nearer)
+      context.report.info(`This branch is built on ${nearer}. To review only what it adds, pass --base ${nearer}.`);
   }
 }
 

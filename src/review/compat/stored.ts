@@ -5,8 +5,8 @@ import { Failure } from "../../base/failure.ts";
 import { errorCodeOf, listFolder } from "../../base/files.ts";
 import { asObject, parseJson } from "../../base/json.ts";
 
-/** Format 1 was a record in a brief. Format 2 had a journal for each branch, and its other files are like ours. */
-export const FORMAT = 3;
+/** Format 1 was a record in a brief. Format 2 had a journal for each branch, and its other files are like ours. Format 3 had no cancellations. */
+export const FORMAT = 4;
 const OLDEST_FILE_FORMAT = 2;
 
 type Stored<T> = { is: "read"; value: T } | { is: "missing" | "damaged" | "newer" };

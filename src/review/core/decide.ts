@@ -2,11 +2,12 @@
 import { Failure } from "../../base/failure.ts";
 import type { Event } from "./events.ts";
 import type { Severity } from "./finding.ts";
+import { findingNamed, namesIn } from "./names.ts";
 import { isBinding, isFailing } from "./proof.ts";
 import type { Reading } from "./reading.ts";
 import type { Briefing, Ledger, Loop, Round, RoundFailure, Scope, Subject, TrackedFinding } from "./records.ts";
 import { type ProofResults, type RoundStep, stepOfRejudging, stepOfRound } from "./round.ts";
-import { findingNamed, namesIn, type PresentChange, select, type Work } from "./select.ts";
+import { type PresentChange, select, type Work } from "./select.ts";
 import { blocks, findingsOf, isOpen, isPlan, isSameContent, loopById, stands } from "./standing.ts";
 
 export interface Claim {

@@ -5,6 +5,7 @@ import { AssessmentSchema, ClosingSchema, SeveritySchema } from "./finding.ts";
 import {
   BriefingSchema,
   CaveatsSchema,
+  ChangeSchema,
   EndSchema,
   LoopSchema,
   NotesSchema,
@@ -22,6 +23,14 @@ import {
 } from "./records.ts";
 
 const inRound = { loop: v.string(), round: v.string() };
+
+/** What a clean verdict approves again, of the code whose approval a finding had cancelled. */
+const RestorationEntries = {
+  /** The findings that the verdict knew of. An event of format 3 has no list, and knew of its own loop's. */
+  knew: v.optional(v.array(v.string())),
+  /** The changes outside the verdict's scope that it approves again. */
+  restored: v.optional(v.array(ChangeSchema)),
+};
 
 export const EventSchema = v.variant("type", [
   /** It replaces all of the label's notes. */
@@ -55,6 +64,10 @@ export const EventSchema = v.variant("type", [
     renamed: v.optional(v.array(RenamingSchema)),
     /** The findings whose lines were written since the work's first round. */
     onFixLines: v.optional(v.array(v.string())),
+    /** By finding: the line that it cites, if the change added it, and its file's version, if that was out of scope. */
+    cited: v.optional(
+      v.record(v.string(), v.object({ line: v.optional(v.string()), version: v.optional(v.string()) })),
+    ),
     /** The end of an answer that could not be read. */
     quote: v.string(),
     /** Null if there was no way to tell. */
@@ -70,7 +83,13 @@ export const EventSchema = v.variant("type", [
   /** `loop` is the one whose verdict it ran for. If the proof fails, the finding becomes that loop's. */
   v.object({ type: v.literal("proved"), id: v.string(), proof: ProofSchema, loop: v.optional(v.string()) }),
   v.object({ type: v.literal("failed"), ...inRound, failure: RoundFailureSchema }),
-  v.object({ type: v.literal("concluded"), ...inRound, closed: v.array(ClosingSchema), record: VerdictRecordSchema }),
+  v.object({
+    type: v.literal("concluded"),
+    ...inRound,
+    closed: v.array(ClosingSchema),
+    record: VerdictRecordSchema,
+    ...RestorationEntries,
+  }),
   /** The same content gets another verdict with no model turn, after `--accept` or `--until`. */
   v.object({
     type: v.literal("rejudged"),
@@ -78,6 +97,7 @@ export const EventSchema = v.variant("type", [
     verdict: VerdictSchema,
     until: v.optional(SeveritySchema),
     ...CaveatsSchema.entries,
+    ...RestorationEntries,
   }),
   v.object({ type: v.literal("ended"), loop: v.string(), why: EndSchema }),
 ]);

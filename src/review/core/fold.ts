@@ -1,9 +1,10 @@
 // The ledger is a fold over the repository's events. Each event gives a new ledger, and leaves the old one as it was.
+import { withCancellations, withRestorations } from "./cancel.ts";
 import type { Event, EventOf } from "./events.ts";
 import { type Finding, isAtLeast, numberOf } from "./finding.ts";
 import { isBinding } from "./proof.ts";
 import type { Content, Ledger, Loop, Round, RoundPlan, Scope, TrackedFinding } from "./records.ts";
-import { isClean, isUnresolved, loopById, standingStatus } from "./standing.ts";
+import { approves, findingsOf, isClean, isUnresolved, loopById, standingStatus } from "./standing.ts";
 
 type Happening = Omit<TrackedFinding["history"][number], "round">;
 
@@ -39,7 +40,7 @@ export function applyEvent(ledger: Ledger, event: Event): Ledger {
     case "rejudged": {
       const { verdict, until, noProofs, isStale } = event;
       const record = loop.record && { ...loop.record, verdict, noProofs, isStale };
-      return withLoop(ledger, { ...loop, record, briefing: { ...loop.briefing, until } });
+      return afterApproval(ledger, { ...loop, record, briefing: { ...loop.briefing, until } }, event, []);
     }
     case "ended":
       return afterEnd(ledger, loop, event);
@@ -52,11 +53,11 @@ export function newLoop(id: string, label: string, scope: Scope): Loop {
 }
 
 export function contentOf(
-  { id, subject, unread }: Pick<RoundPlan, "id" | "subject" | "unread">,
+  { id, subject, unread, samples, beside }: Pick<RoundPlan, "id" | "subject" | "unread" | "samples" | "beside">,
   scope: Scope,
 ): Content {
   const { start, head, changes, lines } = subject;
-  return { round: id, within: withinOf(scope), start, head, changes, lines, unread, excuses: [] };
+  return { round: id, within: withinOf(scope), start, head, changes, lines, unread, samples, beside, excuses: [] };
 }
 
 export function withinOf({ kind, paths, excludes }: Scope): string {
@@ -122,7 +123,11 @@ function afterAnswer(ledger: Ledger, loop: Loop, event: EventOf<"answered">): Le
       ? listedAgain(ledger, loop, old, listed, listedEarlier.has(old.key))
       : raised(loop, listed, event);
     const status = loop.ended && isUnresolved(finding) ? "abandoned" : finding.status;
-    return { ...finding, status, isAboutChange: finding.file !== null && paths.has(finding.file) };
+    const { line, version } = event.cited?.[listed.id] ?? {};
+    const citedLines = [...new Set([...(finding.citedLines ?? []), ...(line ? [line] : [])])];
+    const isAboutChange = finding.file !== null && paths.has(finding.file);
+    const found = { ...finding, status, isAboutChange, citedLines };
+    return withCancellations(ledger, loop, found, { round: event.round, version });
   });
   const ofSecondLook = isSecondLook(loop, event.round) ? event.seen?.hunks : undefined;
   const answered = {
@@ -213,13 +218,20 @@ function afterProof(
   if (isBinding(old.proof) && !proof.hasReproduced) return old;
   const failsAgain = isBinding(old.proof) && (proof.status === "reproduced" || proof.status === "still-fails");
   if (!failsAgain || old.status === "accepted" || old.status === "withdrawn") return { ...old, proof };
-  const finding = { ...old, proof, loop, claim: old.claim === "held" ? null : old.claim };
-  if (old.status !== "open") return reopened(ledger, { ...finding, isClaimNew: false });
+  const finding = afterFailingProof(ledger, { ...old, proof, loop, claim: old.claim === "held" ? null : old.claim });
+  const itsLoop = loopById(ledger, loop);
+  const round = itsLoop?.pending.at(-1)?.id;
+  return itsLoop ? withCancellations(ledger, itsLoop, finding, { round }) : finding;
+}
+
+function afterFailingProof(ledger: Ledger, finding: TrackedFinding): TrackedFinding {
+  if (finding.status !== "open") return reopened(ledger, { ...finding, isClaimNew: false });
   const isRefuted = finding.claim === "fixed" && finding.isClaimNew;
   return isRefuted ? remembering(ledger, { ...finding, isClaimNew: false }, { event: "refuted" }) : finding;
 }
 
-function afterVerdict(ledger: Ledger, loop: Loop, { round: id, closed, record }: EventOf<"concluded">): Ledger {
+function afterVerdict(ledger: Ledger, loop: Loop, event: EventOf<"concluded">): Ledger {
+  const { round: id, closed, record } = event;
   const round = loop.pending.find((each) => each.id === id);
   if (!round) return ledger;
   const closings = new Map(closed.map((closing) => [closing.id, closing]));
@@ -235,7 +247,7 @@ function afterVerdict(ledger: Ledger, loop: Loop, { round: id, closed, record }:
     return [{ ...finding, status: isUnresolved(old) ? standingStatus(old) : old.status }];
   });
   const excuses = (isClean(record.verdict) && !record.isStale && round.undone) || [];
-  return withLoop(withFindings(ledger, findings), {
+  const concluded = {
     ...loop,
     rounds: loop.rounds + 1,
     record,
@@ -243,7 +255,18 @@ function afterVerdict(ledger: Ledger, loop: Loop, { round: id, closed, record }:
     contents: loop.contents.map((content) => (content.round === id ? { ...content, excuses } : content)),
     // A round that began earlier is about older content, so its verdict must not come after this one.
     pending: loop.pending.slice(loop.pending.indexOf(round) + 1),
-  });
+  };
+  return afterApproval(withFindings(ledger, findings), concluded, event, round.mayClose);
+}
+
+/** Stores a loop with its new verdict. If that approves its content, it restores what the findings it knew of cancelled. */
+function afterApproval(ledger: Ledger, loop: Loop, event: EventOf<"concluded" | "rejudged">, told: string[]): Ledger {
+  const { record } = loop;
+  if (!record || !approves(loop, record)) return withLoop(ledger, loop);
+  const contents = loop.contents.map((each) => (each.round === record.round ? { ...each, isApproved: true } : each));
+  const known = event.knew ?? [...told, ...findingsOf(ledger, loop).map(({ key }) => key)];
+  const restored = withRestorations(ledger, known, [...record.subject.changes, ...(event.restored ?? [])]);
+  return withFindings(withLoop(ledger, { ...loop, contents }), restored);
 }
 
 /** What stands of a loop that has ended is abandoned. Work that is over leaves nothing that blocks. */

@@ -1,6 +1,6 @@
 // Whether a change may go out: all of it is approved, and none of it is objected to.
 import type { Change, Content, Ledger, Loop, TrackedFinding } from "./records.ts";
-import { MARKS, type PresentChange, select, type Work } from "./select.ts";
+import { type PresentChange, select, type Work } from "./select.ts";
 import { awaitsAnswer, isPlan, isSameChange } from "./standing.ts";
 
 export interface JudgedChange extends PresentChange {
@@ -76,7 +76,7 @@ function undonePaths(faulty: Content, fixed: Content, paths: string[], change: P
     const isPartOfFix = became ? !isSameChange(became, was) : faulty.within === fixed.within;
     if (!isPartOfFix) return false;
     if (is) return isSameChange(is, was);
-    return became !== undefined && !change.paths.has(path) && !change.inBase.has(MARKS.version(became));
+    return became !== undefined && !change.paths.has(path);
   });
 }
 

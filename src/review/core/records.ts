@@ -34,8 +34,6 @@ export const ChangeSchema = v.object({
   after: StringOrNull,
   /** Of the changed lines, their context and the modes, wherever in the file they stand. */
   patchId: v.string(),
-  /** For a file that was not committed: a digest of the longest line that the change adds to it. */
-  longestLine: v.optional(v.string()),
 });
 export type Change = v.InferOutput<typeof ChangeSchema>;
 
@@ -105,6 +103,16 @@ export const RoundFailureSchema = v.variant("is", [
 ]);
 export type RoundFailure = v.InferOutput<typeof RoundFailureSchema>;
 
+/** For each path, some of the longest lines that the change adds or removes, as `lines.ts` writes them. */
+const SamplesSchema = v.record(v.string(), Strings);
+
+/** What a round records so that its work can be recognised later. Stores of format 3 and earlier have none of it. */
+const RecognitionEntries = {
+  samples: v.optional(SamplesSchema),
+  /** The other loops of the work when the round began. */
+  beside: v.optional(Strings),
+};
+
 export const RoundPlanSchema = v.object({
   id: v.string(),
   /** A digest of the content and of the call's flags. A call with the same one joins the round. */
@@ -120,6 +128,9 @@ export const RoundPlanSchema = v.object({
   undone: v.optional(Strings),
   /** The changed paths that it does not cover, being skipped or out of scope. Undefined if they are very many. */
   unread: v.optional(Strings),
+  ...RecognitionEntries,
+  /** The findings that the brief names because they cancelled an approval of this content, each with its loop. */
+  cancellers: v.optional(v.array(v.object({ key: v.string(), loop: v.string() }))),
   runsProofs: v.boolean(),
   isSecondLook: v.optional(v.boolean()),
   /** What the author says they have tested. */
@@ -204,6 +215,9 @@ const ContentSchema = v.object({
   changes: v.array(ChangeSchema),
   lines: v.number(),
   unread: v.optional(Strings),
+  ...RecognitionEntries,
+  /** Whether it has had a clean verdict. */
+  isApproved: v.optional(v.boolean()),
   /** The fixes' files that were undone in it, once it has had a clean verdict all the same. */
   excuses: Strings,
 });
@@ -273,6 +287,12 @@ export const TrackedFindingSchema = v.object({
   /** The round that first listed it, and the round that last closed it. */
   raisedIn: v.optional(v.string()),
   closedIn: v.optional(v.string()),
+  /** The later rounds in which it was listed again, or its proof failed. */
+  seenIn: v.optional(Strings),
+  /** The lines that it has cited, if the change added them. */
+  citedLines: v.optional(Strings),
+  /** The marks of the file versions and patches whose approvals it has cancelled, and no verdict has restored. */
+  cancels: v.optional(Strings),
   /** `fix` if the line that it first cited was written since the work's first round. Older stores have none. */
   origin: v.optional(v.picklist(["change", "fix"])),
   /** The reviewer that first listed it. */
@@ -303,6 +323,8 @@ export type TrackedFinding = v.InferOutput<typeof TrackedFindingSchema>;
 export const NotesSchema = v.object({
   /** Where reviews start if there is no base. An amend can lose `commit`, so its nearest ancestors are noted too. */
   firstSeen: v.optional(v.object({ commit: StringOrNull, ancestors: v.optional(v.array(StringOrNull)) })),
+  /** The full name of the branch that `review --base` last named. */
+  base: v.optional(v.string()),
   /** What a hook last spoke of: HEAD, and each unreviewed file's size in lines. */
   reminder: v.optional(v.object({ head: StringOrNull, files: v.array(v.tuple([v.string(), v.number()])) })),
   /** Digests of the content for which the Stop hook has held Claude. */

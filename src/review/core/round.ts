@@ -48,6 +48,8 @@ export interface ConcludeStep {
   events: Event[];
   loop: Loop;
   record: VerdictRecord;
+  /** The keys of the findings that the verdict knew of. */
+  knew: string[];
 }
 
 export type RoundStep =
@@ -130,8 +132,9 @@ export function stepOfRejudging(
   if (toRun.length > 0)
     return { is: "prove", findings: toRun, subject: loop.record.subject, of: loop, loop: loop.id, retirable: [] };
   const caveats = caveatsOf(binding, results);
-  const events: Event[] = [{ type: "rejudged", loop: loop.id, verdict, until, ...caveats }];
-  return { is: "conclude", events, loop, record: { ...loop.record, verdict, ...caveats } };
+  const knew = knownTo(work.findings, [], until);
+  const events: Event[] = [{ type: "rejudged", loop: loop.id, verdict, until, knew, ...caveats }];
+  return { is: "conclude", events, loop, record: { ...loop.record, verdict, ...caveats }, knew };
 }
 
 function conclusion(
@@ -153,7 +156,13 @@ function conclusion(
   const findings = findingsAfter(work, closed);
   const verdict = verdictAmong(work, findings, loop, loop.rounds + 1, until);
 
-  const binding = isClean(verdict) ? withBindingProofs(work, findings, loop, until) : [];
+  const named = work.cancellers.filter(({ key }) => round.cancellers?.some((each) => each.key === key));
+  const fromElsewhere = named.filter(({ key }) => !findings.some((each) => each.key === key));
+  // Without the file that it cites, a proof could fail in just the way that it looks for.
+  const provable = fromElsewhere.filter(({ file }) => round.subject.changes.some(({ path }) => path === file));
+  const binding = isClean(verdict)
+    ? [...withBindingProofs(work, findings, loop, until), ...provable.filter((each) => binds(each, until))]
+    : [];
   const needed = [...withNewProofs(findings, loop, results), ...unmet, ...binding];
   const toRun = results
     ? new Map(needed.filter(({ key }) => !results.has(key)).map((each) => [each.key, each]))
@@ -180,11 +189,27 @@ function conclusion(
   };
   // The code's first round has been told of the plan's findings, so the plan has done its part.
   const plans = isPlan(loop) || loop.rounds > 0 ? [] : work.loops.filter(isPlan);
+  const told = new Set([...round.mayClose, ...round.listed, ...named.map(({ key }) => key)]);
+  const knew = knownTo(
+    findings.filter(
+      (finding) =>
+        finding.loop === loop.id || told.has(finding.key) || ["accepted", "withdrawn"].includes(finding.status),
+    ),
+    fromElsewhere,
+    until,
+  );
   const events: Event[] = [
-    { type: "concluded", loop: loop.id, round: id, closed, record },
+    { type: "concluded", loop: loop.id, round: id, closed, record, knew },
     ...plans.map((plan): Event => ({ type: "ended", loop: plan.id, why: "over" })),
   ];
-  return { is: "conclude", events, loop, record };
+  return { is: "conclude", events, loop, record, knew };
+}
+
+/** A finding of the work that still blocks keeps its cancellations, whatever another loop's verdict says. */
+function knownTo(ofWork: TrackedFinding[], fromElsewhere: TrackedFinding[], until: Severity | undefined): string[] {
+  const isSettled = (each: TrackedFinding): boolean =>
+    !stands(each) || !blocks({ ...each, status: standingStatus(each) }, until);
+  return [...ofWork.filter(isSettled), ...fromElsewhere].map(({ key }) => key);
 }
 
 /** A finding closes by the reviewer's plain word, or by a claimed fix of which the answers say nothing at all. */
@@ -237,16 +262,13 @@ function withNewProofs(findings: TrackedFinding[], loop: Loop, results: Results)
 }
 
 /** The findings whose proofs must pass if the verdict is to be clean. */
-function withBindingProofs(
-  work: Work,
-  findings: TrackedFinding[],
-  loop: Loop,
-  until: Severity = "P3",
-): TrackedFinding[] {
+function withBindingProofs(work: Work, findings: TrackedFinding[], loop: Loop, until?: Severity): TrackedFinding[] {
   const loops = loopsBehind(work, loop);
-  const binds = ({ proof, status, severity }: TrackedFinding): boolean =>
-    isBinding(proof) && status !== "withdrawn" && status !== "accepted" && isAtLeast(severity, until);
-  return findings.filter((finding) => loops.has(finding.loop) && binds(finding));
+  return findings.filter((finding) => loops.has(finding.loop) && binds(finding, until));
+}
+
+function binds({ proof, status, severity }: TrackedFinding, until: Severity = "P3"): boolean {
+  return isBinding(proof) && status !== "withdrawn" && status !== "accepted" && isAtLeast(severity, until);
 }
 
 function caveatsOf(needed: TrackedFinding[], results: Results): Pick<VerdictRecord, "noProofs" | "isStale"> {

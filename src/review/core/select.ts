@@ -1,259 +1,225 @@
-// Which loops and findings are about this work. They hang on content, and a branch is only a label on a loop.
-import { Failure } from "../../base/failure.ts";
-import type { Change, Content, Ledger, Loop, Round, TrackedFinding } from "./records.ts";
+// Decides which loops and findings apply to a change. Each applies on the branch where it was reviewed, and wherever
+// its lines are. `test/review/select.test.ts` has the table of cases.
+import { type HasLine, wordsOf } from "./lines.ts";
+import { MARKS, marksOfChange } from "./marks.ts";
+import { isNamed, publicId } from "./names.ts";
+import type { Change, Content, Ledger, Loop, TrackedFinding } from "./records.ts";
 import { awaitsAnswer, findingsOf, isOpen, isPlan, objectionsOf, stands } from "./standing.ts";
 
-/** The change that a call is about, as far as it takes to tell whose it is. */
+/** The change that a call is about, as far as it takes to tell which work it belongs to. */
 export interface PresentChange {
   /** The label that is checked out, and those of its branch's former names. */
   labels: string[];
   start: string | null;
-  /** False if its start is only where the branch was first seen. */
-  hasBase: boolean;
   /** Its files in scope. Undefined if they could not be worked out. */
   files?: readonly Change[];
   /** Every path that it touches, in scope or not. */
   paths: ReadonlySet<string>;
-  /** The marks of its files, of the lines that it adds, and of the commits since the start and their file versions. */
+  /** The uncommitted paths, which may be as they were at the start. */
+  edited: ReadonlySet<string>;
+  /** The marks of its files and its commits. */
   marks: ReadonlySet<string>;
-  /** The marks of those of the loops' changes that the history before the start has taken in. */
-  inBase: ReadonlySet<string>;
+  hasLine: HasLine;
   /** The findings that the call names, as it spelt them. */
   claims: string[];
-  /** The loops that are the call's own, whatever else holds. */
+  /** The loops that the call has begun or joined, which apply whatever else holds. */
   own: string[];
 }
 
-/** It brings no loop here. */
+/** An empty change, for which `select` finds no loop. */
 export const NO_CHANGE: PresentChange = {
   labels: [],
   start: null,
-  hasBase: true,
   paths: new Set(),
+  edited: new Set(),
   marks: new Set(),
-  inBase: new Set(),
+  hasLine: () => false,
   claims: [],
   own: [],
 };
 
+/** All that applies to a change. */
 export interface Work {
-  /** The one that was worked on last is last. */
+  /** The loop that was worked on last is last. */
   loops: Loop[];
   findings: TrackedFinding[];
-  /** Those of the findings that keep the gate shut. */
+  /** The findings that keep the gate shut. */
   objections: TrackedFinding[];
-  /** The label's loops whose work has ended: nothing blocks, and the base holds it. */
+  /** The findings, of this work or another, that have cancelled the approval of one of the change's files. */
+  cancellers: TrackedFinding[];
+  /** The branch's loops that have come to an end: nothing blocks, and their lines have left the change. */
   landed: Loop[];
 }
 
-export const MARKS = {
-  version: ({ path, after }: Pick<Change, "path" | "after">): string => `version ${path} ${after}`,
-  patch: ({ path, patchId }: Change): string => `patch ${path} ${patchId}`,
-  line: (path: string, line: string | undefined): string => `line ${path} ${line}`,
-  /** Of a file that differs from HEAD, though it may be as it was at the start. */
-  edit: (path: string): string => `edit ${path}`,
-  commit: (id: string | null): string => `commit ${id}`,
-  label: (label: string): string => `label ${label}`,
-  finding: (id: string): string => `finding ${id.replace(/.*\//, "")}`,
-  /** Of a loop that is open or objects. Every call looks at all of these. */
-  awake: "awake",
-};
+/** How many of a file's sampled lines the store files a loop under. */
+const INDEXED_LINES = 3;
 
 export function select(ledger: Ledger, change: PresentChange): Work {
   const living = ledger.loops.filter(({ ended }) => ended !== "over");
-  const held = living.filter((loop) => change.own.includes(loop.id) || isHeldBy(change, ledger, loop));
-  const hasLanded = (loop: Loop): boolean => isInBase(change, loop) && !isObjecting(ledger, loop);
-  const landed = withEarlier(ledger, living.filter(hasLanded)).filter(
-    (loop) => !held.includes(loop) && !isObjecting(ledger, loop),
-  );
-  const labelled = living.filter((loop) => !landed.includes(loop) && isUnderLabel(change, ledger, loop));
-  const found = withEarlier(ledger, [...held, ...labelled]);
-  const claimed = living.filter((loop) => isClaimed(change, ledger, loop, found));
-  const here = withEarlier(ledger, [...found, ...claimed]).filter(
-    (loop) => claimed.includes(loop) || (!landed.includes(loop) && loop.ended !== "over"),
-  );
-  const loops = withoutCopies(here, change.labels);
+  const found = living.filter((loop) => change.own.includes(loop.id) || loopApplies(ledger, change, loop));
+  const claimed = living.filter((loop) => found.includes(loop) || isClaimed(ledger, change, loop, found));
+  const loops = withoutCopies(claimed, change.labels);
   const ids = new Set(loops.map(({ id }) => id));
-  const findings = ledger.findings.filter((finding) => ids.has(finding.loop) && !isElsewhere(change, ledger, finding));
+  const findings = ledger.findings.filter(
+    (finding) => ids.has(finding.loop) && findingApplies(ledger, change, finding),
+  );
+  const hasLanded = (loop: Loop): boolean =>
+    change.labels.includes(loop.label) && !isBlocking(ledger, loop) && loop.contents.at(-1)?.start !== change.start;
   return {
     loops,
     findings,
     objections: objectionsOf({ findings }, loops),
-    landed: landed.filter((loop) => change.labels.includes(loop.label) && !ids.has(loop.id) && loop.ended !== "over"),
+    cancellers: ledger.findings.filter(({ cancels }) => cancels?.some((mark) => change.marks.has(mark))),
+    landed: living.filter((loop) => !ids.has(loop.id) && hasLanded(loop)),
   };
 }
 
-/** The loops to tell a caller of. Where nothing has changed since the last work ended, they are that work's. */
-export function loopsToTell({ loops, landed }: Work, { paths }: PresentChange): Loop[] {
-  return paths.size === 0 && loops.every(isPlan) ? [...landed, ...loops] : loops;
-}
-
-/** All that can bring a loop here. The store files the loop under these, so that a call reads no other. */
-export function marksOf(ledger: Ledger, loop: Loop): string[] {
-  if (loop.ended === "over") return [];
-  if (isOpen(ledger, loop) || isObjecting(ledger, loop)) return [MARKS.awake];
-  const ids = findingsOf(ledger, loop).map(({ id }) => MARKS.finding(id));
-  const { files, faulty, commits } = ownContent(ledger, loop);
-  return [...new Set([MARKS.label(loop.label), ...ids, ...marksIn([...files, ...faulty]), ...commits])];
-}
-
-/** The work's finding that a caller means by `F1` or `LOOP/F1`. A bare id that two of them have is refused. */
-export function findingNamed({ findings }: Pick<Work, "findings">, name: string): TrackedFinding | undefined {
-  const named = findings.filter((finding) => isNamed(finding, name));
-  if (named.length > 1) throw new Failure({ cause: "ambiguous-finding", id: name, names: named.map(({ key }) => key) });
-  return named[0];
-}
-
-/** What the author and the reviewer call each finding: its id, unless another of the work has that too. */
-export function namesIn({ findings }: Pick<Work, "findings">): (finding: TrackedFinding) => string {
-  const byId = Map.groupBy(findings, ({ id }) => id);
-  return ({ id, key }) => ((byId.get(id)?.length ?? 0) > 1 ? key : id);
-}
-
-/** A store of format 2 may hold one loop in a copy for each branch. The copies' ids go on with `~`. */
-export function publicId(loop: string): string {
-  return loop.replace(/~.*/, "");
-}
-
-function isHeldBy(change: PresentChange, ledger: Ledger, loop: Loop): boolean {
-  if (isPlan(loop)) return false;
-  const { files, faulty, commits } = ownContent(ledger, loop);
-  const telling = isOtherWork(change, loop) ? faulty : [...files, ...faulty];
-  if ([...marksIn(telling), ...commits].some((mark) => change.marks.has(mark))) return true;
+function loopApplies(ledger: Ledger, change: PresentChange, loop: Loop): boolean {
+  if (isPlan(loop)) return change.labels.includes(loop.label);
+  const isUnsettled = isOpen(ledger, loop) || isBlocking(ledger, loop);
+  const isOnItsBranch = (round: Content): boolean => {
+    if (!change.labels.includes(round.label ?? loop.label)) return false;
+    // A loop about one commit may be about a commit from before the start.
+    if (isUnsettled && loop.scope.commit) return true;
+    const hasLeft = !isUnsettled && round.start !== change.start && !mayHaveAnyLine(change, round);
+    return !hasLeft && (isEmpty(change) || round.changes.length === 0 || touches(change, round.changes));
+  };
   // With no base there is nowhere to push to, so work that is merged still waits for its findings.
-  if (!change.hasBase && isInBase(change, loop) && isObjecting(ledger, loop)) return true;
-  // Files that are not committed go along to another branch, where they may be edited before any call sees them.
-  const last = loop.contents.at(-1);
-  if (!last || !isOpen(ledger, loop)) return false;
-  const isOnItsCommit = last.head === change.start || change.marks.has(MARKS.commit(last.head));
-  const paths = new Set(telling.map(({ path }) => path));
-  const hasLine = ({ path, longestLine }: Change): boolean =>
-    paths.has(path) && change.marks.has(MARKS.line(path, longestLine));
-  return isOnItsCommit && last.changes.some(hasLine);
-}
-
-/**
- * Whether each has files that the other lacks. What they share is then chance, such as a new dependency, unless a finding
- * was raised on it. An answer that waits may raise one on any file.
- */
-function isOtherWork({ files = [], paths }: PresentChange, loop: Loop): boolean {
-  const reviewed = new Set(changesOf(loop).map(({ path }) => path));
-  const holdsARound = loop.contents.some(
-    ({ changes }) => changes.length > 0 && changes.every(({ path }) => paths.has(path)),
+  const isMerged = ({ head, start }: Content): boolean => head !== start && change.marks.has(MARKS.merged(head));
+  return (
+    loop.contents.some((round) => isOnItsBranch(round) || hasCommit(change, round) || hasMostLines(change, round)) ||
+    findingsOf(ledger, loop).some((finding) => isUnrefuted(finding) && hasCitedLines(ledger, change, finding)) ||
+    (isBlocking(ledger, loop) && loop.contents.some(isMerged))
   );
-  return !holdsARound && files.some(({ path }) => !reviewed.has(path)) && !loop.pending.some(awaitsAnswer);
 }
 
-function isUnderLabel(change: PresentChange, ledger: Ledger, loop: Loop): boolean {
-  if (!hasLabel(change, loop)) return findingsOf(ledger, loop).some((each) => isLeftHere(change, ledger, loop, each));
-  if (isPlan(loop) || (change.files?.length ?? change.paths.size) === 0) return true;
-  // A loop about a commit may be about one that came before the start.
-  if (loop.scope.commit && isOpen(ledger, loop)) return true;
-  return loop.contents.some(({ changes }) => changes.length === 0 || changes.some((each) => touches(change, each)));
+/** Away from the branches on which it was found, a finding also needs the lines of the file that it cites. */
+function findingApplies(ledger: Ledger, change: PresentChange, finding: TrackedFinding): boolean {
+  const rounds = roundsOf(ledger, finding);
+  const citesChangedFile = rounds.some(({ changes }) => changes.some(({ path }) => path === finding.file));
+  if (!citesChangedFile || !change.files) return true;
+  // A fix has replaced the lines of a settled finding, and its proof must still run wherever its file is changed.
+  if (!stands(finding) && change.paths.has(finding.file ?? "")) return true;
+  const wasFoundHere = (round: Content): boolean =>
+    change.labels.includes(round.label ?? change.labels[0] ?? "") ||
+    hasCommit(change, round) ||
+    change.marks.has(MARKS.merged(round.head));
+  // Any call may conclude a round that is under way, and must then know all that the round was about.
+  const isUnderWay = ledger.loops.some(({ pending }) =>
+    pending.some(({ failure, listed, mayClose }) => !failure && [...listed, ...mayClose].includes(finding.key)),
+  );
+  const isClaimedHere = change.claims.some((name) => isNamed(finding, name));
+  return rounds.some(wasFoundHere) || hasCitedLines(ledger, change, finding) || isUnderWay || isClaimedHere;
 }
 
-/** Whether a finding stands on a file that was committed under this label, though its loop has gone on under another. */
-function isLeftHere(change: PresentChange, ledger: Ledger, loop: Loop, finding: TrackedFinding): boolean {
-  const raised = stands(finding) ? contentOfRaising(ledger, finding) : undefined;
-  if (!raised || !hasLabel(change, raised) || raised.head === raised.start) return false;
-  return faultyChanges(ledger, loop, finding).some((each) => touches(change, each));
+/** Whether the change adds a line that the finding cites, or has most of the changed lines of its file. */
+export function hasCitedLines(ledger: Ledger, change: PresentChange, finding: TrackedFinding): boolean {
+  const { file, citedLines = [] } = finding;
+  return (
+    citedLines.some((line) => change.hasLine(file ?? "", line)) ||
+    roundsOf(ledger, finding).some((round) =>
+      hasMostLines(change, { ...round, changes: round.changes.filter(({ path }) => path === file) }),
+    )
+  );
+}
+
+/** Whether the change has over half of the round's sampled lines. Removing the same lines and adding others is not enough. */
+function hasMostLines(change: PresentChange, round: Content): boolean {
+  const lines = sampledLines(change, round);
+  const added = lines.filter(({ isAdded }) => isAdded);
+  const hasMost = lines.filter(({ isThere }) => isThere).length * 2 > lines.length;
+  return hasMost && (added.length === 0 || added.some(({ isThere }) => isThere));
+}
+
+/** The lines of a file that is changed but out of scope cannot be looked at, so they may still be there. */
+function mayHaveAnyLine(change: PresentChange, round: Content): boolean {
+  const isOutOfScope = ({ path }: Change): boolean =>
+    change.paths.has(path) && !change.files?.some((file) => file.path === path);
+  return round.changes.some(isOutOfScope) || sampledLines(change, round).some(({ isThere }) => isThere);
+}
+
+/** A file with no sample, as in an older store, counts as one line, which is there if its version or its patch is. */
+function sampledLines(change: PresentChange, { changes, samples }: Content): { isAdded: boolean; isThere: boolean }[] {
+  return changes.flatMap((file) => {
+    const isExact = marksOfChange(file).some((mark) => change.marks.has(mark));
+    const sample = samples?.[file.path] ?? [];
+    if (sample.length === 0) return { isAdded: true, isThere: isExact };
+    return sample.map((line) => ({
+      isAdded: line.startsWith("+"),
+      isThere: isExact || change.hasLine(file.path, line),
+    }));
+  });
+}
+
+function hasCommit({ marks }: PresentChange, { start, head }: Content): boolean {
+  return head !== start && marks.has(MARKS.commit(head));
 }
 
 /** A file that has been moved has the same patch at another path. */
-function touches({ paths, marks, files }: PresentChange, { path, patchId }: Change): boolean {
-  return paths.has(path) || marks.has(MARKS.edit(path)) || files?.some((file) => file.patchId === patchId) === true;
+function touches({ paths, edited, files = [] }: PresentChange, changes: Change[]): boolean {
+  const patches = new Set(changes.map(({ patchId }) => patchId));
+  return (
+    changes.some(({ path }) => paths.has(path) || edited.has(path)) || files.some(({ patchId }) => patches.has(patchId))
+  );
 }
 
-/**
- * A loop may go on from a branch to one on top of it. Back beneath, a finding from up there counts only if its file is
- * here.
- */
-function isElsewhere(change: PresentChange, ledger: Ledger, finding: TrackedFinding): boolean {
-  const loop = ledger.loops.find(({ contents }) => contents.some(({ round }) => round === finding.raisedIn));
-  const index = loop?.contents.findIndex(({ round }) => round === finding.raisedIn) ?? 0;
-  const raised = loop?.contents[index];
-  const cameFromHere = loop?.contents.slice(0, index).some((earlier) => hasLabel(change, earlier));
-  if (!raised || !cameFromHere || hasLabel(change, raised) || !change.files?.length) return false;
-
-  const cited = raised.changes.find(({ path }) => path === finding.file);
-  if (!cited || touches(change, cited)) return false;
-  if (change.marks.has(MARKS.version(cited)) || change.inBase.has(MARKS.version(cited))) return false;
-  // Any call may conclude a round that is under way, and must then know all that the round was about.
-  const isAboutIt = ({ failure, mayClose, subject }: Round): boolean =>
-    !failure && (mayClose.includes(finding.key) || subject.changes.some(({ path }) => path === cited.path));
-  const isUnderWay = ledger.loops.some(({ pending }) => pending.some(isAboutIt));
-  return !isUnderWay && !change.claims.some((name) => isNamed(finding, name));
+function isEmpty({ files, paths }: PresentChange): boolean {
+  return (files?.length ?? paths.size) === 0;
 }
 
-function hasLabel({ labels }: PresentChange, { label }: { label?: string }): boolean {
-  return label !== undefined && labels.includes(label);
-}
-
-/** A bare id means a sleeping loop's finding only if no loop that is here has one of that id. */
-function isClaimed({ claims }: PresentChange, ledger: Ledger, loop: Loop, found: Loop[]): boolean {
+/** A bare id means a sleeping loop's finding only if no loop that applies has a finding with that id. */
+function isClaimed(ledger: Ledger, { claims }: PresentChange, loop: Loop, found: Loop[]): boolean {
   const has = (each: Loop, name: string): boolean => findingsOf(ledger, each).some((finding) => isNamed(finding, name));
   return claims.some((name) => has(loop, name) && !found.some((other) => has(other, name)));
 }
 
-function isNamed({ id, key, loop }: TrackedFinding, name: string): boolean {
-  return [id, key, `${publicId(loop)}/${id}`].some((each) => each.toUpperCase() === name.toUpperCase());
-}
-
-function isObjecting(ledger: Ledger, loop: Loop): boolean {
+/** An answer that waits counts too, since it may hold a blocking finding. */
+function isBlocking(ledger: Ledger, loop: Loop): boolean {
   return objectionsOf(ledger, [loop]).length > 0 || loop.pending.some(awaitsAnswer);
 }
 
-function isInBase({ inBase }: PresentChange, loop: Loop): boolean {
-  return (loop.contents.at(-1)?.changes ?? []).some((change) => inBase.has(MARKS.version(change)));
+function isUnrefuted(finding: TrackedFinding): boolean {
+  return stands(finding) || finding.status === "fixed";
 }
 
-/**
- * What is a loop's own: its files, those that its findings were raised on, and the marks of its commits. A branch on top
- * of a reviewed one holds that one's files too, and its loop must not go to that one for them.
- */
-function ownContent(ledger: Ledger, loop: Loop): { files: Change[]; faulty: Change[]; commits: string[] } {
-  const beneath = withEarlier(ledger, [loop]).filter(({ label }) => label !== loop.label);
-  const inherited = new Set(marksIn(beneath.flatMap(changesOf)));
-  const all = changesOf(loop);
-  const own = all.filter((change) => !marksIn([change]).some((mark) => inherited.has(mark)));
-  const faulty = findingsOf(ledger, loop).flatMap((finding) => faultyChanges(ledger, loop, finding));
-  const isOnTop = own.length > 0 && own.length < all.length && !loop.pending.some(awaitsAnswer);
-  if (isOnTop) return { files: own, faulty, commits: [] };
-  const committed = loop.contents.filter(({ start, head }) => head !== start && !loop.scope.commit);
-  return { files: all, faulty, commits: committed.map(({ head }) => MARKS.commit(head)) };
+/** Lists the rounds in which a finding was found, in whichever loop that was. */
+function roundsOf({ loops }: Ledger, { raisedIn, seenIn = [] }: TrackedFinding): Content[] {
+  return loops.flatMap(({ contents }) => contents.filter(({ round }) => round === raisedIn || seenIn.includes(round)));
 }
 
-/** What a finding was raised on, in whichever loop that was: the change to its file, or else the whole round's. */
+/** Lists what a finding was raised on: the change to its file, or else all the changes of that round. */
 export function faultyChanges(ledger: Ledger, loop: Loop, finding: TrackedFinding): Change[] {
-  if (!stands(finding) && finding.status !== "fixed") return [];
-  const changes = contentOfRaising(ledger, finding)?.changes ?? changesOf(loop);
+  const changes = roundsOf(ledger, finding)[0]?.changes ?? loop.contents.flatMap((round) => round.changes);
   const cited = changes.filter(({ path }) => path === finding.file);
   return cited.length > 0 ? cited : changes;
 }
 
-function contentOfRaising({ loops }: Ledger, { raisedIn }: TrackedFinding): Content | undefined {
-  return loops.flatMap(({ contents }) => contents).find(({ round }) => round === raisedIn);
-}
-
-function changesOf({ contents }: Loop): Change[] {
-  return contents.flatMap(({ changes }) => changes);
-}
-
-function marksIn(changes: Change[]): string[] {
-  return changes.flatMap((change) => [MARKS.version(change), MARKS.patch(change)]);
-}
-
-/** These loops and all that they follow, in the ledger's order. */
-function withEarlier(ledger: Ledger, loops: Loop[]): Loop[] {
-  const ids = new Set(loops.map(({ id }) => id));
-  const follows = new Map(ledger.loops.map((loop) => [loop.id, loop.follows]));
-  for (const id of ids) for (const earlier of follows.get(id) ?? []) ids.add(earlier);
-  return ledger.loops.filter(({ id }) => ids.has(id));
-}
-
-/** Of the copies of one loop only one counts: that of this label, else the one that has got furthest. */
+/** Keeps one copy of each loop of a format 2 store: that of this label, or else the one that has got furthest. */
 function withoutCopies(loops: Loop[], labels: string[]): Loop[] {
   const rank = ({ label, turns }: Loop): number => (labels.includes(label) ? Number.MAX_SAFE_INTEGER : turns.length);
   const best = new Map(loops.toSorted((a, b) => rank(a) - rank(b)).map((loop) => [publicId(loop.id), loop]));
   return loops.filter((loop) => best.get(publicId(loop.id)) === loop);
+}
+
+/** Lists the loops to tell a caller of. If nothing has changed since the last work ended, they are that work's. */
+export function loopsToTell({ loops, landed }: Work, { paths }: PresentChange): Loop[] {
+  return paths.size === 0 && loops.every(isPlan) ? [...landed, ...loops] : loops;
+}
+
+/** Lists the marks under which the store files a loop, so that a call need read no other loop. */
+export function marksOf(ledger: Ledger, loop: Loop): string[] {
+  const findings = findingsOf(ledger, loop);
+  const cancelled = findings.flatMap(({ cancels = [] }) => cancels);
+  if (loop.ended === "over") return cancelled;
+  if (isOpen(ledger, loop) || isBlocking(ledger, loop)) return [MARKS.awake];
+  const longestWord = (line: string): string => wordsOf(line).reduce((a, b) => (b.length > a.length ? b : a));
+  const ofRounds = loop.contents.flatMap(({ label, start, head, changes, samples = {} }) => [
+    MARKS.label(label ?? loop.label),
+    ...(head === start ? [] : [MARKS.commit(head)]),
+    ...changes.flatMap(marksOfChange),
+    ...Object.entries(samples).flatMap(([path, lines]) =>
+      lines.slice(0, INDEXED_LINES).map((line) => MARKS.word(path, longestWord(line))),
+    ),
+  ]);
+  return [...new Set([...cancelled, ...ofRounds, ...findings.map(({ id }) => MARKS.finding(id))])];
 }

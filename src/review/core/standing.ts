@@ -1,6 +1,6 @@
 // What follows from a ledger: which findings stand, which of them block, and which verdict that allows.
 import { bySeverity, isAtLeast, type Severity } from "./finding.ts";
-import type { Change, Ledger, Loop, Round, TrackedFinding, Verdict } from "./records.ts";
+import type { Change, Ledger, Loop, Round, TrackedFinding, Verdict, VerdictRecord } from "./records.ts";
 
 const ESCALATION_ROUND = 5;
 const MILDEST: Severity = "P3";
@@ -73,6 +73,11 @@ export function verdictOf(among: Findings, loop: Loop): Verdict | undefined {
 
 export function isClean(verdict: string | null | undefined): boolean {
   return verdict === "clean" || verdict === "clean-with-recorded-disagreements";
+}
+
+/** Whether a verdict approves its content: it is clean, about code, and all of that code is known to have been seen. */
+export function approves(loop: Pick<Loop, "scope">, { verdict, unseen, isStale }: VerdictRecord): boolean {
+  return isClean(verdict) && unseen !== null && !isStale && !isPlan(loop);
 }
 
 export function isOpen(among: Findings, loop: Loop): boolean {

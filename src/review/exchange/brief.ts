@@ -13,10 +13,11 @@ import UNSEEN from "../briefs/unseen.md" with { type: "text" };
 import type { Snapshot } from "../change/snapshot.ts";
 import { FORMAT } from "../compat/stored.ts";
 import { bySeverity, locationOf } from "../core/finding.ts";
+import { namesIn } from "../core/names.ts";
 import { isBinding, reasonOf } from "../core/proof.ts";
 import type { Briefing, Loop, Proof, Renaming, Round, RoundPlan, Scope, TrackedFinding } from "../core/records.ts";
 import type { FollowUp } from "../core/round.ts";
-import { namesIn, type Work } from "../core/select.ts";
+import type { Work } from "../core/select.ts";
 import { stands } from "../core/standing.ts";
 import { answerFormat, instructionsForBrief } from "./instructions.ts";
 import { asData, batchesBeside, type Page, type PatchInput, withPatch } from "./patch.ts";
@@ -68,6 +69,7 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
     rules: snapshot.rules.map(({ path, text }) => `From ${toJson(path)}:\n${indent(asLines(text))}`).join("\n"),
   };
   const quote = (text = ""): string => indent(asLines(text)).trimStart();
+  const isCanceller = ({ key }: TrackedFinding): boolean => round.cancellers?.some((each) => each.key === key) === true;
   const withdrawn = findings.filter(({ status }) => status === "withdrawn").slice(-MOST_WITHDRAWN);
   const values = {
     ...(!isShort && instructions),
@@ -89,6 +91,7 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
     abandoned: describeFindings(mentioned.filter((finding) => stands(finding) && !ofPlan.has(finding.loop))),
     ofPlan: describeFindings(mentioned.filter((finding) => ofPlan.has(finding.loop))),
     undone: describeFindings(mentioned.filter(({ status }) => status === "fixed")),
+    cancellers: describeFindings(work.cancellers.filter(isCanceller)),
     format: native ? NATIVE.trim() : (reminder && fill(reminder, { nextId })) || answerFormat(nextId),
   };
   const around = (patch: string): string => withRecord(fill(ROUND, { ...values, patch }), round.id, 0);

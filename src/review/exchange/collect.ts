@@ -1,10 +1,14 @@
 // What a reviewer's answer comes to: its findings under our ids, and the hunks that it has seen.
 import { relative, resolve } from "node:path";
 import { isWithin } from "../../base/files.ts";
+import { differencesBetween } from "../../git/history.ts";
 import type { Answer, Outcome } from "../../reviewer/index.ts";
+import { addedRowAt } from "../change/hunks.ts";
+import { repositoryOf, type Workspace } from "../change/workspace.ts";
 import type { Event } from "../core/events.ts";
 import type { Assessment, Finding } from "../core/finding.ts";
 import { identifyFindings } from "../core/identify.ts";
+import { isDistinctive, reduceLine, shortenLine } from "../core/lines.ts";
 import { type Reading, seenAfter, seenIn } from "../core/reading.ts";
 import type { Ledger, Loop, Request, Round, RoundFailure } from "../core/records.ts";
 import type { Work } from "../core/select.ts";
@@ -20,6 +24,8 @@ export interface Collected {
   request: Request;
   reading: Reading | undefined;
   outcome: Exclude<Outcome, { is: "running" }>;
+  /** The committed version of each file that the answer cites outside its round's scope. */
+  versions?: Map<string, string>;
 }
 
 const QUOTED_CHARACTERS = 4000;
@@ -38,6 +44,24 @@ export function eventsOf(collected: Collected, ledger: Ledger, work: Work, root:
   return isAwaited ? [{ type: "failed", loop: collected.loop, round: round.id, failure }] : [];
 }
 
+/** Looks up the versions that the round's commit had of the files which an answer cites outside the round's scope. */
+export async function citedVersions(
+  workspace: Workspace,
+  { loop, round, outcome }: Collected,
+  root: string,
+): Promise<Map<string, string>> {
+  const content = loopById(workspace.store.ledger, loop)?.contents.find((each) => each.round === round);
+  if (outcome.is !== "answered" || !content?.head) return new Map();
+  const isOutside = (file: string): boolean =>
+    isWithin(root, file) && !content.changes.some(({ path }) => path === file);
+  const cited = assess(outcome.answer, [], root).findings.flatMap(({ file }) => (file && isOutside(file) ? file : []));
+  if (cited.length === 0) return new Map();
+  const pathspecs = cited.map((file) => `:(literal)${file}`);
+  // The commit may have been rewritten and pruned since.
+  const files = await differencesBetween(repositoryOf(workspace), null, content.head, pathspecs).catch(() => []);
+  return new Map([...files].flatMap(([path, { after }]) => (after && cited.includes(path) ? [[path, after]] : [])));
+}
+
 /** A file inside the checkout goes by its path from the root, however the reviewer spelt it. */
 export function assess(answer: Answer, earlier: Finding[], root: string): Assessment {
   const { native, text, before } = answer;
@@ -50,7 +74,7 @@ export function assess(answer: Answer, earlier: Finding[], root: string): Assess
 }
 
 function answerEvent(
-  { request, reading, ...ids }: Collected,
+  { request, reading, versions, ...ids }: Collected,
   answer: Answer,
   { ledger, work, loop, round, root }: { ledger: Ledger; work: Work; loop: Loop; round?: Round; root: string },
 ): Event {
@@ -97,6 +121,12 @@ function answerEvent(
     assessment: { ...read, findings: identified.findings, ...(read.kind === "findings" && spokenOf) },
     renamed: identified.renamed,
     onFixLines: identified.findings.filter((finding) => isOnFixLine(finding, reading, root)).map(({ id }) => id),
+    cited: Object.fromEntries(
+      identified.findings.map((each) => [
+        each.id,
+        { line: citedLine(each, reading), version: versions?.get(each.file ?? "") },
+      ]),
+    ),
     quote: read.kind === "unreadable" ? answer.text.slice(-QUOTED_CHARACTERS) : "",
     seenHunks: shown,
     seen:
@@ -108,6 +138,13 @@ function answerEvent(
     model: answer.model ?? null,
     tokens: answer.tokens ?? null,
   };
+}
+
+/** Returns the line that a finding cites, if the change adds it and it is long enough to be recognised elsewhere. */
+function citedLine({ file, line }: Finding, reading: Reading | undefined): string | undefined {
+  const hunks = reading?.files.find(({ path }) => path === file)?.whole ?? [];
+  const reduced = reduceLine(addedRowAt(hunks, line ?? 0) ?? "");
+  return isDistinctive(reduced) ? shortenLine(reduced) : undefined;
 }
 
 function isOnFixLine({ file, line }: Finding, reading: Reading | undefined, root: string): boolean {

@@ -7,9 +7,10 @@ import type { Content, Look } from "../change/look.ts";
 import type { Workspace } from "../change/workspace.ts";
 import { bySeverity } from "../core/finding.ts";
 import { undoneFixes } from "../core/gate.ts";
+import { sampleOf } from "../core/lines.ts";
 import { seenIn } from "../core/reading.ts";
 import type { Briefing, Ledger, Loop, RoundPlan, Subject, TrackedFinding } from "../core/records.ts";
-import { select, type Work } from "../core/select.ts";
+import { hasCitedLines, select, type Work } from "../core/select.ts";
 import { isPlan, loopById, stands } from "../core/standing.ts";
 import type { BriefInput } from "./brief.ts";
 import { fixLinesOf, readingOf } from "./reading.ts";
@@ -51,16 +52,24 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
   const undone = isPlan(look) ? [] : undoneFixes(ledger, work, look.change);
   const { mustAddress, mentioned } = await findingsToPut(input, work, loop);
   const keysOf = (findings: TrackedFinding[]): string[] => [...new Set(findings.map(({ key }) => key))];
+  const mayClose = keysOf([...mustAddress, ...mentioned, ...undone.map(({ finding }) => finding)]);
+  const isUntold = ({ key, status }: TrackedFinding): boolean =>
+    !mayClose.includes(key) &&
+    !(["accepted", "withdrawn"].includes(status) && work.findings.some((each) => each.key === key));
+  const cancellers = isPlan(look) ? [] : work.cancellers.filter(isUntold);
   const round: RoundPlan = {
     id: crypto.randomUUID().slice(0, 8),
     key: keyOf(request, subject),
     subject,
     mustAddress: keysOf(mustAddress),
-    mayClose: keysOf([...mustAddress, ...mentioned, ...undone.map(({ finding }) => finding)]),
+    mayClose,
     claimedFixed: keysOf(mustAddress.filter(({ claim, isClaimNew }) => claim === "fixed" && isClaimNew)),
     held: keysOf(mustAddress.filter(({ claim }) => claim === "held")),
     undone: [...new Set(undone.map(({ id }) => id))],
     unread: unreadPaths(look.change.paths, subject),
+    samples: isPlan(look) ? undefined : Object.fromEntries(snapshot.patches.map((file) => [file.path, sampleOf(file)])),
+    beside: alike.filter((each) => each !== loop).map(({ id }) => id),
+    cancellers: cancellers.map(({ key, loop: its }) => ({ key, loop: its })),
     runsProofs: request.runsProofs,
     isSecondLook: request.isSecondLook,
     tested: request.tested,
@@ -113,7 +122,7 @@ function briefingOf(request: ReviewRequest, loop: Loop | undefined, before: Loop
 
 /** The reviewer must speak of the loop's own findings, and of any with a new claim. It may speak of those left by others. */
 async function findingsToPut(
-  { workspace, look, subject }: RoundInput,
+  { workspace, ledger, look, subject }: RoundInput,
   work: Work,
   loop: Loop | undefined,
 ): Promise<Record<"mustAddress" | "mentioned", TrackedFinding[]>> {
@@ -129,7 +138,9 @@ async function findingsToPut(
   const left = standingIn((each) => isOtherLoop(each) && hasEnded(each)).filter(({ isClaimNew }) => !isClaimNew);
   const ofPlan = isPlan(look) || loop?.rounds ? [] : standingIn(isPlan);
   const away = await findingsAway(workspace, [...own, ...left], loop, subject);
-  const isHere = (finding: TrackedFinding): boolean => !away.has(finding);
+  const hasMoved = (finding: TrackedFinding): boolean =>
+    !look.change.paths.has(finding.file ?? "") && hasCitedLines(ledger, look.change, finding);
+  const isHere = (finding: TrackedFinding): boolean => !away.has(finding) || hasMoved(finding);
   return {
     mustAddress: [...own.filter(isHere), ...claimed].slice(0, MOST_OPEN),
     mentioned: [...left.filter(isHere).slice(0, MOST_MENTIONED), ...ofPlan.slice(0, MOST_MENTIONED)],

@@ -1,32 +1,42 @@
-// The changes that clean verdicts approved. They are facts about content, and each is filed under what the gate looks
-// it up by. One that cannot be read approves nothing.
+// The changes that clean verdicts approved. Each is filed under what the gate looks it up by, and one that cannot be
+// read approves nothing. Whether a finding has cancelled an approval is in the ledger.
 import { join } from "node:path";
 import * as v from "valibot";
 import { listFolder, PRIVATE_FILE, writeAtomically } from "../../base/files.ts";
 import { checksum } from "../../base/text.ts";
 import type { Version } from "../../git/versions.ts";
 import { readOrSkip, toStored } from "../compat/stored.ts";
-import { type Change, ChangeSchema } from "../core/records.ts";
+import { marksOfChange } from "../core/marks.ts";
+import { type Change, ChangeSchema, type TrackedFinding } from "../core/records.ts";
+import type { Store } from "./ledger.ts";
 
 const ApprovalSchema = v.object({ change: ChangeSchema, noProofs: v.optional(v.boolean()) });
+
+interface Filter {
+  /** Leaves out the approvals that were given with `--no-proofs`. */
+  onlyWithProofs?: boolean;
+  /** The keys of findings whose cancellations do not count. */
+  overlooked?: string[];
+}
 
 export class Approvals {
   readonly #folder: string;
   readonly #listings = new Map<string, string[]>();
 
-  /** One that was given with `--no-proofs` has been looked up. */
+  /** Whether a lookup has met an approval that was given with `--no-proofs`. */
   hasMetNoProofs = false;
+  /** The cancelled approvals that lookups have met, with the findings that cancelled each. */
+  readonly cancelled: { change: Change; by: TrackedFinding[] }[] = [];
 
   constructor(
-    private readonly store: string,
-    private readonly onlyWithProofs = false,
+    private readonly store: Store,
+    private readonly filter: Filter = {},
   ) {
-    this.#folder = join(store, "covered");
+    this.#folder = join(store.folder, "covered");
   }
 
-  /** The same, less those that were given with `--no-proofs`. */
   withProofs(): Approvals {
-    return new Approvals(this.store, true);
+    return new Approvals(this.store, { ...this.filter, onlyWithProofs: true });
   }
 
   add(changes: Change[], { noProofs }: { noProofs: boolean }): void {
@@ -59,9 +69,18 @@ export class Approvals {
     const approvals = names
       .filter((name) => name.startsWith(key) && name.endsWith(".json"))
       .flatMap((name) => readOrSkip(join(folder, name), ApprovalSchema) ?? [])
-      .filter(({ change, noProofs }) => change.path === path && !(noProofs && this.onlyWithProofs));
+      .filter(({ change, noProofs }) => change.path === path && !(noProofs && this.filter.onlyWithProofs))
+      .filter(({ change }) => !this.#isCancelled(change));
     this.hasMetNoProofs ||= approvals.some(({ noProofs }) => noProofs);
     return approvals.map(({ change }) => change);
+  }
+
+  #isCancelled(change: Change): boolean {
+    const by = this.store
+      .cancellersOf(marksOfChange(change))
+      .filter(({ key }) => !this.filter.overlooked?.includes(key));
+    if (by.length > 0) this.cancelled.push({ change, by });
+    return by.length > 0;
   }
 }
 

@@ -6,11 +6,12 @@ import * as v from "valibot";
 import { createOnce, PRIVATE_FILE, sync, writeAtomically } from "../../base/files.ts";
 import { digest } from "../../base/text.ts";
 import { moveSnapshots, type OldStore, readFormat2, shutOutFormat2 } from "../compat/format-2.ts";
-import { lastStepIn, readOrFail, stepFile, toStored } from "../compat/stored.ts";
+import { FORMAT, lastStepIn, readOrFail, stepFile, toStored } from "../compat/stored.ts";
 import { type Event, EventSchema } from "../core/events.ts";
 import { applyEvent, EMPTY_LEDGER } from "../core/fold.ts";
-import type { Ledger } from "../core/records.ts";
-import { MARKS, marksOf } from "../core/select.ts";
+import { MARKS } from "../core/marks.ts";
+import type { Ledger, TrackedFinding } from "../core/records.ts";
+import { marksOf } from "../core/select.ts";
 import { loopById } from "../core/standing.ts";
 
 /** `about` has the ids of the loops that the events change, and the labels whose notes they replace. */
@@ -25,19 +26,27 @@ interface Index {
   entries: Record<string, { steps: number[]; marks: string[] }>;
 }
 
+/**
+ * Each format has an index of its own. An older executable therefore finds its index behind, reads on, and refuses the
+ * first newer step, where it would otherwise pass a cancelled approval.
+ */
+const INDEX_FILE = `index-${FORMAT}`;
+
 export class Store {
   readonly #events: string;
   readonly #index: Index;
   /** The steps that have been read, and the loops and labels whose steps are all among them. */
   readonly #steps = new Map<number, Step>();
   readonly #loaded = new Set<string>();
+  /** The index the other way round: the loops and labels that each digest of a mark leads to. */
+  #byMark: Map<string, string[]> | undefined;
   #ledger = EMPTY_LEDGER;
   /** What a store of format 2 holds, until it is migrated. */
   #old: OldStore | undefined;
 
   constructor(readonly folder: string) {
     this.#events = join(folder, "ledger");
-    const index = readIndex(join(folder, "index"));
+    const index = readIndex(join(folder, INDEX_FILE));
     this.#index = index ?? { steps: 0, nextNumber: 1, entries: {} };
     this.#readUpTo(index ? index.steps : lastStepIn(this.#events));
     this.#readFormat2();
@@ -65,15 +74,19 @@ export class Store {
 
   /** Reads the loops and the notes that have any of these marks. */
   load(marks: Iterable<string>): Ledger {
-    const wanted = new Set(Iterator.from(marks).map(shortDigest));
-    const names = Object.keys(this.#index.entries).filter(
-      (name) => !this.#loaded.has(name) && this.#index.entries[name]?.marks.some((mark) => wanted.has(mark)),
-    );
+    const byMark = this.#namesByMark();
+    const found = Iterator.from(marks).flatMap((mark) => byMark.get(shortDigest(mark)) ?? []);
+    const names = [...new Set(found)].filter((name) => !this.#loaded.has(name));
     if (names.length > 0) {
       this.#include(names);
       this.#fold();
     }
     return this.#ledger;
+  }
+
+  /** Finds the findings that have cancelled any of these marks, in whichever loop they are. */
+  cancellersOf(marks: string[]): TrackedFinding[] {
+    return this.load(marks).findings.filter(({ cancels }) => marks.some((mark) => cancels?.includes(mark)));
   }
 
   /** Takes in what other callers have written since. */
@@ -174,10 +187,19 @@ export class Store {
 
   #mark(names: string[]): void {
     this.#index.nextNumber = this.#ledger.nextNumber;
+    this.#byMark = undefined;
     for (const name of names) {
       const [entry, loop] = [this.#index.entries[name], loopById(this.#ledger, name)];
       if (entry) entry.marks = (loop ? marksOf(this.#ledger, loop) : [MARKS.label(name)]).map(shortDigest);
     }
+  }
+
+  #namesByMark(): Map<string, string[]> {
+    if (this.#byMark) return this.#byMark;
+    this.#byMark = new Map();
+    for (const [name, { marks }] of Object.entries(this.#index.entries))
+      for (const mark of marks) this.#byMark.getOrInsert(mark, []).push(name);
+    return this.#byMark;
   }
 
   #readFormat2(): void {
@@ -190,7 +212,7 @@ export class Store {
 
   #saveIndex(): void {
     const json = JSON.stringify(this.#index);
-    writeAtomically(join(this.folder, "index"), `${digest(json)}\n${json}`, PRIVATE_FILE);
+    writeAtomically(join(this.folder, INDEX_FILE), `${digest(json)}\n${json}`, PRIVATE_FILE);
   }
 }
 
@@ -219,7 +241,10 @@ function nameOf(event: Event): string {
 }
 
 function followedIn(event: Event): string[] {
-  if (event.type === "began") return event.follows;
+  if (event.type === "began") {
+    const { beside = [], cancellers = [] } = event.round;
+    return [...event.follows, ...beside, ...cancellers.map(({ loop }) => loop)];
+  }
   return event.type === "imported" ? event.loop.follows : [];
 }
 

@@ -1,0 +1,45 @@
+// A blocking finding cancels older approvals, and a later clean verdict that knew of it restores them. Both are part of
+// the fold, so a cancellation is written in the same step as its finding, and no kill or other caller can come between.
+import { isAtLeast } from "./finding.ts";
+import { MARKS, marksOfChange } from "./marks.ts";
+import type { Change, Ledger, Loop, TrackedFinding } from "./records.ts";
+import { blocks, loopById, standingStatus, stands } from "./standing.ts";
+
+/** Whether a finding speaks against the code itself. A minor matter of judgment does not. */
+export function isWeighty({ kind, severity }: Pick<TrackedFinding, "kind" | "severity">): boolean {
+  return kind === "objective" || isAtLeast(severity, "P1");
+}
+
+/**
+ * Records that a finding was found in a round. If it blocks, it cancels the approvals of the round's work, and those of
+ * the file version that it cites. `version` is that version, if the file was outside the round's scope.
+ */
+export function withCancellations(
+  ledger: Ledger,
+  loop: Loop,
+  finding: TrackedFinding,
+  { round, version }: { round: string | undefined; version?: string },
+): TrackedFinding {
+  const content = loop.contents.find((each) => each.round === round);
+  if (!content || !stands(finding)) return finding;
+  const seenIn = [...new Set([...(finding.seenIn ?? []), content.round])];
+  const isBlocking = blocks({ ...finding, status: standingStatus(finding) }, loop.briefing.until);
+  if (!isBlocking || !isWeighty(finding) || loop.scope.kind === "plan") return { ...finding, seenIn };
+
+  const work = [loop, ...(content.beside ?? loop.follows).flatMap((id) => loopById(ledger, id) ?? [])];
+  const approved = work.flatMap(({ contents }) => contents).filter(({ isApproved }) => isApproved);
+  const cited = content.changes.filter(({ path }) => path === finding.file);
+  const marks = [
+    ...[...approved.flatMap(({ changes }) => changes), ...cited].flatMap(marksOfChange),
+    ...(version && finding.file ? [MARKS.version({ path: finding.file, after: version })] : []),
+  ];
+  return { ...finding, seenIn, cancels: [...new Set([...(finding.cancels ?? []), ...marks])] };
+}
+
+/** Returns those of the known findings that had cancelled one of these changes, each without that cancellation. */
+export function withRestorations({ findings }: Ledger, known: string[], approved: Change[]): TrackedFinding[] {
+  const marks = new Set(approved.flatMap(marksOfChange));
+  return findings
+    .filter(({ key, cancels }) => known.includes(key) && cancels?.some((mark) => marks.has(mark)))
+    .map((finding) => ({ ...finding, cancels: finding.cancels?.filter((mark) => !marks.has(mark)) }));
+}
