@@ -16,6 +16,7 @@ const MACHINES = [
   { codex: OLDEST_VERSION, tests: [SANDBOX, ISOLATION] },
   { extras: { EXECUTABLE: buildAsIfForMac, MAC_FORM: () => "1" }, tests: [MAIN_PATH, ISOLATION, CONFINEMENT] },
   { extras: { MICROMAMBA: () => Bun.which("micromamba") }, tests: ["test/toolchains/in-home.test.ts"] },
+  { extras: { GIT: findNewGit }, tests: ["test/rounds/reftable.test.ts"] },
   { extras: { BWRAP: findBwrap }, tests: [MAIN_PATH, SANDBOX, ISOLATION] },
   { extras: { TMPDIR: folderInMemory }, tests: [MAIN_PATH, SANDBOX] },
   { extras: { GO: () => Bun.which("go") }, tests: ["test/toolchains/compiled.test.ts"] },
@@ -27,7 +28,7 @@ const HELP = `Usage: scripts/matrix [--quick] [--codex VERSION] [--tmux VERSION]
 With no flag, runs the main path on every combination of Codex ${TESTED_VERSIONS.join(", ")}; ${SHELLS.join(", ")}; and
 tmux ${TMUXES.join(", ")}. Then it runs all end-to-end tests on each Codex and each tmux. Other rows have
 the Mac's form of the sandbox, toolchains under the home folder, the system's bwrap, TMPDIR on another file system,
-projects in Go and Rust, and installs by npm, pnpm and Bun.
+a git with reftables, projects in Go and Rust, and installs by npm, pnpm and Bun.
 
   --quick   The main path only, and with no other flag, once for each shell, and those other rows
   --codex   All end-to-end tests on any version that npm has, "latest" too. A range, such as
@@ -115,6 +116,24 @@ function findTmux(version) {
   const prefix = join(ROOT, ".cache", `tmux-${version}`);
   const path = join(prefix, "bin/tmux");
   if (!existsSync(path)) Bun.spawnSync(["sh", join(ROOT, "scripts/lib/tmux.sh"), version, prefix]);
+  return existsSync(path) ? path : undefined;
+}
+
+function findNewGit() {
+  const prefix = join(ROOT, ".cache", "git");
+  const path = join(prefix, "bin/git");
+  const install = [
+    "micromamba",
+    "create",
+    "-qy",
+    "-p",
+    prefix,
+    "--override-channels",
+    "-c",
+    "conda-forge",
+    "git>=2.45",
+  ];
+  if (!existsSync(path) && Bun.which("micromamba")) Bun.spawnSync(install);
   return existsSync(path) ? path : undefined;
 }
 
