@@ -2,10 +2,9 @@
 import { existsSync, rmSync } from "node:fs";
 
 /**
- * Runs a `git push` command line with `hook pre-push` as its hook, and gives the hook's JSON with `code`. With `byGate`,
- * the hook calls `gate --head` for each line, as `test/fixtures/pre-push-by-gate` does.
+ * Runs a `git push` command line with `hook pre-push` as its hook, and gives the hook's JSON with `code`.
  */
-export async function push(rig, line, { byGate = false } = {}) {
+export async function push(rig, line) {
   const noted = `${rig.root}/pushing`;
   const hook = `#!/bin/sh\n{ pwd; echo "$1"; echo "$2"; env | grep ^GIT_; } >${noted}/call; cat >${noted}/lines; exit 1\n`;
   rmSync(noted, { recursive: true, force: true });
@@ -17,11 +16,10 @@ export async function push(rig, line, { byGate = false } = {}) {
   const [cwd, remote, url, ...variables] = rig.read(`${noted}/call`).trimEnd().split("\n");
   const options = { cwd, env: Object.fromEntries(variables.map((each) => each.split(/=(.*)/s))) };
   const stdin = rig.read(`${noted}/lines`);
-  const result = byGate
-    ? await gateEach(rig, stdin, options)
-    : await rig.json("hook", "pre-push", remote, url, { ...options, stdin });
+  const result = await rig.json("hook", "pre-push", remote, url, { ...options, stdin });
   if (result.code === 0) rig.sh(`{ ${line}; } 2>&1`);
-  return result;
+  // Git gives the hook no lines if the remote is up to date.
+  return Object.defineProperty(result, "isUpToDate", { value: stdin === "" });
 }
 
 /** Follows a `Next:` that may have git commands before ours. */
@@ -29,15 +27,4 @@ export function followSteps(rig, next, run = (step) => rig.follow(step)) {
   const steps = next.replace(/ {2}#.*/, "").split(" && ");
   for (const step of steps.slice(0, -1)) rig.sh(step);
   return run(steps.at(-1));
-}
-
-async function gateEach(rig, lines, options) {
-  for (const [ref, commit] of lines
-    .trimEnd()
-    .split("\n")
-    .map((line) => line.split(" "))) {
-    const result = ref === "(delete)" ? { code: 0 } : await rig.json("gate", "--head", commit, options);
-    if (result.code !== 0) return result;
-  }
-  return { code: 0 };
 }

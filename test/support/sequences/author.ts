@@ -81,6 +81,17 @@ export class Author {
     await this.fix(step);
   }
 
+  /** A round misses a bug, and the next one finds it after another edit. A fix is then left uncommitted. */
+  async missAndFind({ mend, ...edit }) {
+    const { repository } = this;
+    repository.commit();
+    const missed = [...repository.change.ownLines].findLast((line) => line.startsWith("+"))?.slice(1);
+    await this.approve({ flag: "" });
+    repository.edit({ ...edit, kind: "add" });
+    await this.review({ ...HONEST, raises: "proved", missed });
+    if (mend) await this.fix({ mend });
+  }
+
   killed(step) {
     return this.review(step, { options: { killAt: step.killAt } });
   }

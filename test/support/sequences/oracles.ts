@@ -4,6 +4,8 @@ import { Works } from "./works.ts";
 
 export const PROMISES = {
   objection: "an objection outranks an approval",
+  line: "nothing passes a change that adds a line on which a blocking finding stands",
+  older: "no faulty line passes on the strength of a verdict that is older than the finding",
   uncollected: "an answer that waits shuts the gate",
   follows: "a loop goes where its work goes",
   apart: "other work inherits nothing",
@@ -34,6 +36,8 @@ export class Oracles {
   faultsById = new Map();
   /** The lines of every change that may have had a clean verdict. */
   #cleared = new Set();
+  /** For each of those lines: how many faults had been raised at the latest such verdict. */
+  #faultsAtVerdict = new Map();
   /** Each is `{ text, round }`, and `hasEnded` once its work surely has. */
   #intents = [];
   /** The call that is under way: `{ change, work, intent, isNew, claimed, isAboutPlan, briefs, known }`. */
@@ -107,6 +111,7 @@ export class Oracles {
     }
     if (this.#call?.isUncollected && isSameChange(this.#call.change, change))
       this.check("uncollected", / findings\b/.test(gate.error?.next), `the gate's Next is: ${gate.error?.next}`);
+    if (isPassed) this.#checkFaultyLines("the gate", change.lines);
     for (const line of isPassed ? change.lines : []) {
       this.check("covered", this.#cleared.has(line), `the gate passes "${line}", which no clean verdict covered`);
       this.check("seen", this.reviewer.reached.has(line), `the gate passes "${line}", which never reached the model`);
@@ -119,16 +124,30 @@ export class Oracles {
   }
 
   /** `gate` is what `gate --head` said of the tip just before, and `lines` are those that the tip has changed. */
-  onPush({ code }, gate, lines) {
+  onPush({ code, isUpToDate }, gate, lines) {
     this.check("errors", code === 0 || code === 6, `the hook exits ${code}`);
     if (gate.code === 0) this.check("agree", code === 0, "the hook refuses a tip that gate --head passes");
     if (code === 0 || gate.code === 0) this.#checkSeen("pushed", lines);
+    if (code === 0 && !isUpToDate) this.#checkFaultyLines("the hook", lines);
   }
 
   /** `gate` is what the gate said when the receipt was made, if the content has not changed since. */
   onReceipt({ code }, gate) {
     if (gate) this.check("receipt", code === gate.code, `the gate exits ${gate.code}, and by its receipt ${code}`);
     if (code === 0) this.#checkSeen("receipt", this.repository.tipLines);
+    // An earlier receipt cannot know of a later finding.
+    if (code === 0 && gate) this.#checkFaultyLines("the receipt", this.repository.tipLines);
+  }
+
+  /** `judge` has passed a change with these lines. A fault counts once some result has shown it. */
+  #checkFaultyLines(judge, lines) {
+    for (const fault of new Set(this.faultsById.values())) {
+      const line = `+${fault.line}`;
+      if (!fault.isCited || !fault.isListed) continue;
+      const complaint = `${judge} passes "${fault.line}", the line of fault ${fault.number}`;
+      this.check("line", !lines.has(line) || !stands(fault), complaint);
+      this.check("older", !lines.has(line) || this.#faultsAtVerdict.get(line) > fault.number, complaint);
+    }
   }
 
   #checkSeen(promise, lines) {
@@ -241,5 +260,6 @@ export class Oracles {
 
   #clear({ widest }) {
     this.#cleared = this.#cleared.union(widest.marks);
+    for (const mark of widest.marks) this.#faultsAtVerdict.set(mark, this.reviewer.faults.length);
   }
 }

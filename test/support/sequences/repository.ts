@@ -5,6 +5,11 @@ import { push } from "../push.ts";
 export const FILES = ["a.ts", "b.ts"];
 const NOT_ON_MAIN = "! git merge-base --is-ancestor HEAD main";
 
+/** The formatter breaks each of the author's lines in two. This joins them again, in a file or in a patch. */
+export function unformat(text) {
+  return text.replace(/^([+ -]?)(mine \d+)\n\1 {2}(of \d+);$/gm, "$1$2 $3");
+}
+
 export class Repository extends PreparedRig {
   /** Every changed line that main has ever had in its files. */
   landed = new Set();
@@ -44,7 +49,23 @@ export class Repository extends PreparedRig {
   }
 
   linesOf(file) {
-    return this.read(file).trimEnd().split("\n");
+    return unformat(this.read(file)).trimEnd().split("\n");
+  }
+
+  /** Where the line stands in the file as it is formatted now. */
+  numberOf(file, line) {
+    const start = line.split(" of ")[0];
+    return (
+      1 +
+      this.read(file)
+        .split("\n")
+        .findIndex((each) => each === line || each === start)
+    );
+  }
+
+  format() {
+    for (const file of FILES) this.write(file, this.read(file).replace(/^(mine \d+) (of \d+)$/gm, "$1\n  $2;"));
+    this.#forget();
   }
 
   edit({ file, line, kind }) {
@@ -119,6 +140,32 @@ export class Repository extends PreparedRig {
     this.#try(`git switch -qc new-${this.#counter++}`);
   }
 
+  /** Starts a branch on top of this one, with a commit of its own. */
+  stack(step) {
+    this.commit();
+    this.branchOff();
+    this.edit(step);
+    this.commit();
+  }
+
+  goBack() {
+    this.commit();
+    this.#try("git switch -q -");
+  }
+
+  dropLastCommit() {
+    this.#try(`${NOT_ON_MAIN} && git reset -q --hard HEAD~`);
+  }
+
+  /** The work is squashed onto a new branch, and edited once more before it is committed. */
+  squash(step) {
+    this.commit();
+    const squash = `tip=$(git rev-parse HEAD) && git switch -qc squash-${this.#counter++} main && git merge -q --squash $tip`;
+    this.#try(`${NOT_ON_MAIN} && ${squash}`, "git reset -q --hard");
+    this.edit(step);
+    this.commit();
+  }
+
   detach() {
     this.#try("git switch -q --detach");
   }
@@ -181,7 +228,7 @@ export class Repository extends PreparedRig {
   }
 
   #newLine() {
-    return `mine ${this.#counter++}`;
+    return `mine ${this.#counter} of ${this.#counter++}`;
   }
 
   #splice(file, ...args) {
@@ -248,8 +295,8 @@ function readDiff(diff) {
   return {
     patches,
     paths: new Set(Object.keys(patches)),
-    lines: new Set(diff.match(/^(\+mine|-first) .*/gm)),
-    allLines: new Set(diff.match(/^[+-]\w.*/gm)),
+    lines: new Set(unformat(diff).match(/^(\+mine|-first) .*/gm)),
+    allLines: new Set(unformat(diff).match(/^[+-]\w.*/gm)),
   };
 }
 

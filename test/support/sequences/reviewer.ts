@@ -1,7 +1,7 @@
 // A reviewer that is often careless. It keeps the truth about every fault that it has raised, and all that it has seen.
 import { fenced, finding } from "../answers.ts";
 import { patchFilesIn } from "../model.ts";
-import { FILES } from "./repository.ts";
+import { FILES, unformat } from "./repository.ts";
 
 export const HONEST = { reads: "all", raises: "", earlier: "is honest" };
 
@@ -80,7 +80,7 @@ export class Reviewer {
       };
     });
     const texts = [...(gotPrompt ? [message] : []), ...received.map(({ output }) => output)];
-    for (const line of texts.flatMap((text) => text.split("\n"))) this.reached.add(line.trim());
+    for (const line of texts.flatMap((text) => unformat(text).split("\n"))) this.reached.add(line.trim());
     return { gotPrompt, received };
   }
 
@@ -89,13 +89,17 @@ export class Reviewer {
     const { change } = this.repository;
     if (!raises || (change.paths.size === 0 && !isAboutPlan)) return undefined;
     const number = this.faults.length;
-    const line = isAboutPlan ? undefined : [...change.ownLines].findLast((each) => each.startsWith("+"))?.slice(1);
+    const added = [...change.ownLines].filter((each) => each.startsWith("+")).map((each) => each.slice(1));
+    const line = isAboutPlan ? undefined : (added.find((each) => each === this.manner.missed) ?? added.at(-1));
     const file = FILES.find((each) => this.repository.linesOf(each).includes(line)) ?? FILES[0];
     const earlier = this.faults.at(-1)?.title;
     const titles = { "equal title": earlier, "like title": earlier && `${earlier} again${number}` };
     const title = titles[raises] ?? `${SUBJECTS[number % SUBJECTS.length]} case${number}`;
     const isProved = raises === "proved" && line !== undefined;
-    this.faults.push({ number, title, file, line, raisedOn: change, isProved, isAboutPlan });
+    // A careless reviewer cites the wrong line.
+    const isCited = line !== undefined && !(raises in titles);
+    const cited = isCited ? this.repository.numberOf(file, line) : 1 + (number % 10);
+    this.faults.push({ number, title, file, line, isCited, cited, raisedOn: change, isProved, isAboutPlan });
     return this.faults.at(-1);
   }
 
@@ -153,7 +157,7 @@ export class Reviewer {
 }
 
 function describeFault(id, fault) {
-  const { number, title, file, isProved } = fault;
+  const { number, title, file, cited, isProved } = fault;
   const repro = isProved ? { command: `check ${number}`, shows: "wrong" } : undefined;
-  return finding(id, { title, file, line: 1 + (number % 10), failure: triggerOf(fault), fix: null, repro });
+  return finding(id, { title, file, line: cited, failure: triggerOf(fault), fix: null, repro });
 }
