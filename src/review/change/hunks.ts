@@ -36,6 +36,8 @@ export interface FilePatch extends Change {
 
 /** Git's hunks are split at this size, so that two fit on a page. */
 const HUNK_BYTES = 3600;
+/** A round takes far fewer files. Only the gate looks at so many, and it knows the rest by their versions. */
+const MOST_WITH_HUNKS = 5000;
 const LONGEST_LINE = 1000;
 const CONTINUED = "[continued] ";
 
@@ -55,7 +57,7 @@ export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findR
     const [, from, to] = (bytes[0] === 0x64 && /^diff --git a\/(\d+) b\/(\d+)$/.exec(bytes.toString("latin1"))) || [];
     const pair = pairs[Number(to)];
     if (!pair) {
-      total += current?.add(bytes, total <= MOST_BYTES) ?? 0;
+      total += current?.add(bytes, total <= MOST_BYTES && patches.size < MOST_WITH_HUNKS) ?? 0;
       continue;
     }
     if (current) patches.set(current.pair, current.finish());

@@ -143,12 +143,10 @@ async function ofCode(
   for (const path of new Set([...files.filter((file) => file.changedInside), ...bumped].map((file) => file.path))) {
     skipped.push({ path: `${path}/`, reason: "nested repository" });
   }
+  const differing = pairs.filter(({ before, after }) => before !== after);
+  const patches = await patchesOf(scratch, differing, true);
   return {
-    patches: await patchesOf(
-      scratch,
-      pairs.filter(({ before, after }) => before !== after),
-      true,
-    ),
+    patches,
     skipped: skipped.sort((a, b) => (a.path < b.path ? -1 : 1)),
     rules,
     partlyStaged: files.filter(({ partlyStaged }) => partlyStaged).map(({ path }) => path),
