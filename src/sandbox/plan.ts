@@ -6,17 +6,18 @@ import { looksSecret } from "../base/secrets.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { listCheckout } from "../git/listing.ts";
 import { entriesOf, ifInReach, onDisk, startOf } from "./disk.ts";
+import { isStaleBuild } from "./stale-builds.ts";
 
 /** `path` is from the checkout's root. A folder comes before what is in it. */
 export type Step = { path: string } & (
   | { is: "folder"; isIgnored?: boolean }
   /** A tracked or untracked file. */
   | { is: "source"; modifiedMs: number }
-  | { is: "ignored"; size: number }
+  | { is: "ignored"; size: number; modifiedMs: number }
   /** A symbolic link of the checkout's own. */
   | { is: "symlink" }
   /** It stays in the checkout, and the copy gets a link to it. */
-  | { is: "linked" }
+  | { is: "linked"; isLarge?: boolean }
   /** A virtual environment of Python. It is a real folder, whose packages are linked. */
   | { is: "environment" }
   | { is: "git"; gitFolder: string }
@@ -41,7 +42,14 @@ interface IgnoredEntry {
 export async function planCopy(root: string): Promise<Step[]> {
   const planner = new Planner(root);
   await planner.addCheckout("");
-  return [...planner.steps, ...withinLimit(planner.ignoredEntries)];
+  const { steps, ignoredEntries } = planner;
+  const sources = steps.filter((step) => step.is === "source");
+  const kept = withinLimit(ignoredEntries, ({ path, steps: own }, isTooLargeToCopy) => {
+    const modifiedMs = own.reduce((newest, step) => Math.max(newest, step.is === "ignored" ? step.modifiedMs : 0), 0);
+    return own[0]?.is === "folder" && isStaleBuild(root, { path, modifiedMs, isTooLargeToCopy }, sources);
+  });
+  // With this file left in, TypeScript would take output that has been left out for up to date.
+  return [...steps, ...kept.filter(({ path }) => !path.endsWith(".tsbuildinfo"))];
 }
 
 /**
@@ -60,13 +68,16 @@ export function planPackagesAbove(root: string): { folder: string; steps: Step[]
   };
 }
 
-/** Copies the smallest entries first, and links those for which no room is left. */
-function withinLimit(entries: IgnoredEntry[]): Step[] {
+/** Copies the smallest entries first, links those for which no room is left, and leaves out stale build output. */
+function withinLimit(entries: IgnoredEntry[], isStale: (entry: IgnoredEntry, isTooLarge: boolean) => boolean): Step[] {
   const room = { ...MOST_IGNORED };
   return entries
     .toSorted((a, b) => a.bytes - b.bytes)
-    .flatMap(({ path, steps, bytes, files }): Step[] => {
-      if (bytes > room.bytes || files > room.files) return [{ is: "linked", path }];
+    .flatMap((entry): Step[] => {
+      const { path, steps, bytes, files } = entry;
+      const isTooLarge = bytes > room.bytes || files > room.files;
+      if (isStale(entry, isTooLarge || steps.some((step) => step.is === "linked" && step.isLarge))) return [];
+      if (isTooLarge) return [{ is: "linked", path }];
       room.bytes -= bytes;
       room.files -= files;
       return steps;
@@ -192,8 +203,8 @@ class Planner {
     const stats = ifInReach(() => lstatSync(onDisk(this.#absolute(path))));
     if (!stats) return [];
     if (!isIgnored) return [{ is: "source", path, modifiedMs: stats.mtimeMs }];
-    if (stats.size > MOST_IGNORED.bytes) return [{ is: "linked", path }];
-    return [{ is: "ignored", path, size: stats.size }];
+    if (stats.size > MOST_IGNORED.bytes) return [{ is: "linked", path, isLarge: true }];
+    return [{ is: "ignored", path, size: stats.size, modifiedMs: stats.mtimeMs }];
   }
 
   /** A tracked secret, such as a test's key, is copied if the sandbox lets it be read. No other secret is. */

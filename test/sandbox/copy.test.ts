@@ -217,3 +217,28 @@ scenario("a folder outside git is copied too", async (rig) => {
   copy.expectKinds({ "plan.md": "file", ".env": "absent" });
   expect(existsSync(`${copy.root}/.git`)).toBe(false);
 });
+
+for (const [what, manifest, builtAt, kind] of [
+  ["older than its source, and its package's main", { main: "dist/index.js" }, "200101010000", "absent"],
+  [
+    "older than its source, and its package's export",
+    { exports: { ".": { import: "./dist/index.js" } } },
+    "200101010000",
+    "absent",
+  ],
+  ["newer than its source", { main: "dist/index.js" }, "203701010000", "file"],
+  ["older, but no entry point", { main: "index.ts" }, "200101010000", "file"],
+]) {
+  scenario(`ignored output that is ${what} is ${kind} in the copy`, async (rig) => {
+    writeAll(rig, "lib/index.ts lib/dist/index.js");
+    rig.write("lib/package.json", JSON.stringify(manifest));
+    rig.sh(`echo dist >.gitignore; touch -t ${builtAt} lib/dist/index.js`);
+    (await copyOf(rig)).expectKinds({ "lib/dist/index.js": kind });
+  });
+}
+
+scenario("an old build folder that is too large to copy is left out, and data of that size is linked", async (rig) => {
+  rig.sh(`printf 'build\\ndata\\n' >.gitignore; mkdir build data
+    for f in build/a build/b data/a data/b; do dd if=/dev/null of=$f bs=1 seek=300000000 2>/dev/null; touch -t 200101010000 $f; done`);
+  (await copyOf(rig)).expectKinds({ build: "absent", data: "link" });
+});
