@@ -17,7 +17,7 @@ import { readDenied } from "./denied.ts";
 import { prepareHome } from "./home.ts";
 import { skillSettings } from "./home-config.ts";
 import { type LaunchSettings, lostStartUpRace, rejectsConfig, START_VARIABLE, type Start } from "./launch.ts";
-import { OUTPUT_TOKENS } from "./log/output-limit.ts";
+import { OUTPUT_TOKENS, REVIEW_OUTPUT_TOKENS } from "./log/output-limit.ts";
 import { distrustSetting } from "./profile.ts";
 import { describeSandboxFault, sandboxCommand } from "./trial.ts";
 import { isTooOld, OLDEST_VERSION, readVersion } from "./versions.ts";
@@ -113,7 +113,7 @@ function paneCommand(launch: LaunchSettings, userConfig: JsonObject, more: strin
     ...PANE_SETTINGS,
     `model_reasoning_effort=${effort}`,
     // Codex 0.154 does not log where it cuts a script's output, so that limit has a floor.
-    `tool_output_token_limit=${Math.max(OUTPUT_TOKENS, asNumber(userConfig.tool_output_token_limit) ?? 0)}`,
+    `tool_output_token_limit=${Math.max(sandbox === "config" ? OUTPUT_TOKENS : REVIEW_OUTPUT_TOKENS, asNumber(userConfig.tool_output_token_limit) ?? 0)}`,
     // The built-in reviewer has a setting of its own.
     ...(model ? [`review_model=${toToml(model)}`] : []),
     ...more,

@@ -115,6 +115,13 @@ export function patchFilesIn(brief = "") {
   return [...brief.matchAll(/^- (\/.*\.patch)$/gm)].map(([, file]) => file);
 }
 
+/** The step of a model in code mode that reads a brief's patch files as the brief says: in one script. */
+export function readingInOneScript({ message }) {
+  const [firstLine] = /\/\/ @exec: \{.*\}/.exec(message);
+  const reads = patchFilesIn(message).map((file) => asScript({ run: `cat '${file}'` }).code);
+  return [{ code: [firstLine, ...reads].join(";\n").replace("};\n", "}\n") }];
+}
+
 async function failureAmong(steps) {
   const failure = steps.find((step) => step.http);
   if (!failure) return undefined;

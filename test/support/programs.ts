@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 export const ROOT = join(import.meta.dir, "../..");
 export const EXECUTABLE = process.env.CODEX_PANE_TEST_EXECUTABLE ?? join(ROOT, "dist/codex-pane");
 export const TMUX = process.env.CODEX_PANE_TEST_TMUX ?? Bun.which("tmux");
-export const GIT = process.env.CODEX_PANE_TEST_GIT ?? process.env.CODEX_PANE_TEST_GIT ?? Bun.which("git");
+export const GIT = process.env.CODEX_PANE_TEST_GIT ?? Bun.which("git");
 export const SHELL = process.env.CODEX_PANE_TEST_SHELL ?? Bun.which("bash");
 /** A `bwrap` to put on PATH, which Codex then prefers to its own. */
 export const BWRAP = process.env.CODEX_PANE_TEST_BWRAP;

@@ -2,9 +2,16 @@
 
 /** The least `tool_output_token_limit` that a pane is launched with. It is also the default of Codex's own models. */
 export const OUTPUT_TOKENS = 10_000;
+/** The limit of a pane in a home of ours, at which one script can read the rest of a large patch. */
+export const REVIEW_OUTPUT_TOKENS = 60_000;
 /** Codex lets a whole output exceed the limit by this factor. */
 const ALLOWANCE = 1.2;
 const BYTES_PER_TOKEN = 4;
+
+/** The limit to assume where a log states none, as in Codex 0.154. */
+export function assumedLimit(isOurHome: boolean): number {
+  return (isOurHome ? REVIEW_OUTPUT_TOKENS : OUTPUT_TOKENS) * ALLOWANCE;
+}
 
 /**
  * What the model gets of one output's parts. They come whole until the tokens run out. The part that overflows loses

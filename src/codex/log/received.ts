@@ -3,9 +3,10 @@ import { dirname, join } from "node:path";
 import { listFolder, sizeOf } from "../../base/files.ts";
 import { asArray, asNumber, asObject, asString, parseJson } from "../../base/json.ts";
 import { linesForwards } from "../../base/lines.ts";
+import { isOurHome } from "../home.ts";
 import { type Event, readEvent } from "./events.ts";
 import { dayFoldersSince, startTimeOf, threadOf } from "./files.ts";
-import { withinLimit } from "./output-limit.ts";
+import { assumedLimit, withinLimit } from "./output-limit.ts";
 
 export interface ToolOutput {
   command: string;
@@ -30,6 +31,7 @@ const THREAD_LEAD_MS = 60_000;
 
 /** Undefined if the log has no such turn after `offset`. */
 export function receptionOf(file: string, offset: number, turnId: string): Reception | undefined {
+  const limit = assumedLimit(isOurHome(file.slice(0, file.lastIndexOf("/sessions/"))));
   let turn: TurnReception | undefined;
   for (const { bytes } of linesForwards(file, offset, sizeOf(file) ?? 0)) {
     if (TOOL_LINE.test(bytes.toString("latin1", 0, 160))) {
@@ -37,7 +39,7 @@ export function receptionOf(file: string, offset: number, turnId: string): Recep
       continue;
     }
     const event = readEvent(bytes);
-    if (event?.type === "started" && event.id === turnId) turn = new TurnReception();
+    if (event?.type === "started" && event.id === turnId) turn = new TurnReception(limit);
     else if (turn && (event?.type === "started" || event?.type === "completed")) break;
     else if (event) turn?.addEvent(event);
   }
@@ -52,6 +54,8 @@ class TurnReception implements Reception {
   #waiting = { hasPrompt: false, outputs: [] as ToolOutput[] };
   #characters = 0;
   readonly #commands = new Map<unknown, string>();
+
+  constructor(private readonly assumedLimit: number) {}
 
   /** A compaction's summary is logged as a message too, but has no event. */
   addEvent(event: Event): void {
@@ -75,7 +79,7 @@ class TurnReception implements Reception {
       return;
     }
     const command = this.#commands.get(item.call_id) ?? "";
-    const limit = asNumber(asObject(metadata).fallback_token_limit_override);
+    const limit = asNumber(asObject(metadata).fallback_token_limit_override) ?? this.assumedLimit;
     for (const output of withinLimit(textsOf(item.output), limit).flatMap(unwrap)) {
       this.#waiting.outputs.push({ command, output });
       this.#characters += output.length;
