@@ -61,6 +61,7 @@ export type GeneralProblem =
   | { cause: "old-program"; program: "tmux" | "codex" | "git"; version: string; oldest: string }
   | { cause: "git-failed"; command: string; folder: string; quote: string }
   | { cause: "no-copy"; scratch: string; quote: string }
+  | { cause: "proof-files-refused"; reason: string }
   | { cause: "tmux-failed"; quote: string }
   | { cause: "tmux-forbidden"; quote: string }
   | { cause: "unparsable-settings"; file: string; quote: string }

@@ -45,6 +45,7 @@ function loadedReviewer({ context }: Call<unknown>, name: string, launch: Launch
     prepare: async (prompt, conversation) => (await loaded).prepare(prompt, conversation),
     send: async (prompt, place) => (await loaded).send(prompt, place),
     collect: async (place, options) => (await loaded).collect(place, options),
+    proofFiles: async (round, root, owned) => (await loaded).proofFiles(round, root, owned),
     history: async (options) => (await loaded).history(options),
   };
 }

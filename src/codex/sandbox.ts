@@ -5,6 +5,8 @@ import { errorCodeOf } from "../base/files.ts";
 import { AS_IF_IN_TMUX } from "../base/login-shell.ts";
 import { LEFT_OVER_MS } from "../base/timings.ts";
 import { findSecrets } from "../git/secrets.ts";
+import type { ProofFile } from "../sandbox/proof-files.ts";
+import { startProofFolder } from "../sandbox/proof-folder.ts";
 import { DELETE_FOLDERS, sweep, useCache } from "../sandbox/scratch.ts";
 import { wayInFor } from "../sandbox/way-in.ts";
 import { chosenHome } from "./config.ts";
@@ -26,6 +28,8 @@ export interface ConfinedOptions {
   shows?: string;
   /** The commit that the change starts from, by default HEAD. A secret that it has unchanged is not hidden. */
   start?: string | null;
+  /** The proof files to lay over the copy. */
+  files?: ProofFile[];
 }
 
 const LONGEST_COMMAND = 16_000;
@@ -68,6 +72,7 @@ export async function runConfined(root: string, command: string, options: Confin
   const argv = ["/bin/sh", "-c", INSIDE, "sh", mark, ...wayInFor(command, `${mark} start`)];
   const denied = saveDenied(await findSecrets(root, options.start));
   const folders = { scratch: join(folder, "scratch"), support: join(folder, "support"), home: join(folder, "home") };
+  if (options.files?.length) startProofFolder(folders.scratch, "proof", options.files);
   const start = { is: "proof", root, ...callerSettings(), ...folders, cache, denied, argv } as const;
   const sandboxed = startCommand(start, chosenHome(), AS_IF_IN_TMUX);
   const keeper = Bun.spawn(["/bin/sh", "-c", KEEPER, "sh", folder, ...sandboxed], {

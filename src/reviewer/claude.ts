@@ -123,6 +123,11 @@ export class ClaudeReviewer implements Reviewer {
     throw refusal ?? new Failure({ cause: "missing-program", program: "claude", quote: lastWords });
   }
 
+  /** Claude has no shell and cannot write, so its proofs are always inline commands. */
+  async proofFiles(): Promise<{ files: [] }> {
+    return { files: [] };
+  }
+
   async history(): Promise<undefined> {}
 
   /** One question and its answer. A call that was cut off is run again, and gets the answer to its first turn. */

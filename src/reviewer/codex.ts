@@ -6,6 +6,7 @@ import { sizeOf } from "../base/files.ts";
 import { digest } from "../base/text.ts";
 import { Deadline } from "../base/time.ts";
 import { codexHome } from "../codex/config.ts";
+import { scratchFolder } from "../codex/folders.ts";
 import { type Message, toMessage } from "../codex/input.ts";
 import { findLog, threadOf } from "../codex/log/files.ts";
 import { turnsBackwards } from "../codex/log/history.ts";
@@ -14,6 +15,8 @@ import { LogTail } from "../codex/log/tail.ts";
 import { answerOf, type Turn, tokensOf } from "../codex/log/turn.ts";
 import { skillNames, withoutSkillMentions } from "../codex/skills.ts";
 import * as pane from "../pane/index.ts";
+import type { ProofFolder } from "../sandbox/proof-files.ts";
+import { collectProofFolder, startProofFolder } from "../sandbox/proof-folder.ts";
 import type { Answer, ConversationChoice, History, Outcome, Place, Prompt, Reviewer } from "./reviewer.ts";
 import { saidApartFrom } from "./said.ts";
 
@@ -74,6 +77,8 @@ export class CodexReviewer implements Reviewer {
   async send(prompt: Prompt): Promise<boolean> {
     const free = this.#seen;
     this.#seen = undefined;
+    const { proofs } = prompt;
+    if (free && proofs) startProofFolder(scratchFolder(free.repo), proofs.round, proofs.files);
     try {
       this.#seen = free && (await pane.send(this.context, free, messageOf(prompt, this.#skills)));
     } catch (error) {
@@ -112,6 +117,10 @@ export class CodexReviewer implements Reviewer {
       if (problem.cause === "not-delivered" && problem.why !== "stopped") return { is: "lost" };
       throw error;
     }
+  }
+
+  async proofFiles(round: string, root: string, owned: string[]): Promise<ProofFolder> {
+    return collectProofFolder(scratchFolder(root), round, root, owned);
   }
 
   async history({ wait }: { wait: boolean }): Promise<History | undefined> {

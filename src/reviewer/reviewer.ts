@@ -5,6 +5,7 @@ import type { Tokens } from "../codex/log/events.ts";
 import type { NativeReview } from "../codex/log/native-review.ts";
 
 import type { ConfinedOptions, ConfinedResult } from "../codex/sandbox.ts";
+import type { ProofFile, ProofFolder } from "../sandbox/proof-files.ts";
 
 export interface Reviewer {
   readonly name: string;
@@ -14,6 +15,8 @@ export interface Reviewer {
   send(prompt: Prompt, place: Place): Promise<boolean>;
   /** With `wait`, it is never `running`: a turn that outlasts the call's time is thrown as a timeout. */
   collect(place: Place, options: { wait: boolean }): Promise<Outcome>;
+  /** Reads the proof files that it wrote in a round. Those in `owned` may replace files of the checkout at `root`. */
+  proofFiles(round: string, root: string, owned: string[]): Promise<ProofFolder>;
   /** The present conversation, newest first, for a loop that release 0.1 began there. */
   history(options: { wait: boolean }): Promise<History | undefined>;
 }
@@ -37,6 +40,8 @@ export interface Prompt {
   folder?: string;
   /** The commit that the change starts from, by default HEAD. A secret that it has unchanged is not hidden. */
   start?: string | null;
+  /** For a brief: its round, and the files that the reviewer's proof folder is to start with. */
+  proofs?: { round: string; files: ProofFile[] };
 }
 
 export interface Place {

@@ -13,6 +13,7 @@ import type { Variables } from "./access/environment.ts";
 import { makeCopy } from "./copy.ts";
 import { ifInReach } from "./disk.ts";
 import NODE_PRELOAD from "./node-preload.cjs" with { type: "text" };
+import { layOverCopy, PROOFS_VARIABLE, proofFolderIn } from "./proof-folder.ts";
 import { deleteInBackground, isOlderThan } from "./scratch.ts";
 import { COPY_VARIABLE, variablesFor } from "./variables.ts";
 
@@ -43,7 +44,12 @@ export function wayInFor(command: string, announcement: string): string[] {
 /** The variables that a sandbox's commands need, given the one folder in which they may write. */
 export function scratchVariables(scratch: string): Record<string, string> {
   // Zsh writes its here-documents under TMPPREFIX, whatever TMPDIR is.
-  return { TMPDIR: scratch, TMPPREFIX: join(scratch, "zsh"), [SCRATCH_VARIABLE]: scratch };
+  return {
+    TMPDIR: scratch,
+    TMPPREFIX: join(scratch, "zsh"),
+    [SCRATCH_VARIABLE]: scratch,
+    [PROOFS_VARIABLE]: proofFolderIn(scratch),
+  };
 }
 
 /** Runs the command at the root of a fresh copy of the current checkout, and returns its exit code. */
@@ -77,6 +83,7 @@ async function prepare(scratch: string): Promise<{ folder: string; root: string;
   const temporary = join(folder, "codex-pane-tmp");
   mkdirSync(temporary);
   const copy = await makeCopy(original, join(folder, basename(original)));
+  layOverCopy(scratch, copy);
   const cache = process.env[CACHE_VARIABLE] || join(copies, "cache");
   const variables = variablesFor(copy, { temporary, cache }, process.env);
   const preload = join(folder, ".node-preload.cjs");

@@ -74,6 +74,11 @@ const GENERAL_WORDINGS: Wordings<GeneralProblem> = {
     message: `The checkout could not be copied into ${scratch}, so the command did not run.`,
     next: withComment(`df ${quote(scratch)}`, "that folder must be writable, and have room for the checkout"),
   }),
+  "proof-files-refused": ({ reason }) => ({
+    code: "usage",
+    message: `The command did not run, because ${reason}.`,
+    next: "correct the files in $CODEX_PANE_PROOFS, and run the command again",
+  }),
   "tmux-failed": (problem, { call }) => ({
     code: "environment",
     message: "tmux refused a command.",
