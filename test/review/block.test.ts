@@ -1,11 +1,12 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import EXAMPLE from "../../src/review/briefs/block.md" with { type: "text" };
 import { readAnswer } from "../../src/review/exchange/answer.ts";
+import { answerFormat } from "../../src/review/exchange/instructions.ts";
 import { fenced, finding, listing } from "../support/answers.ts";
 import { forAll, textOf } from "../support/property.ts";
 
 const block = (...findings) => fenced({ reviewed: true, findings });
+const EXAMPLE = answerFormat("F1", false);
 const ONE = listing(finding("F1"));
 
 test.each([
@@ -47,7 +48,7 @@ test.each([
   ["prose", "No findings. LGTM!"],
   ["no list", fenced({ reviewed: true, findings: null })],
   ["no word on whether it reviewed", fenced({ findings: [] })],
-  ["an unknown severity", block(finding("F1", { severity: "high" }))],
+  ["an unknown severity", block(finding("F1", { severity: "urgent" }))],
   ["an unknown kind", block(finding("F1", { kind: "nit" }))],
   ["an id twice", block(finding("F1"), finding("F1"))],
   ["a finding that is text", block("a bug")],
@@ -76,20 +77,52 @@ test.each([
   "1. **P1:** It overflows (a.ts:1)",
   "### F4 (P1) It overflows",
   "* P1 — It overflows",
-])("%s beside an empty block is a finding", (prose) => {
+  "FAIL. Two blocking findings: it overflows, and it leaks.",
+  "- [P1] The fixed buffer overflows",
+])("%s beside an empty block leads to a question, and to no finding", (prose) => {
   expect(readAnswer(`${prose}\n\n${block()}`)).toMatchObject({
     kind: "unreadable",
-    findsFault: true,
-    findings: [{ severity: "P1", title: expect.stringContaining("It overflows") }],
+    reason: expect.stringContaining(prose),
+    findsFault: false,
+    findings: [],
   });
 });
 
-test.each(["P0: none", "- P1: no findings", "- [P1] F1 is fixed now", "No P1 remains."])(
-  "%s is no finding",
-  (prose) => {
-    expect(readAnswer(`${prose}\n\n${block()}`, [finding("F1")]).kind).toBe("findings");
+test.each([
+  ["clean", [], false, "findings"],
+  ["needs-fixes", [finding("F1")], false, "findings"],
+  ["needs-fixes", [], false, "unreadable"],
+  ["fail", [], false, "unreadable"],
+  ["clean", [finding("F1")], false, "unreadable"],
+  ["needs-fixes", [], true, "findings"],
+])(
+  "the verdict %s beside the list %j, with earlier findings in the round: %p, is %s",
+  (verdict, findings, hasListed, kind) => {
+    expect(readAnswer(fenced({ reviewed: true, verdict, findings }), [], [], hasListed)).toMatchObject({
+      kind,
+      findings,
+    });
   },
 );
+
+test("a line in the file's name, a severity in words and a resolved finding are understood", () => {
+  const findings = [finding("F2", { file: "src/a.js:2", line: undefined, severity: "high" })];
+  expect(readAnswer(fenced({ reviewed: true, findings, closed: [{ id: "F1", as: "resolved" }] }))).toMatchObject({
+    findings: [{ file: "src/a.js", line: 2, severity: "P1" }],
+    closed: [{ id: "F1", as: "fixed" }],
+  });
+});
+
+test.each([
+  "P0: none",
+  "- P1: no findings",
+  "- [P1] F1 is fixed now",
+  "No P1 remains.",
+  "The previous [P1] is resolved.",
+  "- Low: I did not run the browser tests.",
+])("%s is no finding", (prose) => {
+  expect(readAnswer(`${prose}\n\n${block()}`, [finding("F1")]).kind).toBe("findings");
+});
 
 test("prose that tells of the block's own findings adds none", () => {
   expect(readAnswer(`- [P1] Put in other words\n\n${ONE}`).findings).toEqual([finding("F1")]);

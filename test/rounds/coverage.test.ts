@@ -71,13 +71,28 @@ reviewing("a finding of which nothing is said is asked about once, and then stay
 });
 
 const PROSE = "- [P1] a.ts:1 It overflows";
+for (const [name, first] of [
+  ["beside an empty block", `${PROSE}\n\n${listing()}`],
+  ["with no block", PROSE],
+]) {
+  reviewing(`a fault in prose ${name} is asked about once, and a plain answer is believed`, async (rig) => {
+    rig.model.willRead(first).will(listing());
+    expect(await rig.json("review")).toMatchObject({ verdict: "clean", findings: [] });
+    expect(rig.model.messages[1]).toContain(PROSE);
+  });
+
+  reviewing(`a fault in prose ${name}, twice, gives no verdict and no finding`, async (rig) => {
+    rig.model.willRead(first).will(first);
+    expect(await rig.json("review")).toMatchObject({ code: 4, error: { code: "unreadable-verdict" }, findings: [] });
+    expect((await rig.json("gate")).code).toBe(6);
+  });
+}
+
 for (const [name, first, second, titles] of [
-  ["prose and an empty block", `${PROSE}\n\n${listing()}`, listing(), ["It overflows"]],
-  ["prose, and then an empty block", PROSE, listing(), ["It overflows"]],
   ["a malformed refusal, and then an empty block", '```json\n{"reviewed": false, "findings": [],}\n```', listing(), []],
   [
     "two findings, and then a repair with one",
-    listing(finding("F1"), finding("F2", { severity: "high" })),
+    listing(finding("F1"), finding("F2", { severity: "urgent" })),
     listing(finding("F1")),
     ["Fault F1", "Fault F2"],
   ],

@@ -6,7 +6,14 @@ export const SeveritySchema = v.picklist(SEVERITIES);
 export type Severity = (typeof SEVERITIES)[number];
 
 /** A command that fails while a fault is there, and text that its output then shows. */
-export const ReproSchema = v.object({ command: v.string(), shows: v.string() });
+export const ReproSchema = v.object({
+  command: v.string(),
+  shows: v.string(),
+  /** The digest under which the store keeps the proof files of the answer that gave it. An inline proof has none. */
+  files: v.optional(v.string()),
+  /** Why that answer's proof files were refused, if they were. */
+  refusal: v.optional(v.string()),
+});
 export type Repro = v.InferOutput<typeof ReproSchema>;
 
 /** A finding in the reviewer's words. */
@@ -24,7 +31,13 @@ export const FindingSchema = v.object({
 });
 export type Finding = v.InferOutput<typeof FindingSchema>;
 
-export const ClosingSchema = v.object({ id: v.string(), as: v.picklist(["fixed", "withdrawn"]), why: v.string() });
+export const ClosingSchema = v.object({
+  id: v.string(),
+  as: v.picklist(["fixed", "withdrawn"]),
+  why: v.string(),
+  /** The reviewer says that the finding's failing proof no longer fits the fixed code. */
+  isProofOutdated: v.optional(v.boolean()),
+});
 export type Closing = v.InferOutput<typeof ClosingSchema>;
 
 /** What one answer comes to. With no readable block, `findings` has what could be saved from the rest. */
@@ -48,6 +61,18 @@ export const AssessmentSchema = v.variant("kind", [
   }),
 ]);
 export type Assessment = v.InferOutput<typeof AssessmentSchema>;
+
+const SEVERITY_WORDS: Record<Severity, string[]> = {
+  P0: ["critical", "blocker"],
+  P1: ["high", "major"],
+  P2: ["medium"],
+  P3: ["low", "minor"],
+};
+
+/** Reads `P1`, or a word such as `high`. */
+export function severityNamed(name: string): Severity | undefined {
+  return SEVERITIES.find((each) => each === name.toUpperCase() || SEVERITY_WORDS[each].includes(name.toLowerCase()));
+}
 
 export function isAtLeast(severity: Severity, threshold: Severity): boolean {
   return severity <= threshold;

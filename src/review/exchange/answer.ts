@@ -1,15 +1,30 @@
 // Reads an answer: its findings block, or the list of Codex's built-in reviewer.
 // Spelling is forgiven; meaning is never guessed.
 import { asArray, asObject, asString, isObject, type JsonObject, parseJson } from "../../base/json.ts";
-import { shorten } from "../../base/text.ts";
+import { count, oneLine, shorten } from "../../base/text.ts";
 import type { NativeReview } from "../../reviewer/index.ts";
-import { type Assessment, type Closing, type Finding, type Repro, SEVERITIES, titleKey } from "../core/finding.ts";
-import { doubtsIn, EXAMPLE_TITLE, namesId, salvageFindings } from "./salvage.ts";
+import {
+  type Assessment,
+  type Closing,
+  type Finding,
+  type Repro,
+  SEVERITIES,
+  severityNamed,
+  titleKey,
+} from "../core/finding.ts";
+import { contradictionIn, doubtsIn, namesId } from "./prose.ts";
+import { EXAMPLE_TITLE, salvageFindings } from "./salvage.ts";
 
 const KINDS = new Map<string, Finding["kind"]>([
   ["objective", "objective"],
   ["judgment", "judgment"],
   ["judgement", "judgment"],
+]);
+const CLOSINGS = new Map<string, Closing["as"]>([
+  ["fixed", "fixed"],
+  ["resolved", "fixed"],
+  ["addressed", "fixed"],
+  ["withdrawn", "withdrawn"],
 ]);
 const LISTS_SOMETHING =
   /(?:["']?findings["']?|["']\w*(?:findings|issues|bugs|problems|defects|faults|concerns|vulnerabilities)["'])\s*:\s*\[\s*[^\s\]]/i;
@@ -20,32 +35,44 @@ type Block = Exclude<Assessment, { kind: "unreadable" }>;
 
 /**
  * `earlier` are the findings that the reviewer was told of. Its prose may speak of them and not mean new ones. `before`
- * is all else that it said in the turn.
+ * is all else that it said in the turn. `hasListed` says that the round already has findings, which need no repeating.
  */
-export function readAnswer(answer: string, earlier: Finding[] = [], before: string[] = []): Assessment {
+export function readAnswer(
+  answer: string,
+  earlier: Finding[] = [],
+  before: string[] = [],
+  hasListed = false,
+): Assessment {
   const final = splitAnswer(answer);
   const last = final.blocks.findLast((each) => /^\s*\{/.test(each) && /"(findings|reviewed)"\s*:/i.test(each));
   const block = last === undefined ? "it has no fenced json block with findings" : readBlock(last);
-  const { findings: _, closed, summary, ...otherKeys } = lowerKeys(asObject(parseJson(last ?? "")));
+  const { findings: _, closed, summary, verdict, ...otherKeys } = lowerKeys(asObject(parseJson(last ?? "")));
   const said = before.map(splitAnswer);
   const blocks = [...said.flatMap((each) => each.blocks), JSON.stringify(otherKeys), ...final.blocks];
   const prose = [...said.map((each) => each.prose), final.prose, text(summary) ?? ""].join("\n");
   const everything = [prose, ...blocks].join("\n");
-  const hintsAtFault = LISTS_SOMETHING.test(everything) || SAYS_NOT_REVIEWED.test(everything);
+  const findsFault = (findings: Finding[]): boolean => findings.length > 0 || SAYS_NOT_REVIEWED.test(everything);
   const unreadable = (reason: string, findings: Finding[]): Assessment => {
-    return { kind: "unreadable", findings, reason, findsFault: findings.length > 0 || hintsAtFault };
+    return { kind: "unreadable", findings, reason, findsFault: findsFault(findings) };
   };
 
-  if (typeof block === "string") return unreadable(block, salvageFindings(prose, blocks, [], earlier));
-  const others = blocks.filter((each) => each !== last);
-  const leftOut = salvageFindings(prose, others, block.findings, earlier);
+  if (typeof block === "string") {
+    const line = contradictionIn(prose, [], earlier);
+    const reason = line ? `${block}, though it says ${quoted(line)}` : block;
+    return unreadable(reason, salvageFindings([prose, ...blocks], []));
+  }
+  const leftOut = salvageFindings([prose, ...blocks.filter((each) => each !== last)], block.findings);
   if (block.kind === "not-reviewed") return { ...block, findings: [...block.findings, ...leftOut] };
   if (leftOut.length > 0) {
     return unreadable("it has findings that its last block leaves out", [...block.findings, ...leftOut]);
   }
   // An empty block may be a quotation, perhaps of a file that was written to be quoted.
-  if (block.findings.length === 0 && hintsAtFault)
-    return unreadable("it lists faults outside the list of its last block", []);
+  const isEmpty = block.findings.length === 0;
+  const line =
+    (contradictsList(verdict, isEmpty, hasListed) && `"verdict": ${JSON.stringify(verdict)}`) ||
+    (isEmpty && (LISTS_SOMETHING.exec(everything) ?? SAYS_NOT_REVIEWED.exec(everything))?.[0]) ||
+    contradictionIn(prose, isEmpty && hasListed ? earlier : block.findings, earlier);
+  if (line) return unreadable(contradiction(line, block.findings), block.findings);
   const isPlain = (item: unknown): boolean => readClosing(lowerKeys(asObject(item))) !== undefined;
   const unclear = [closed ?? []].flat().filter((item) => !isPlain(item));
   const words = [
@@ -67,6 +94,20 @@ export function readAnswer(answer: string, earlier: Finding[] = [], before: stri
     closed: block.closed.filter(({ id }) => !contradicted.includes(id)),
     doubted: [...doubted, ...muddled],
   };
+}
+
+/** With no `verdict`, the list is the verdict. Any word but `clean` speaks against an empty list. */
+function contradictsList(verdict: unknown, isEmpty: boolean, hasListed: boolean): boolean {
+  if (word(verdict) === "") return false;
+  return word(verdict) === "clean" ? !isEmpty : isEmpty && !hasListed;
+}
+
+function contradiction(line: string, listed: Finding[]): string {
+  return `it says ${quoted(line)}, which seems to contradict its list of ${count(listed.length, "finding")}`;
+}
+
+function quoted(line: string): string {
+  return `“${shorten(oneLine(line), LONGEST_TITLE)}”`;
 }
 
 /** Codex's built-in reviewer knows no ids or kinds, so a finding with an earlier one's title takes its kind. */
@@ -93,11 +134,15 @@ export function readNativeAnswer(
   if (listed.some(({ title, priority }) => title === "" || !SEVERITIES[priority])) {
     return { kind: "unreadable", findings, reason: "a finding lacks its title or priority", findsFault: true };
   }
-  const inProse = salvageFindings([...before, explanation].join("\n"), [], findings, earlier);
-  if (inProse.length > 0) {
+  const prose = [...before, explanation].join("\n");
+  const leftOut = salvageFindings([prose], findings);
+  if (leftOut.length > 0) {
     const reason = "it has findings that its list leaves out";
-    return { kind: "unreadable", findings: [...findings, ...inProse], reason, findsFault: true };
+    return { kind: "unreadable", findings: [...findings, ...leftOut], reason, findsFault: true };
   }
+  const line = contradictionIn(prose, findings, earlier);
+  if (line)
+    return { kind: "unreadable", findings, reason: contradiction(line, findings), findsFault: findings.length > 0 };
   if (findings.length === 0 && correct !== true) {
     const reason = "it lists no findings, yet does not say that the change is correct";
     return { kind: "unreadable", findings, reason, findsFault: correct === false };
@@ -164,7 +209,7 @@ function readBlock(block: string): Block | string {
 /** The finding, or what is wrong with it. */
 function readFinding(item: JsonObject): Finding | string {
   const id = readId(item.id);
-  const severity = SEVERITIES.find((each) => each.toLowerCase() === word(item.severity));
+  const severity = severityNamed(word(item.severity));
   // With no kind it counts as objective, the kind that no hold can clear.
   const kind = KINDS.get(word(item.kind) || "objective");
   const title = text(item.title);
@@ -173,14 +218,17 @@ function readFinding(item: JsonObject): Finding | string {
   if (!kind) return 'has a "kind" that is neither objective nor judgment';
   if (!title) return 'has no "title"';
 
-  const line = /^([1-9]\d{0,14})(\s*[-–]\s*\d+)?$/.exec(word(item.line))?.[1];
+  // A file may come with its line, as in `src/a.js:2`, `src/a.js:2-5` or `src/a.js#L2`.
+  const [, file = null, lineOfFile = ""] =
+    /^(.+?)(?:(?::|#L)(\d+)(?:[-–:]L?\d+)?)?$/s.exec(text(item.file) ?? "") ?? [];
+  const line = /^([1-9]\d{0,14})(\s*[-–]\s*\d+)?$/.exec(word(item.line) || lineOfFile)?.[1];
   const confidence = word(item.confidence) === "" ? Number.NaN : Number(word(item.confidence));
   return {
     id,
     severity,
     kind,
     title: shorten(title, LONGEST_TITLE),
-    file: text(item.file),
+    file,
     line: line ? Number(line) : null,
     failure: text(item.failure),
     fix: text(item.fix),
@@ -195,8 +243,9 @@ function readRepro(item: JsonObject): Repro | undefined {
 }
 
 function readClosing(item: JsonObject): Closing | undefined {
-  const as = word(item.as);
-  return as === "fixed" || as === "withdrawn" ? { id: readId(item.id), as, why: text(item.why) ?? "" } : undefined;
+  const as = CLOSINGS.get(word(item.as));
+  const isProofOutdated = word(item.proof) === "outdated" || undefined;
+  return as && { id: readId(item.id), as, why: text(item.why) ?? "", isProofOutdated };
 }
 
 function readId(value: unknown): string {
