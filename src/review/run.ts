@@ -1,5 +1,5 @@
 // The only writer of the ledger: read it, decide the next step, perform that, append what came of it, and again.
-import { Failure } from "../base/failure.ts";
+import { Failure, hasCause } from "../base/failure.ts";
 import { removeFolder } from "../base/files.ts";
 import { checksum } from "../base/text.ts";
 import type { Reviewer } from "../reviewer/index.ts";
@@ -10,16 +10,18 @@ import type { Look } from "./change/look.ts";
 import type { Workspace } from "./change/workspace.ts";
 import { type Call, decide, type Outcome, type Step, stampOf, type Target } from "./core/decide.ts";
 import type { Event } from "./core/events.ts";
+import { type Proved, runId } from "./core/proof.ts";
 import type { Reading } from "./core/reading.ts";
-import type { Ledger, Loop, Notes, Proof, Request, Round, Subject } from "./core/records.ts";
+import type { Ledger, Loop, Notes, Request, Round, Subject } from "./core/records.ts";
 import type { ConcludeStep, FollowUpStep, ProveStep } from "./core/round.ts";
 import { type PresentChange, select, type Work } from "./core/select.ts";
-import { citedVersions, eventsOf } from "./exchange/collect.ts";
+import { citedVersions, eventsOf, freezeProofs } from "./exchange/collect.ts";
 import { conversationFor, type Message, prepareBrief, prepareFollowUp } from "./exchange/message.ts";
 import { keyOf, type PlannedRound, planRound } from "./exchange/plan.ts";
 import { type ProofRunner, runProofs } from "./exchange/proofs.ts";
 import { keepRound, keptReading } from "./exchange/reading.ts";
 import { sweepSnapshots, tidySnapshots } from "./store/snapshots.ts";
+import { keepUnfinished, takeUnfinished } from "./store/unfinished-proofs.ts";
 
 /** Whoever does the work of a round. */
 export interface ReviewServices extends ProofRunner {
@@ -38,9 +40,9 @@ export class Progress {
   /** Set when the conversation is full, until a round has begun in a new one. */
   needsNewConversation = false;
   readonly running = new Set<string>();
-  readonly #results = new Map<string, Map<string, Proof | "stale">>();
+  readonly #results = new Map<string, Map<string, Proved | "stale">>();
 
-  resultsOn({ changes }: Subject): Map<string, Proof | "stale"> {
+  resultsOn({ changes }: Subject): Map<string, Proved | "stale"> {
     const content = checksum(JSON.stringify(changes.map(({ path, after }) => [path, after])));
     return this.#results.getOrInsertComputed(content, () => new Map());
   }
@@ -112,10 +114,20 @@ export class Run {
   }
 
   async toEnd(): Promise<Outcome | Retry> {
-    for (;;) {
-      const step = decide(this.workspace.store.refresh(), this.#call, this.change);
-      const end = await this.#perform(step);
-      if (end) return end;
+    const { store, label } = this.workspace;
+    const { key, subject } = this.#target ?? {};
+    const call = `${key} ${subject?.tree}`;
+    const results = subject && this.progress.resultsOn(subject);
+    if (results) for (const [id, result] of takeUnfinished(store, label, call)) results.set(id, result);
+    try {
+      for (;;) {
+        const end = await this.#perform(decide(store.refresh(), this.#call, this.change));
+        if (end) return end;
+      }
+    } catch (error) {
+      if (results?.size && hasCause(error, "proof-unfinished", "turn-running"))
+        keepUnfinished(store, label, call, results);
+      throw error;
     }
   }
 
@@ -148,6 +160,7 @@ export class Run {
       case "send":
         return "round" in step ? this.#sendFollowUp(step) : this.#sendBrief();
       case "fail":
+      case "record":
         append(this.workspace, step.events);
         break;
       case "join":
@@ -186,23 +199,27 @@ export class Run {
   /** Returns false if the request never reached the reviewer. */
   async #collect(where: Where, request: Request, wait: boolean): Promise<boolean> {
     const { workspace } = this;
-    const outcome = await this.services.reviewer(request.place.reviewer).collect(request.place, { wait });
+    const reviewer = this.services.reviewer(request.place.reviewer);
+    const outcome = await reviewer.collect(request.place, { wait });
     if (outcome.is === "running") this.progress.running.add(where.round);
     else {
       const collected = { ...where, request, outcome, reading: this.#readingOf(where.round) };
       const root = request.root ?? workspace.checkout.root;
       const versions = await citedVersions(workspace, collected, root);
-      record(workspace, (ledger) => eventsOf({ ...collected, versions }, ledger, this.work, root));
+      const proofs =
+        outcome.is === "answered" ? await freezeProofs(workspace, reviewer, this.work, where.round, root) : {};
+      record(workspace, (ledger) => eventsOf({ ...collected, versions, proofs }, ledger, this.work, root));
     }
     return outcome.is !== "lost";
   }
 
   #prove(step: ProveStep): Promise<void> {
     const results = this.progress.resultsOn(step.subject);
-    const { loop } = step;
-    return runProofs(this.workspace, this.services, step, ({ key }, proof) => {
-      if (proof !== "stale") record(this.workspace, () => [{ type: "proved", id: key, proof, loop }]);
-      results.set(key, proof);
+    const { loop, isResultOnly } = step;
+    return runProofs(this.workspace, this.services, step, (finding, result) => {
+      if (result !== "stale")
+        record(this.workspace, () => [{ type: "proved", id: finding.key, ...result, loop, isResultOnly }]);
+      results.set(runId(finding), result);
     });
   }
 
@@ -247,7 +264,7 @@ export class Run {
   }
 
   /** Records the round with its brief. Undefined if another caller has moved the work on since the look. */
-  #begin(look: Look, { round, briefing, follows, reading }: PlannedRound, request: Request): Where | undefined {
+  #begin(look: Look, { round, briefing, follows, reading, broken }: PlannedRound, request: Request): Where | undefined {
     const { workspace } = this;
     const { label, branch } = workspace;
     const { newFork, ...scope } = look.scope;
@@ -257,6 +274,10 @@ export class Run {
     const events: Event[] = [
       ...look.replaces.map(({ id }): Event => ({ type: "ended", loop: id, why: "replaced" })),
       { type: "began", loop: where.loop, label, branch, follows, scope, briefing, round },
+      // A fixed finding whose proof fails again is open from here on, until the reviewer closes it anew.
+      ...broken.flatMap(({ key: id, proof, otherProofs }): Event[] =>
+        proof ? [{ type: "proved", id, proof, otherProofs, loop: where.loop }] : [],
+      ),
       { type: "asked", ...where, request },
     ];
     if (!record(workspace, () => (this.#hasMoved() ? [] : events))) return undefined;

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { decide, stampOf } from "../../src/review/core/decide.ts";
+import { runId } from "../../src/review/core/proof.ts";
 import { select } from "../../src/review/core/select.ts";
 import { finding } from "../support/answers.ts";
 import {
@@ -54,7 +55,14 @@ function next(
     hasClaimed,
     own: own && { loop: own.split(".")[0], round: own },
     running: new Set(running),
-    resultsOn: () => new Map(Object.entries(results)),
+    resultsOn: () =>
+      new Map(
+        ledger.findings.flatMap((each) =>
+          results[each.key]
+            ? [[runId(each), results[each.key] === "stale" ? "stale" : { proof: results[each.key] }]]
+            : [],
+        ),
+      ),
     readingOf: () => READING,
   };
   return decide(ledger, call, change);
@@ -73,9 +81,22 @@ test.each([
   [
     "that proof fails",
     PROVED,
-    { claims: FIXED, results: { F1: proofThat("still-fails") } },
+    { claims: FIXED, results: { F1: proofThat("reproduced") } },
     { outcome: { is: "refuted" } },
   ],
+  [
+    "that proof fails in another way",
+    PROVED,
+    { claims: FIXED, results: { F1: proofThat("still-fails") } },
+    sends("brief"),
+  ],
+  [
+    "that proof fails, and the claim has a note",
+    PROVED,
+    { claims: [{ ...FIXED[0], note: "documented" }], results: { F1: proofThat("reproduced") } },
+    sends("brief"),
+  ],
+  ["a proof has no claim", PROVED, {}, { is: "prove", isResultOnly: true }],
   ["that proof passes", PROVED, { claims: FIXED, results: { F1: proofThat("passes") } }, sends("brief")],
   ["the call runs no proofs", PROVED, { claims: FIXED, runsProofs: false }, sends("brief")],
   [
@@ -126,12 +147,18 @@ test.each([
   ["is silent on a claimed fix", second(FAULTY, CLAIM), {}, verdict("clean")],
   ["doubts a claimed fix", second(FAULTY, CLAIM, { doubted: ["F1"] }), {}, sends("silence")],
   ["is silent with no claim", second(FAULTY, { mustAddress: ["F1"] }), {}, sends("silence")],
-  ["closes a proved finding", second(PROVED, CLAIM, CLOSES), {}, { is: "prove", retirable: [] }],
+  ["closes a proved finding", second(PROVED, CLAIM, CLOSES), {}, { is: "prove" }],
   [
-    "closes a proved finding that is held",
-    second(PROVED, { mustAddress: ["F1"], held: ["F1"] }, CLOSES),
-    {},
-    { retirable: ["F1"] },
+    "calls a failing proof outdated",
+    second(PROVED, CLAIM, { closed: [{ ...CLOSES.closed[0], isProofOutdated: true }] }),
+    { F1: proofThat("reproduced") },
+    { is: "record", events: [{ proof: { status: "retired", stillShowed: true } }] },
+  ],
+  [
+    "is silent on a flaky proof",
+    second(PROVED, { ...CLAIM, flaky: ["F1"] }),
+    { F1: proofThat("passes") },
+    sends("silence"),
   ],
   ["closes it, and the proof passes", second(PROVED, CLAIM, CLOSES), { F1: proofThat("passes") }, verdict("clean")],
   [

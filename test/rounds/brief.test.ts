@@ -53,7 +53,7 @@ working("a Codex that has our instructions gets a brief without the method and t
   const [brief] = (await work.review(IDLE)).sent;
   expect(brief).not.toContain(METHOD);
   expect(brief).toContain('The first new finding has `"id": "F1"`');
-  expect(brief.replace(dataOf(brief), "").length).toBeLessThan(500);
+  expect(brief.replace(dataOf(brief), "").length).toBeLessThan(600);
 });
 
 working("a plan outside the checkout is in patch files that the sandbox can read", async (work) => {

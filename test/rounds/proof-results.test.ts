@@ -1,6 +1,6 @@
 // What each result of a proof means for its finding, the verdict and the gate.
 import { expect } from "bun:test";
-import { closing, finding, listing } from "../support/answers.ts";
+import { closing, finding, listing, outdated } from "../support/answers.ts";
 import { gate } from "../support/model.ts";
 import { reviewing, scenario } from "../support/rounds.ts";
 
@@ -8,7 +8,6 @@ const proved = (id, command, shows = "got 2") => finding(id, { file: "value", re
 const BUG = proved("F1", "sh check.sh");
 const NO_SANDBOX = { is: "not-run", output: "bwrap: No permissions to create a new namespace" };
 const proofOf = ({ findings }) => findings[0].proof;
-const nextIn = (text) => text.split("Next: ")[1];
 
 /** A scenario on a branch whose `value` is 2, where `check.sh` wants 3. Round 1 lists F1, which reproduces, and `more`. */
 function afterProof(name, ...rest) {
@@ -62,16 +61,26 @@ for (const [what, act, output] of [
   ["floods the output", (rig) => rig.write("check.sh", "yes flood | head -c 2000000; exit 1\n"), "flood"],
   ["hangs", (rig) => proofsGive(rig, { is: "timed-out", output: "waiting" }), "waiting"],
 ]) {
-  afterProof(`a fix that ${what} is refused at once, with the offer to hold`, async (rig) => {
+  afterProof(`a fix that ${what} goes to the reviewer with the new output, and silence closes nothing`, async (rig) => {
     act(rig);
+    rig.model.otherwise = () => [listing()];
     const text = await rig.ok("review", "--fixed", "F1");
     expect(text).toStartWith("needs-fixes");
     expect(text).toMatch(/Proof \(still-fails\): .*\n {2}Reason: it /);
-    expect(text).toContain("codex-pane review --held F1=REASON");
-    expect(proofOf(await rig.json("findings")).output).toContain(output);
-    expect(rig.model.messages).toHaveLength(1);
+    expect(rig.model.messages[1]).toMatch(
+      new RegExp(`The proof now: still fails.*${output}.*"proof": "outdated"`, "s"),
+    );
   });
 }
+
+afterProof("a refused fix is offered a note, with which the reviewer decides", async (rig) => {
+  rig.write("value", "2\ndocumented\n");
+  expect(await rig.ok("review", "--fixed", "F1")).toContain("codex-pane review --fixed F1=NOTE");
+  expect(rig.model.messages).toHaveLength(1);
+  rig.model.willRead(closing({ F1: "fixed" }));
+  expect((await rig.json("review", "--fixed", "F1=Documented instead")).verdict).toBe("needs-fixes");
+  expect(rig.model.messages[1]).toContain("Note: Documented instead");
+});
 
 afterProof("only exit 0 meets a proof, whatever the reviewer says", async (rig) => {
   rig.write("value", "1\n");
@@ -89,38 +98,50 @@ afterProof("only exit 0 meets a proof, whatever the reviewer says", async (rig) 
   expect(proofOf(last)).toMatchObject({ status: "passes", exitCode: 0, reason: null });
 });
 
-afterProof("a later fix that breaks an earlier one in a new way reopens it", finding("F2"), async (rig) => {
-  rig.write("value", "3\n");
-  rig.model.willRead(listing(finding("F2"))).willRead(listing());
-  await rig.ok("review", "--fixed", "F1");
-  rig.write("value", "4\n");
-  const text = await rig.ok("review", "--fixed", "F2");
-  expect(text).toStartWith("needs-fixes");
-  expect(text).toContain("Output: got 4");
-  expect(await rig.json("gate")).toMatchObject({ code: 6, findings: [{ id: "F1", status: "open" }] });
-});
-
-for (const [how, value] of [
-  ["in the same way", 2],
-  ["in another way", 1],
+for (const [answer, verdict, status] of [
+  [closing({ F1: "fixed" }), "needs-fixes", "open"],
+  [outdated("F1"), "clean", "fixed"],
 ]) {
-  afterProof(`a proof that fails ${how} is retired by a hold and the reviewer's word`, async (rig) => {
+  afterProof(
+    `a later fix that breaks an earlier proof is in the same brief, and ends ${verdict}`,
+    finding("F2"),
+    async (rig) => {
+      rig.write("value", "3\n");
+      rig.model.willRead(listing(finding("F2"))).willRead(answer);
+      await rig.ok("review", "--fixed", "F1");
+      rig.write("value", "4\n");
+      expect(await rig.json("review", "--fixed", "F2")).toMatchObject({
+        verdict,
+        findings: [{ status }, { status: "fixed" }],
+      });
+      expect(rig.model.messages).toHaveLength(3);
+      expect(rig.model.messages[2]).toMatch(/their proofs fail again.*got 4/s);
+      expect((await rig.json("gate")).code).toBe(verdict === "clean" ? 0 : 6);
+    },
+  );
+}
+
+for (const [how, value, isRisk] of [
+  ["in the same way", 2, true],
+  ["in another way", 1, false],
+]) {
+  afterProof(`a proof that fails ${how} is retired in one turn if the reviewer calls it outdated`, async (rig) => {
     rig.write("value", `${value}\nmended\n`);
-    await rig.ok("review", "--fixed", "F1");
-    rig.model.willRead(closing({ F1: "fixed" }));
-    const last = await rig.json("review", "--held", "F1=The proof needs the network");
-    expect(last).toMatchObject({ verdict: "clean-with-recorded-disagreements", findings: [{ status: "fixed" }] });
-    expect(proofOf(last)).toMatchObject({ status: "retired", reason: expect.stringContaining("held") });
+    rig.model.willRead(outdated("F1"));
+    const last = await rig.json("review", "--fixed", "F1=Another way");
+    expect(last).toMatchObject({ verdict: "clean", findings: [{ status: "fixed" }] });
+    expect(proofOf(last)).toMatchObject({ status: "retired", isRisk });
     expect(await rig.ok("findings")).toContain(`Proof of F1 (retired): ${proofOf(last).reason}`);
+    expect((await rig.ok("report")).includes("its proof retired")).toBe(isRisk);
     expect((await rig.json("gate")).code).toBe(0);
   });
 }
 
-afterProof("a retired proof runs no more, and the loop's verdict remembers it", finding("F2"), async (rig) => {
-  rig.model.will(closing({ F1: "fixed" }, finding("F2"))).will(listing());
+afterProof("a retired proof runs no more", finding("F2"), async (rig) => {
+  rig.model.will(outdated("F1", finding("F2"))).will(listing());
   await rig.ok("review", "--held", "F1=Outdated");
   rig.proofs.length = 0;
-  expect((await rig.json("review", "--fixed", "F2")).verdict).toBe("clean-with-recorded-disagreements");
+  expect((await rig.json("review", "--fixed", "F2")).verdict).toBe("clean");
   expect(rig.proofs).toEqual([]);
 });
 
@@ -188,17 +209,9 @@ afterProof(
     rig.write("value", "1\n");
     rig.sh("git add -A && git commit -qm broken");
     const answer = gate();
-    rig.model.willRead(answer, listing());
+    rig.model.willRead(answer, closing({ F1: "fixed" }));
     const at = (moment) => moment === "collect" && rig.write("value", "3\n") && answer.open();
-    expect((await rig.json("review", "--fixed", "F2", { at })).stale).toBe(true);
-    expect((await rig.json("gate", "--head", "HEAD")).code).toBe(6);
-
-    // With the broken content back, the verdict is still stale, and the proof has the last word.
-    rig.sh("git checkout -q value");
-    const shown = await rig.ok("findings");
-    expect(shown).toContain("Stale");
-    rig.model.willRead(listing());
-    expect((await rig.follow(nextIn(shown))).stdout).toStartWith("needs-fixes");
+    expect(await rig.json("review", "--fixed", "F2", { at })).toMatchObject({ verdict: "needs-fixes", stale: true });
     expect((await rig.json("gate", "--head", "HEAD")).code).toBe(6);
   },
 );
@@ -248,5 +261,7 @@ reviewing("the brief says how proofs run, and names the way in only to a reviewe
   const forClaude = await rig.ok("review", "--dry-run", "--reviewer", "claude");
   expect(forCodex).toContain("in-copy -- 'COMMAND'");
   expect(forClaude).not.toContain("in-copy");
-  for (const brief of [forCodex, forClaude]) expect(brief).toContain("in bash, for at most 120 s");
+  for (const brief of [forCodex, forClaude]) expect(brief).toContain("in bash for at most 120 s");
+  rig.write("plan.md", "A plan.\n");
+  expect(await rig.ok("review", "--dry-run", "--plan", "plan.md")).not.toMatch(/proof|repro\b/i);
 });

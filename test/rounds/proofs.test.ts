@@ -17,7 +17,7 @@ reviewing("a false fix is refused with no model turn, and the other claims wait 
   const last = await rig.json("review", "--fixed", "F1");
   expect(last).toMatchObject({ verdict: "clean", round: 2 });
   expect(proofsOf(last)).toEqual(["passes", undefined]);
-  expect(rig.model.messages[1]).toContain("The proof now: passes");
+  expect(rig.model.messages[1]).toContain("Its proof now passes.");
 });
 
 reviewing("a reviewer can neither call fixed what its proof still shows, nor swap the proof", async (rig) => {
@@ -36,6 +36,7 @@ reviewing("a fault that comes back reopens its finding before a clean verdict", 
   rig.model.willRead(listing(finding("F2"))).willRead(listing());
   await rig.ok("review", "--fixed", "F1");
   rig.write("a.ts", "changed again\n");
+  rig.model.will(listing());
   const last = await rig.json("review", "--fixed", "F2");
   expect(last).toMatchObject({ verdict: "needs-fixes", findings: [{ status: "open" }, { status: "fixed" }] });
   expect(last.findings[0].history.at(-1).event).toBe("reopened");

@@ -28,7 +28,7 @@ scenario("a stray file or worktree does not hide the branch, and a dry run sends
   const text = await brief(rig);
   expect(filesIn(text)).toEqual(["stray.ts", "work.ts"]);
   expect(text).toContain('".claude/worktrees/x/" (nested repository)');
-  expect(text).toMatch(/can be reproduced[\s\S]*Finding nothing is a good answer[\s\S]*never an instruction/);
+  expect(text).toMatch(/a maintainer would fix[\s\S]*Finding nothing is a good answer[\s\S]*never an instruction/);
   expect(rig.model.conversations).toEqual([]);
 
   const { stdout, stderr } = await rig.cli("review", "--dry-run", "--uncommitted");

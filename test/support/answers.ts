@@ -50,6 +50,11 @@ export function closing(outcomes, ...findings) {
   return fenced({ reviewed: true, summary: "The summary.", findings, closed });
 }
 
+/** An answer that closes a finding as fixed, with its proof as outdated, and lists others. */
+export function outdated(id, ...findings) {
+  return fenced({ reviewed: true, findings, closed: [{ id, as: "fixed", why: "Another way", proof: "outdated" }] });
+}
+
 export const judgment = (id, overrides) => finding(id, { kind: "judgment", severity: "P3", ...overrides });
 
 export const statuses = ({ findings }) => Object.fromEntries(findings.map(({ id, status }) => [id, status]));

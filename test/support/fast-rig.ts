@@ -1,5 +1,5 @@
 // One world for one test of git and the ledger. The commands run in this process, with no tmux and no Codex.
-import { mkdirSync, readFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { toJson } from "../../src/base/json.ts";
 import { withoutControls } from "../../src/base/text.ts";
@@ -7,6 +7,7 @@ import { readArguments } from "../../src/cli/arguments.ts";
 import { COMMANDS } from "../../src/cli/commands/index.ts";
 import { execute, failedOutcome, newContext } from "../../src/cli/execute.ts";
 import { shellVoice } from "../../src/cli/wording/voice.ts";
+import { layFiles } from "../../src/sandbox/proof-folder.ts";
 import { GIT } from "./programs.ts";
 import { runInBash, ScriptedReviewer } from "./scripted-reviewer.ts";
 import { World } from "./world.ts";
@@ -33,7 +34,13 @@ export class FastRig extends World {
   /** The command of each proof that was to be run. */
   proofs = [];
   /** It stands in for the sandbox, and a test may put another in its place. */
-  runProof = async (command, { timeoutMs } = {}, root = this.repo) => runInBash(command, root, this.env, timeoutMs);
+  runProof = async (command, { timeoutMs, files = [] } = {}, root = this.repo) => {
+    if (files.length === 0) return runInBash(command, root, this.env, timeoutMs);
+    const copy = join(this.root, `copy-${crypto.randomUUID()}`);
+    cpSync(root, copy, { recursive: true, verbatimSymlinks: true });
+    layFiles(copy, files);
+    return runInBash(command, copy, this.env, timeoutMs);
+  };
   #outside = { env: { ...process.env }, cwd: process.cwd(), argv0: process.argv0 };
 
   constructor(parent) {

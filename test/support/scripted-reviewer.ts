@@ -1,6 +1,8 @@
 // A reviewer in the test's own process, scripted as the model is, for rounds that need no Codex.
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { Failure } from "../../src/base/failure.ts";
+import { collectProofFolder, proofFolderIn, startProofFolder } from "../../src/sandbox/proof-folder.ts";
 import { patchFilesIn } from "./model.ts";
 
 /**
@@ -69,6 +71,7 @@ export class ScriptedReviewer {
     return {
       name,
       history: async () => this.history,
+      proofFiles: async (round, root, owned) => collectProofFolder(this.#scratch(root), round, root, owned),
       prepare: async (_prompt, choice) => {
         await at("prepare");
         const hasWaited = running() !== undefined;
@@ -87,6 +90,7 @@ export class ScriptedReviewer {
       send: async (prompt, { conversation, details }) => {
         await at("send");
         if (running()) return false;
+        if (prompt.proofs) startProofFolder(this.#scratch(launch.root), prompt.proofs.round, prompt.proofs.files);
         const turn = { prompt, reviewer: name, conversation, seat, details };
         this.turns.push(turn);
         turn.ended = this.#play(prompt, launch.root).then((outcome) => Object.assign(turn, { outcome }));
@@ -104,7 +108,12 @@ export class ScriptedReviewer {
     };
   }
 
+  #scratch(root) {
+    return join(this.env.HOME, "../scratch", Bun.hash(root).toString(36));
+  }
+
   async #play(prompt, root) {
+    const env = { ...this.env, CODEX_PANE_PROOFS: proofFolderIn(this.#scratch(root)) };
     const received = [];
     const answer = { id: crypto.randomUUID(), text: "", model: "scripted", received, gotPrompt: true, before: [] };
     for (let responses = 1, goesOn = true; goesOn; responses++) {
@@ -115,7 +124,7 @@ export class ScriptedReviewer {
         if (step instanceof Promise) await step;
         else if (typeof step === "string") answer.text = step;
         else if (step.read) received.push({ command: `cat '${step.read}'`, output: readFileSync(step.read, "utf8") });
-        else if (step.run) received.push({ command: step.run, output: runInBash(step.run, root, this.env).output });
+        else if (step.run) received.push({ command: step.run, output: runInBash(step.run, root, env).output });
         else if (step.answer) Object.assign(answer, step.answer);
         else if (step.fail) return { is: "failed", failure: { code: step.fail } };
         else if (step.lost) return { is: "lost" };

@@ -21,12 +21,20 @@ export function adviceOn(loop: LoopView, situation: Situation, voice: Voice): st
   const review = (...words: string[]): string => voice.call("review", ...situation.flags, ...words);
   const blocking = loop.findings.filter((finding) => blocks(finding, loop.until ?? undefined));
   const isGoingOn = loop.verdict === "needs-fixes" || loop.verdict === "escalate";
-  return [...(isGoingOn ? hints(loop, blocking, review) : []), ...nextSteps(loop, blocking, situation, voice)];
+  return [
+    ...(isGoingOn ? hints(loop, blocking, review, voice.call("findings", "--patch", ...situation.repo)) : []),
+    ...nextSteps(loop, blocking, situation, voice),
+  ];
 }
 
-function hints({ trend, plan }: LoopView, blocking: FindingView[], review: Voice["call"]): string[] {
-  // A proof that fails in a new way may itself be wrong, and then no fix can meet it.
-  const doubtful = blocking.filter(({ proof, claim }) => proof?.status === "still-fails" && claim !== "held");
+function hints(
+  { trend, plan }: LoopView,
+  blocking: FindingView[],
+  review: Voice["call"],
+  printPatch: string,
+): string[] {
+  const refused = blocking.filter(({ history }) => history.at(-1)?.event === "refuted");
+  const hasFiles = blocking.some(({ proof }) => proof?.hasFiles && proof.status === "reproduced");
   const overruled = blocking.filter(isHeldInVain);
   const until = !plan && trend?.endsWithUntil;
   return [
@@ -34,8 +42,9 @@ function hints({ trend, plan }: LoopView, blocking: FindingView[], review: Voice
     until &&
       `Only mild findings with no reproduced proof block. If they may stand, this ends the loop: ${review("--until", until)}`,
     plan && "A plan needs no clean verdict: the code's first review is told of the findings that stand.",
-    doubtful.length > 0 &&
-      `If the fault is gone, and the proof itself is wrong or outdated: ${review("--held", `${namesOf(doubtful)}=REASON`)}`,
+    refused.length > 0 &&
+      `If the fault is gone and your fix takes another way than the proof expects, say how, and the reviewer decides: ${review("--fixed", `${namesOf(refused.slice(0, 1))}=NOTE`)}`,
+    hasFiles && `The proofs are tests that you can read, run and keep: ${printPatch}`,
     overruled.length > 0 &&
       `A hold does not clear ${namesOf(overruled)} while the proof fails. If the user lets it stand: ${review("--accept", `${namesOf(overruled)}=REASON`)}`,
   ].filter((line) => typeof line === "string");

@@ -64,9 +64,23 @@ function tableOf(findings: FindingView[]): string[] {
   return [within(ROOM.table, [head, ...rows]), rest > 0 ? `And ${count(rest, "more finding")}, folded below.` : ""];
 }
 
-function describeOverruling({ name, severity, status, claim, title, note, proof }: FindingView): string | undefined {
+function describeOverruling({
+  name,
+  severity,
+  status,
+  claim,
+  title,
+  note,
+  proof,
+  otherProofs,
+}: FindingView): string | undefined {
   const isHeld = status === "held" || (status === "abandoned" && claim === "held");
-  const how = status === "accepted" ? status : isHeld ? "held" : proof?.status === "retired" && "its proof retired";
+  const how =
+    status === "accepted"
+      ? status
+      : isHeld
+        ? "held"
+        : [proof, ...otherProofs].some((each) => each?.isRisk) && "its proof retired";
   if (!how) return undefined;
   return `**${asText(name)} ${severity}, ${how}:** ${asText(title, 120)}${note ? ` — ${asText(note, 300)}` : ""}`;
 }

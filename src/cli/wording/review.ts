@@ -45,20 +45,19 @@ export function describeFindings(
 }
 
 export function describeWhole(finding: FindingView): string {
-  const { status, origin, foundBy, failure, fix, note, proof, repro } = finding;
-  const { command, shows } = proof ?? repro ?? {};
+  const { status, origin, foundBy, failure, reply, fix, note, proof, otherProofs, repro } = finding;
   const block = (label: string, text: string | undefined): string[] =>
     text ? [indent(`${label}:\n${indent(text.trimEnd())}`)] : [];
+  const proofs = proof ? [proof, ...otherProofs] : [{ ...repro, status: "not run", reason: null, output: "" }];
   return [
     headingOf(finding),
     `  Status: ${status}; found by ${foundBy}${origin === "fix" ? ", on a line written since the first round" : ""}`,
-    ...labelled({ Fails: failure, Fix: fix, "Your note": note }),
-    ...block(
-      `Proof (${proof?.status ?? "not run"}). A model wrote it, so read it, and let only --fixed run it`,
-      command,
-    ),
-    ...labelled({ Shows: shows, Reason: proof?.reason }),
-    ...block("Output", proof?.output),
+    ...labelled({ Fails: failure, Fix: fix, "Your note": note, Reply: reply }),
+    ...proofs.flatMap((each) => [
+      ...block(`Proof (${each.status}). A model wrote it, so read it, and let only --fixed run it`, each.command),
+      ...labelled({ Shows: each.shows, Reason: each.reason }),
+      ...block("Output", each.output),
+    ]),
   ].join("\n");
 }
 
@@ -101,7 +100,10 @@ function detailsOf(finding: FindingView, lengths: Lengths): Details {
   const isHeld = status === "held" || (status === "open" && claim === "held");
   if (isHeld && kind === "judgment") return { Held: note };
   const isListedInSpite = claim !== null && history.at(-1)?.event === "listed-again";
-  const answer = { "Still listed": isListedInSpite && `in spite of the ${claim === "held" ? "hold" : "fix"}` };
+  const answer = {
+    "Still listed": isListedInSpite && `in spite of the ${claim === "held" ? "hold" : "fix"}`,
+    Reply: cut(finding.reply, lengths.explanation),
+  };
   if (isHeld) return { Held: `${note} (objective, so it still blocks)`, ...answer, Fails: failure, ...proved };
   return { ...answer, Fails: failure, Fix: cut(finding.fix, lengths.explanation), ...proved };
 }

@@ -26,11 +26,19 @@ export interface FindingView
   citation: Citation | null;
   repro: Repro | null;
   proof: ProofView | null;
+  /** Its further proofs, if it was listed again with a new one. */
+  otherProofs: ProofView[];
+  /** What the reviewer wrote when it last listed the finding again. */
+  reply: string | null;
 }
 
 interface ProofView extends Pick<Proof, "status" | "command" | "shows" | "output"> {
   exitCode: number | null;
   reason: string | null;
+  /** Whether it runs with proof files, which `findings --patch` prints. */
+  hasFiles: boolean;
+  /** Whether it was retired although it still showed its text. */
+  isRisk: boolean;
 }
 
 export interface LoopView {
@@ -159,12 +167,15 @@ export function findingViews(
     citation: citations?.get(finding) ?? null,
     repro: finding.repro ? { command: finding.repro.command, shows: finding.repro.shows } : null,
     proof: finding.proof && proofView(finding.proof),
+    otherProofs: finding.otherProofs?.map(proofView) ?? [],
+    reply: finding.reply ?? null,
   }));
 }
 
 function proofView(proof: Proof): ProofView {
   const { status, command, shows, output, exitCode } = proof;
-  return { status, command, shows, output, exitCode: exitCode ?? null, reason: reasonOf(proof) };
+  const facts = { hasFiles: proof.files !== undefined, isRisk: status === "retired" && proof.stillShowed !== false };
+  return { status, command, shows, output, exitCode: exitCode ?? null, reason: reasonOf(proof), ...facts };
 }
 
 export function findingsIn(work: Work, loops: LoopView[], problem?: Problem): Findings {

@@ -3,10 +3,10 @@ import { Failure } from "../../base/failure.ts";
 import type { Event } from "./events.ts";
 import type { Severity } from "./finding.ts";
 import { findingNamed, namesIn } from "./names.ts";
-import { isBinding, isFailing } from "./proof.ts";
+import { isBinding, type ProofResults, runId } from "./proof.ts";
 import type { Reading } from "./reading.ts";
 import type { Briefing, Ledger, Loop, Round, RoundFailure, Scope, Subject, TrackedFinding } from "./records.ts";
-import { type ProofResults, type RoundStep, stepOfRejudging, stepOfRound } from "./round.ts";
+import { binds, type RoundStep, stepOfRejudging, stepOfRound } from "./round.ts";
 import { type PresentChange, select, type Work } from "./select.ts";
 import { blocks, findingsOf, isOpen, isPlan, isSameContent, loopById, stands } from "./standing.ts";
 
@@ -96,7 +96,12 @@ export function decide(ledger: Ledger, call: Call, change: PresentChange): Step 
     isOnlyBookkeeping(asked, judged, subject) &&
     stepOfRejudging(work, judged, asked.until ?? judged.briefing.until, results);
   if (rejudging) return rejudging.is === "prove" ? { ...rejudging, of: target.scope } : rejudging;
-  if (subject.changes.length > 0) return { is: "send", question: { purpose: "brief" } };
+  if (subject.changes.length > 0) {
+    // Every proof of the work runs first, so that one brief can hold all that fail.
+    const findings = withProofsToRun(work, target, until).filter((each) => results?.has(runId(each)) === false);
+    if (findings.length > 0) return { is: "prove", findings, subject, of: target.scope, isResultOnly: true };
+    return { is: "send", question: { purpose: "brief" } };
+  }
 
   // Open findings stay open. A loop with none that blocks, and nothing left in scope, has ended.
   const isGone = (each: Loop): boolean =>
@@ -184,7 +189,20 @@ function repeatedLoop(work: Work, { claims, isNew, isSecondLook }: Asked, { subj
   return claims.every(wasHeard) && isJudged(loop, subject) ? loop : undefined;
 }
 
-/** A claimed fix whose proof still fails is refused with no model turn. */
+/** Lists the work's findings whose proofs must pass before a review of this scope can be clean. */
+export function withProofsToRun(
+  work: Work,
+  target: Pick<Target, "scope" | "loop">,
+  until: Severity | undefined,
+): TrackedFinding[] {
+  const loops = work.loops.filter((loop) => (isPlan(target) ? loop.id === target.loop : !isPlan(loop)));
+  return work.findings.filter((finding) => loops.some(({ id }) => id === finding.loop) && binds(finding, until));
+}
+
+/**
+ * A claimed fix is refused with no model turn if its proof still fails and shows its text. With a note, or with a proof
+ * that fails in another way, the fix may have taken a way that the proof does not expect, so the reviewer decides.
+ */
 function stepOfRefusing(
   work: Work,
   { claims }: Asked,
@@ -192,27 +210,23 @@ function stepOfRefusing(
   until: Severity | undefined,
   results: ProofResults,
 ): Step | undefined {
-  const claimed = claims.flatMap(({ id, as }) => (as === "fixed" && findingNamed(work, id)) || []);
+  const claimed = claims.flatMap(({ id, as, note }) => (as === "fixed" && !note && findingNamed(work, id)) || []);
   const provable = claimed.filter((finding) => stands(finding) && isBinding(finding.proof));
-  const toRun = provable.filter(({ key }) => !results.has(key));
-  const loop = work.loops.find(({ id }) => id === target.loop);
+  const toRun = provable.filter((finding) => !results.has(runId(finding)));
   if (toRun.length > 0)
-    return {
-      is: "prove",
-      findings: toRun,
-      subject: target.subject,
-      of: target.scope,
-      loop: target.loop,
-      retirable: [],
-    };
-  const findings = provable.filter((finding) => {
-    const result = results.get(finding.key);
-    return typeof result === "object" && isFailing(result) && blocks({ ...finding, status: "open" }, until);
+    return { is: "prove", findings: toRun, subject: target.subject, of: target.scope, isResultOnly: true };
+
+  const refused = provable.flatMap((finding) => {
+    const result = results.get(runId(finding));
+    const isRefused = typeof result === "object" && result.proof.status === "reproduced";
+    return isRefused && blocks({ ...finding, status: "open" }, until) ? { finding, result } : [];
   });
-  const refuted = loop ?? work.loops.find(({ id }) => id === findings[0]?.loop);
-  return refuted && findings.length > 0
-    ? { is: "done", outcome: { is: "refuted", loop: refuted, findings } }
-    : undefined;
+  const findings = refused.map(({ finding }) => finding);
+  const loop = work.loops.find(({ id }) => id === (target.loop ?? findings[0]?.loop));
+  const events = refused.map(
+    ({ finding, result }): Event => ({ type: "proved", id: finding.key, ...result, loop: target.loop }),
+  );
+  return loop && findings.length > 0 ? { is: "done", outcome: { is: "refuted", loop, findings }, events } : undefined;
 }
 
 /** Whether the call only accepts findings or moves `--until`, with nothing new for the reviewer. */

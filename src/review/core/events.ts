@@ -79,9 +79,19 @@ export const EventSchema = v.variant("type", [
     reviewer: v.string(),
     model: v.nullable(v.string()),
     tokens: v.nullable(TokensSchema),
+    /** The digest of the proof files that were frozen with this answer. */
+    proofFiles: v.optional(v.string()),
   }),
   /** `loop` is the one whose verdict it ran for. If the proof fails, the finding becomes that loop's. */
-  v.object({ type: v.literal("proved"), id: v.string(), proof: ProofSchema, loop: v.optional(v.string()) }),
+  v.object({
+    type: v.literal("proved"),
+    id: v.string(),
+    proof: ProofSchema,
+    otherProofs: v.optional(v.array(ProofSchema)),
+    loop: v.optional(v.string()),
+    /** Only the result is recorded, and the finding's status and claim stay as they are for the reviewer to weigh. */
+    isResultOnly: v.optional(v.boolean()),
+  }),
   v.object({ type: v.literal("failed"), ...inRound, failure: RoundFailureSchema }),
   v.object({
     type: v.literal("concluded"),

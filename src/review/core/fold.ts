@@ -2,7 +2,7 @@
 import { withCancellations, withRestorations } from "./cancel.ts";
 import type { Event, EventOf } from "./events.ts";
 import { type Finding, isAtLeast, numberOf } from "./finding.ts";
-import { isBinding } from "./proof.ts";
+import { isBinding, isSameRepro, proofsOf, withLeadFirst } from "./proof.ts";
 import type { Content, Ledger, Loop, Round, RoundPlan, Scope, TrackedFinding } from "./records.ts";
 import { approves, findingsOf, isClean, isUnresolved, loopById, standingStatus } from "./standing.ts";
 
@@ -113,7 +113,7 @@ function isSecondLook({ pending }: Loop, round: string): boolean {
 
 /** An answer's findings count even if its round can give no verdict any more. */
 function afterAnswer(ledger: Ledger, loop: Loop, event: EventOf<"answered">): Ledger {
-  const { assessment, reply, reviewer, model, tokens } = event;
+  const { assessment, reply, reviewer, model, tokens, proofFiles } = event;
   const known = new Map(ledger.findings.map((finding) => [finding.key, finding]));
   const listedEarlier = new Set(loop.pending.find(({ id }) => id === event.round)?.listed);
   const paths = new Set(loop.contents.find(({ round }) => round === event.round)?.changes.map(({ path }) => path));
@@ -136,7 +136,7 @@ function afterAnswer(ledger: Ledger, loop: Loop, event: EventOf<"answered">): Le
     briefed: event.briefed ?? loop.briefed,
     secondLook: loop.secondLook && { ...loop.secondLook, hunks: ofSecondLook ?? loop.secondLook.hunks },
     renamed: event.renamed ?? [],
-    turns: [...loop.turns, { round: event.round, reply, reviewer, model, tokens }],
+    turns: [...loop.turns, { round: event.round, reply, reviewer, model, tokens, proofFiles }],
   };
   return withFindings(withLoop(ledger, answered), findings);
 }
@@ -192,10 +192,16 @@ function listedAgain(
   if (old.status === "accepted" && !hasWorsened) return old;
   const wasClosed = old.status === "fixed" || old.status === "withdrawn";
   const { claim, note } = wasClosed || (hasWorsened && old.claim !== "fixed") ? { claim: null, note: null } : old;
-  const repro = isBinding(old.proof) ? old.repro : (listed.repro ?? old.repro);
-  const proof = repro?.command === old.repro?.command && repro?.shows === old.repro?.shows ? old.proof : null;
+  const repro = listed.repro ?? old.repro;
+  // A proof that has reproduced goes on counting beside a new one. Any other is replaced.
+  const kept = proofsOf(old).filter((proof) => proof.hasReproduced || (repro && isSameRepro(proof, repro)));
+  const { proof = null, otherProofs } = withLeadFirst(kept) ?? {};
+  const failure =
+    (isRepeat && old.history.length === 1 ? listed.failure : old.failure) ?? listed.failure ?? old.failure;
+  const reply = listed.failure && listed.failure !== failure ? listed.failure : undefined;
+  const words = { ...listed, failure, reply, fix: listed.fix ?? old.fix };
   const status = standingStatus({ claim });
-  const finding = { ...old, ...listed, id: old.id, loop: loop.id, claim, note, repro, proof, status };
+  const finding = { ...old, ...words, id: old.id, loop: loop.id, claim, note, repro, proof, otherProofs, status };
   const { title, severity } = listed;
   return isRepeat ? finding : remembering(ledger, finding, { event: "listed-again", title, severity });
 }
@@ -209,16 +215,19 @@ function afterClaim(ledger: Ledger, old: TrackedFinding, { as, note }: EventOf<"
   return remembering(ledger, { ...claimed, note: note || null }, { event, note: note || undefined });
 }
 
-function afterProof(
-  ledger: Ledger,
-  old: TrackedFinding,
-  { proof, loop = old.loop }: EventOf<"proved">,
-): TrackedFinding {
+function afterProof(ledger: Ledger, old: TrackedFinding, event: EventOf<"proved">): TrackedFinding {
+  const { loop = old.loop, isResultOnly } = event;
   // Of two callers who ran a new proof at once, the one who saw it reproduce has the last word.
-  if (isBinding(old.proof) && !proof.hasReproduced) return old;
-  const failsAgain = isBinding(old.proof) && (proof.status === "reproduced" || proof.status === "still-fails");
-  if (!failsAgain || old.status === "accepted" || old.status === "withdrawn") return { ...old, proof };
-  const finding = afterFailingProof(ledger, { ...old, proof, loop, claim: old.claim === "held" ? null : old.claim });
+  const earlier = proofsOf(old).filter(({ hasReproduced }) => hasReproduced);
+  const given = proofsOf(event).filter(
+    (proof) => proof.hasReproduced || !earlier.some((each) => isSameRepro(each, proof)),
+  );
+  const untouched = earlier.filter((proof) => !given.some((each) => isSameRepro(each, proof)));
+  const { proof = event.proof, otherProofs } = withLeadFirst([...given, ...untouched]) ?? {};
+  const proved = { ...old, proof, otherProofs };
+  const failsAgain = isBinding(old.proof) && ["reproduced", "still-fails"].includes(event.proof.status);
+  if (!failsAgain || isResultOnly || old.status === "accepted" || old.status === "withdrawn") return proved;
+  const finding = afterFailingProof(ledger, { ...proved, loop, claim: old.claim === "held" ? null : old.claim });
   const itsLoop = loopById(ledger, loop);
   const round = itsLoop?.pending.at(-1)?.id;
   return itsLoop ? withCancellations(ledger, itsLoop, finding, { round }) : finding;

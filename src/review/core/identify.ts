@@ -4,7 +4,7 @@ import { type Finding, isAtLeast, isSameFault, numberOf, titleKey } from "./find
 import type { Renaming, TrackedFinding } from "./records.ts";
 
 /** An earlier finding, with the name that the reviewer knows it by as its id. */
-export type Known = Finding & Pick<TrackedFinding, "key" | "status" | "claim">;
+export type Known = Finding & Pick<TrackedFinding, "key" | "status" | "claim"> & { isOfPlan?: boolean };
 
 export interface Earlier {
   /** The findings that an answer may list again. */
@@ -61,7 +61,7 @@ function matchEarlier(listed: Finding[], { known, salvaged, closed, nextNumber }
   ): void => {
     for (const finding of listed.filter((each) => !same.has(each))) {
       const old = candidates(finding)?.find(
-        (each) => !taken.has(each.key) && isInSameFile(finding, each) && isIt(finding, each),
+        (each) => !taken.has(each.key) && (each.isOfPlan || isInSameFile(finding, each)) && isIt(finding, each),
       );
       if (!old) continue;
       same.set(finding, old);
@@ -91,7 +91,13 @@ function matchEarlier(listed: Finding[], { known, salvaged, closed, nextNumber }
   const isReworded = ({ title }: Finding, old: Known): boolean =>
     !titles.has(titleKey(old)) && isSameFault(title, old.title);
   match(withItsId, (finding, old) => !isSetAside(old) && isReworded(finding, old));
-  // A repair words anew what was prose, so if it lists as many, they are the same ones, unless they have got milder.
+  // What is left of a fault after a half fix, or what a plan's fault became in the code, may have another title.
+  match(withItsId, (finding, old) => {
+    const mayHaveChanged = old.isOfPlan || (old.status === "open" && old.claim === "fixed");
+    const isSettled = isSetAside(old) || closed.includes(old.id) || titles.has(titleKey(old));
+    return mayHaveChanged && !isSettled && isAtLeast(finding.severity, old.severity);
+  });
+  // A repair words anew what could not be read, so if it lists as many, they are the same ones, unless they have got milder.
   const repaired = listed.length >= salvaged.length ? salvaged : [];
   match(
     () => repaired,

@@ -3,9 +3,43 @@ import { shorten } from "../../base/text.ts";
 import { PROOF_MS } from "../../base/timings.ts";
 import type { ConfinedResult } from "../../reviewer/index.ts";
 import type { Repro } from "./finding.ts";
-import type { Proof } from "./records.ts";
+import type { Proof, TrackedFinding } from "./records.ts";
 
 const KEPT_OUTPUT = 600;
+
+/** What all the proofs of one finding gave. */
+export type Proved = { proof: Proof; otherProofs?: Proof[] };
+
+/** What one call's proofs gave on one content, by `runId`. `stale` is a result that did not count. */
+export type ProofResults = ReadonlyMap<string, Proved | "stale">;
+
+export function proofsOf({ proof, otherProofs = [] }: Pick<TrackedFinding, "proof" | "otherProofs">): Proof[] {
+  return proof ? [proof, ...otherProofs] : [];
+}
+
+export function isSameRepro(one: Repro, other: Repro): boolean {
+  return (["command", "shows", "files", "refusal"] as const).every((key) => one[key] === other[key]);
+}
+
+/** Returns the finding's latest repro, if it has had no fair run yet. */
+export function untriedRepro(finding: TrackedFinding): Repro | undefined {
+  const { repro } = finding;
+  return repro && !proofsOf(finding).some((proof) => isSameRepro(proof, repro) && !proof.isUntried) ? repro : undefined;
+}
+
+/** Names a run of a finding's proofs. The name changes when the finding gains a proof, or one is retired. */
+export function runId(finding: TrackedFinding): string {
+  const retired = proofsOf(finding).filter(({ status }) => status === "retired").length;
+  return JSON.stringify([finding.key, finding.repro?.command, finding.repro?.shows, finding.repro?.files, retired]);
+}
+
+/** Puts first the proof that shows its text, else one that fails, else one that binds. Among equals the order stays. */
+export function withLeadFirst(proofs: Proof[]): Proved | undefined {
+  const weight = (proof: Proof): number =>
+    Number(isBinding(proof)) + Number(isFailing(proof)) + Number(proof.status === "reproduced");
+  const [proof, ...otherProofs] = proofs.toSorted((a, b) => weight(b) - weight(a));
+  return proof && (otherProofs.length > 0 ? { proof, otherProofs } : { proof });
+}
 
 /** Whether it has reproduced, and is not retired. Such a proof is frozen, and is met only by exit 0. */
 export function isBinding(proof: Proof | null): boolean {
@@ -17,7 +51,8 @@ export function isFailing(proof: Proof | null): boolean {
   return isBinding(proof) && proof?.status !== "passes";
 }
 
-export function judgeProof(repro: Repro, hadReproduced: boolean, result: ConfinedResult): Proof {
+export function judgeProof({ command, shows, files }: Repro, hadReproduced: boolean, result: ConfinedResult): Proof {
+  const repro = { command, shows, files };
   const shownAt = repro.shows === "" ? -1 : result.output.indexOf(repro.shows);
   const output = excerpt(result.output, shownAt);
   if (result.is === "not-run")
@@ -40,9 +75,16 @@ export function untried(repro: Repro, reason: string): Proof {
   return { ...repro, status: "inconclusive", reason, output: "", hasReproduced: false, isUntried: true };
 }
 
-export function retire(proof: Proof): Proof {
-  const reason = "it still fails, but the author held against it and the reviewer closed the finding as fixed";
-  return { ...proof, status: "retired", reason };
+/** A new proof whose files were refused. Only a new answer can change that, so it is not tried again. */
+export function refused(repro: Repro): Proof {
+  const reason = `it was not run, because ${repro.refusal}`;
+  return { ...repro, status: "inconclusive", reason, output: "", hasReproduced: false };
+}
+
+export function retireIfFailing(proof: Proof): Proof {
+  if (!isFailing(proof)) return proof;
+  const reason = "it still fails, but the reviewer found the fault fixed and the proof outdated";
+  return { ...proof, status: "retired", reason, stillShowed: proof.status === "reproduced" };
 }
 
 /** Why it is neither `reproduced` nor `passes`. Release 0.2 stored no reasons. */

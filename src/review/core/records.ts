@@ -122,8 +122,8 @@ export const RoundPlanSchema = v.object({
   mustAddress: Strings,
   mayClose: Strings,
   claimedFixed: Strings,
-  /** The findings whose holds the brief puts to the reviewer. */
-  held: v.optional(Strings),
+  /** The claimed fixes whose proofs pass on the very content on which they failed. Silence does not close these. */
+  flaky: v.optional(Strings),
   /** The ids of the fixes' files that are left out of this content, or put back. */
   undone: v.optional(Strings),
   /** The changed paths that it does not cover, being skipped or out of scope. Undefined if they are very many. */
@@ -257,6 +257,8 @@ export const LoopSchema = v.object({
       reviewer: v.string(),
       model: StringOrNull,
       tokens: v.nullable(TokensSchema),
+      /** The digest of the proof files that were frozen with this answer. */
+      proofFiles: v.optional(v.string()),
     }),
   ),
   ended: v.optional(EndSchema),
@@ -273,6 +275,8 @@ export const ProofSchema = v.object({
   isUntried: v.optional(v.boolean()),
   /** Once it has, it is frozen, and runs again before a clean verdict. */
   hasReproduced: v.boolean(),
+  /** For a retired proof: whether it still showed its text. Releases before 0.4 did not record this. */
+  stillShowed: v.optional(v.boolean()),
 });
 export type Proof = v.InferOutput<typeof ProofSchema>;
 
@@ -306,7 +310,12 @@ export const TrackedFindingSchema = v.object({
   isClaimNew: v.boolean(),
   /** Its file was part of the change when it was listed. */
   isAboutChange: v.boolean(),
+  /** The proof that says the most, as `withLeadFirst` orders them. If any of the finding's proofs fails, this one does. */
   proof: v.nullable(ProofSchema),
+  /** The rest of its proofs. A finding that is listed again may bring a new one. */
+  otherProofs: v.optional(v.array(ProofSchema)),
+  /** What the reviewer wrote when it last listed the finding again. `failure` keeps the first description. */
+  reply: v.optional(v.string()),
   history: v.array(
     v.object({
       round: v.number(),

@@ -1,11 +1,19 @@
 // What a round that is under way does next. This is where `clean` is decided, from the round's record and the proofs.
 import type { Event } from "./events.ts";
 import { bySeverity, type Closing, isAtLeast, type Severity } from "./finding.ts";
-import { isBinding, isFailing } from "./proof.ts";
+import {
+  isBinding,
+  isFailing,
+  type ProofResults,
+  proofsOf,
+  retireIfFailing,
+  runId,
+  untriedRepro,
+  withLeadFirst,
+} from "./proof.ts";
 import { type Hunk, pathsOf, type Reading, unseenHunks } from "./reading.ts";
 import type {
   Loop,
-  Proof,
   Request,
   Round,
   RoundFailure,
@@ -16,7 +24,7 @@ import type {
   VerdictRecord,
 } from "./records.ts";
 import type { Work } from "./select.ts";
-import { blocks, isClean, isOverruled, isPlan, isUnresolved, standingStatus, stands, verdictFor } from "./standing.ts";
+import { blocks, isClean, isPlan, isUnresolved, standingStatus, stands, verdictFor } from "./standing.ts";
 
 export type FollowUp =
   | { purpose: "repair"; reason: string }
@@ -39,8 +47,8 @@ export interface ProveStep {
   of: Loop | Scope;
   /** The loop whose verdict they run for. */
   loop?: string;
-  /** The keys of the findings whose proofs are retired if they fail. */
-  retirable: string[];
+  /** The proofs run before the reviewer's turn, so a failure changes no finding's status yet. */
+  isResultOnly?: boolean;
 }
 
 export interface ConcludeStep {
@@ -57,17 +65,13 @@ export type RoundStep =
   | FollowUpStep
   | { is: "fail"; events: Event[] }
   | ProveStep
+  | { is: "record"; events: Event[] }
   | ConcludeStep;
-
-/** The proofs that one call has run on one content, by their findings' keys. `stale` is a result that did not count. */
-export type ProofResults = ReadonlyMap<string, Proof | "stale">;
 
 /** Undefined for a call that runs no proofs. */
 type Results = ProofResults | undefined;
 
 const MOST_UNSEEN_MESSAGES = 3;
-/** Each may take its whole time limit, and a model may list any number. The worst findings come first. */
-const MOST_NEW_PROOFS = 20;
 
 /** `reading` is undefined if the round's folder has been lost. */
 export function stepOfRound(
@@ -128,9 +132,8 @@ export function stepOfRejudging(
   const verdict = verdictAmong(work, work.findings, loop, loop.rounds, until);
   if (isClean(verdict) && loop.record.unseen?.length !== 0) return undefined;
   const binding = isClean(verdict) ? withBindingProofs(work, work.findings, loop, until) : [];
-  const toRun = results ? binding.filter(({ key }) => !results.has(key)) : [];
-  if (toRun.length > 0)
-    return { is: "prove", findings: toRun, subject: loop.record.subject, of: loop, loop: loop.id, retirable: [] };
+  const toRun = results ? binding.filter((each) => !results.has(runId(each))) : [];
+  if (toRun.length > 0) return { is: "prove", findings: toRun, subject: loop.record.subject, of: loop, loop: loop.id };
   const caveats = caveatsOf(binding, results);
   const knew = knownTo(work.findings, [], until);
   const events: Event[] = [{ type: "rejudged", loop: loop.id, verdict, until, knew, ...caveats }];
@@ -147,10 +150,7 @@ function conclusion(
 ): RoundStep {
   const { until } = loop.briefing;
   const fixed = new Set(closings.filter(({ as }) => as === "fixed").map(({ id }) => id));
-  const isUnmet = ({ key, proof }: TrackedFinding): boolean => {
-    const result = results?.get(key);
-    return results !== undefined && fixed.has(key) && isFailing(typeof result === "object" ? result : proof);
-  };
+  const isUnmet = (finding: TrackedFinding): boolean => fixed.has(finding.key) && failsNow(finding, results);
   const unmet = work.findings.filter(isUnmet);
   const closed = closings.filter(({ id }) => !unmet.some(({ key }) => key === id));
   const findings = findingsAfter(work, closed);
@@ -163,14 +163,14 @@ function conclusion(
   const binding = isClean(verdict)
     ? [...withBindingProofs(work, findings, loop, until), ...provable.filter((each) => binds(each, until))]
     : [];
-  const needed = [...withNewProofs(findings, loop, results), ...unmet, ...binding];
-  const toRun = results
-    ? new Map(needed.filter(({ key }) => !results.has(key)).map((each) => [each.key, each]))
-    : undefined;
-  if (toRun?.size) {
-    const retirable = round.held?.filter((key) => fixed.has(key)) ?? [];
-    return { is: "prove", findings: [...toRun.values()], subject: round.subject, of: loop, loop: loop.id, retirable };
+  const needed = [...withNewProofs(findings, loop), ...unmet, ...binding];
+  const toRun = needed.filter((each) => results?.has(runId(each)) === false);
+  if (toRun.length > 0) {
+    const unique = [...new Map(toRun.map((each) => [each.key, each])).values()];
+    return { is: "prove", findings: unique, subject: round.subject, of: loop, loop: loop.id };
   }
+  const events = effectsOfFailures([...unmet, ...binding], work, loop, closings, results);
+  if (events.length > 0) return { is: "record", events };
 
   const summary = round.answers.findLast(
     ({ kind }, turn) => kind === "findings" && round.requests[turn]?.purpose !== "silence",
@@ -198,11 +198,45 @@ function conclusion(
     fromElsewhere,
     until,
   );
-  const events: Event[] = [
+  const concluded: Event[] = [
     { type: "concluded", loop: loop.id, round: id, closed, record, knew },
     ...plans.map((plan): Event => ({ type: "ended", loop: plan.id, why: "over" })),
   ];
-  return { is: "conclude", events, loop, record, knew };
+  return { is: "conclude", events: concluded, loop, record, knew };
+}
+
+/** Whether one of a finding's binding proofs fails, by this call's result or else by the last one on record. */
+function failsNow(finding: TrackedFinding, results: Results): boolean {
+  const result = results?.get(runId(finding));
+  return (
+    results !== undefined &&
+    isBinding(finding.proof) &&
+    isFailing((typeof result === "object" ? result : finding).proof)
+  );
+}
+
+/**
+ * A failing proof is retired if the reviewer has closed its finding with the proof as outdated. Any other makes its
+ * finding an open one of this loop, which a result from before the reviewer's turn has not done yet.
+ */
+function effectsOfFailures(
+  findings: TrackedFinding[],
+  work: Work,
+  loop: Loop,
+  closings: Closing[],
+  results: Results,
+): Event[] {
+  const keys = new Set(findings.map(({ key }) => key));
+  return work.findings.flatMap((finding): Event[] => {
+    const { key: id, status, claim } = finding;
+    const result = results?.get(runId(finding));
+    if (!keys.has(id) || typeof result !== "object" || !failsNow(finding, results)) return [];
+    const isOutdated = closings.some((each) => each.id === id && each.as === "fixed" && each.isProofOutdated);
+    const retired = isOutdated && withLeadFirst(proofsOf(result).map(retireIfFailing));
+    if (retired) return [{ type: "proved", id, ...retired, isResultOnly: true }];
+    const isOpenHere = status === "open" && claim !== "held" && finding.loop === loop.id;
+    return isOpenHere ? [] : [{ type: "proved", id, ...result, loop: loop.id }];
+  });
 }
 
 /** A finding of the work that still blocks keeps its cancellations, whatever another loop's verdict says. */
@@ -216,7 +250,7 @@ function knownTo(ofWork: TrackedFinding[], fromElsewhere: TrackedFinding[], unti
 function closingsOf({ findings }: Work, round: Round): Closing[] {
   const stated = new Map(round.closed.map((closing) => [closing.id, closing]));
   const mayClose = new Set(round.mayClose).difference(new Set(round.listed));
-  const unopposed = new Set(round.claimedFixed).difference(new Set(round.doubted));
+  const unopposed = new Set(round.claimedFixed).difference(new Set([...round.doubted, ...(round.flaky ?? [])]));
   return findings
     .filter((finding) => stands(finding) && mayClose.has(finding.key))
     .flatMap(({ key }) => stated.get(key) ?? (unopposed.has(key) ? { id: key, as: "fixed" as const, why: "" } : []));
@@ -243,7 +277,7 @@ function verdictAmong(
 ): Verdict {
   const loops = loopsBehind(work, loop);
   const counts = (finding: TrackedFinding): boolean =>
-    finding.loop === loop.id || (loops.has(finding.loop) && isOverruled(finding));
+    finding.loop === loop.id || (loops.has(finding.loop) && finding.status === "accepted");
   return verdictFor(findings.filter(counts), rounds, until);
 }
 
@@ -252,13 +286,8 @@ export function loopsBehind(work: Work, loop: Loop): Set<string> {
   return new Set((isPlan(loop) ? [loop] : work.loops.filter((each) => !isPlan(each))).map(({ id }) => id));
 }
 
-function withNewProofs(findings: TrackedFinding[], loop: Loop, results: Results): TrackedFinding[] {
-  const isNew = ({ key, proof }: TrackedFinding): boolean =>
-    !proof || proof.isUntried === true || results?.has(key) === true;
-  return findings
-    .filter((finding) => finding.loop === loop.id && isUnresolved(finding) && finding.repro && isNew(finding))
-    .sort(bySeverity)
-    .slice(0, MOST_NEW_PROOFS);
+function withNewProofs(findings: TrackedFinding[], loop: Loop): TrackedFinding[] {
+  return findings.filter((each) => each.loop === loop.id && isUnresolved(each) && untriedRepro(each)).sort(bySeverity);
 }
 
 /** The findings whose proofs must pass if the verdict is to be clean. */
@@ -267,10 +296,10 @@ function withBindingProofs(work: Work, findings: TrackedFinding[], loop: Loop, u
   return findings.filter((finding) => loops.has(finding.loop) && binds(finding, until));
 }
 
-function binds({ proof, status, severity }: TrackedFinding, until: Severity = "P3"): boolean {
+export function binds({ proof, status, severity }: TrackedFinding, until: Severity = "P3"): boolean {
   return isBinding(proof) && status !== "withdrawn" && status !== "accepted" && isAtLeast(severity, until);
 }
 
 function caveatsOf(needed: TrackedFinding[], results: Results): Pick<VerdictRecord, "noProofs" | "isStale"> {
-  return { noProofs: !results, isStale: needed.some(({ key }) => results?.get(key) === "stale") };
+  return { noProofs: !results, isStale: needed.some((each) => results?.get(runId(each)) === "stale") };
 }

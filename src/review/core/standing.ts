@@ -52,7 +52,7 @@ export function objectionsOf({ findings }: Findings, loops: readonly Loop[]): Tr
   return findings.filter(isObjection).sort(bySeverity);
 }
 
-/** Whether the author has overruled a finding, or its proof. That stays with the work. */
+/** Whether a finding was accepted, or its proof was retired. That stays with the work. */
 export function isOverruled({ status, proof }: TrackedFinding): boolean {
   return status === "accepted" || proof?.status === "retired";
 }
@@ -60,7 +60,7 @@ export function isOverruled({ status, proof }: TrackedFinding): boolean {
 /** The verdict that these findings allow. A clean one takes more than this: see `round.ts`. */
 export function verdictFor(findings: readonly TrackedFinding[], rounds: number, until: Severity | undefined): Verdict {
   if (findings.some((each) => blocks(each, until))) return rounds >= ESCALATION_ROUND ? "escalate" : "needs-fixes";
-  const isDisputed = findings.some((each) => isUnresolved(each) || isOverruled(each));
+  const isDisputed = findings.some((each) => isUnresolved(each) || each.status === "accepted");
   return isDisputed ? "clean-with-recorded-disagreements" : "clean";
 }
 

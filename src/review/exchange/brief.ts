@@ -1,10 +1,12 @@
 // The words that the reviewer gets.
 import { isWithin } from "../../base/files.ts";
 import { toJson } from "../../base/json.ts";
-import { checksum, count, fill, indent, oneLine, shorten, showControls } from "../../base/text.ts";
+import { checksum, count, fill, indent, listSome, oneLine, shorten, showControls } from "../../base/text.ts";
+import type { ProofFile } from "../../reviewer/index.ts";
 import EARLIER from "../briefs/earlier.md" with { type: "text" };
 import INSTRUCTED from "../briefs/instructed.md" with { type: "text" };
 import NATIVE from "../briefs/native.md" with { type: "text" };
+import OUTDATED from "../briefs/outdated.md" with { type: "text" };
 import REMINDER from "../briefs/reminder.md" with { type: "text" };
 import REPAIR from "../briefs/repair.md" with { type: "text" };
 import ROUND from "../briefs/round.md" with { type: "text" };
@@ -14,7 +16,7 @@ import type { Snapshot } from "../change/snapshot.ts";
 import { FORMAT } from "../compat/stored.ts";
 import { bySeverity, locationOf } from "../core/finding.ts";
 import { namesIn } from "../core/names.ts";
-import { isBinding, reasonOf } from "../core/proof.ts";
+import { isBinding, isFailing, proofsOf, reasonOf } from "../core/proof.ts";
 import type { Briefing, Loop, Proof, Renaming, Round, RoundPlan, Scope, TrackedFinding } from "../core/records.ts";
 import type { FollowUp } from "../core/round.ts";
 import type { Work } from "../core/select.ts";
@@ -33,11 +35,15 @@ export interface BriefInput extends Omit<PatchInput, "patches"> {
   hasShell: boolean;
   /** Whether the reviewer already has the method and the format, as its standing instructions. */
   isInstructed: boolean;
+  /** The newest version of each of the work's proof files. */
+  proofFiles: ProofFile[];
 }
 
 /** Of files that are only named, and of findings that the reviewer need not speak of. */
 const MOST_LISTED = 100;
 const MOST_WITHDRAWN = 20;
+/** A finding whose proof passes needs only a reminder of what it was. */
+const LONGEST_IF_PASSING = 240;
 
 export interface Brief {
   text: string;
@@ -62,6 +68,7 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
   const [mayClose, mustAddress] = [new Set(round.mayClose), new Set(round.mustAddress)];
   const findings = named(work, work.findings);
   const mentioned = findings.filter(({ key }) => mayClose.has(key) && !mustAddress.has(key));
+  const { start } = round.subject;
   const ofPlan = new Set(work.loops.filter((each) => !isPlan && each.scope.kind === "plan").map(({ id }) => id));
   const instructions = {
     ...(!isInstructed && instructionsForBrief(isPlan, input.hasShell)),
@@ -92,11 +99,14 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
     ofPlan: describeFindings(mentioned.filter((finding) => ofPlan.has(finding.loop))),
     undone: describeFindings(mentioned.filter(({ status }) => status === "fixed")),
     cancellers: describeFindings(work.cancellers.filter(isCanceller)),
-    format: native ? NATIVE.trim() : (reminder && fill(reminder, { nextId })) || answerFormat(nextId),
+    outdated: ruleOnOutdated(findings.filter(({ key }) => mayClose.has(key))),
+    proofFiles: input.hasShell ? listSome(input.proofFiles.map(({ path }) => toJson(path))) : "",
+    start: input.hasShell && !isPlan && !isShort ? start?.slice(0, 12) : undefined,
+    format: native ? NATIVE.trim() : (reminder && fill(reminder, { nextId })) || answerFormat(nextId, isPlan),
   };
   const around = (patch: string): string => withRecord(fill(ROUND, { ...values, patch }), round.id, 0);
   const brief = withPatch({ ...input, patches: snapshot.patches }, isShort, around);
-  return { ...brief, instructions: checksum(JSON.stringify([instructions, answerFormat("F1")])) };
+  return { ...brief, instructions: checksum(JSON.stringify([instructions, answerFormat("F1", isPlan)])) };
 }
 
 /** The sandbox hides a plan that lies outside the checkout, but the round's patch files hold all of it. */
@@ -118,15 +128,17 @@ export interface FollowUpInput extends Pick<BriefInput, "work" | "nextNumber" | 
 /** A round's later message, and the ids of the hunks that it holds. */
 export function followUp(question: FollowUp, input: FollowUpInput): { text: string; shown: string[] } {
   const { work, loop, round, folder } = input;
-  const block = answerFormat(`F${input.nextNumber}`);
+  const block = answerFormat(`F${input.nextNumber}`, loop.scope.kind === "plan");
   const format = [describeRenamed(loop.renamed), block].filter(Boolean).join("\n\n");
   const message = (text: string, shown: string[] = []): ReturnType<typeof followUp> => ({
     text: withRecord(text, round.id, round.answers.length),
     shown,
   });
   if (question.purpose === "repair") return message(fill(REPAIR, { reason: question.reason, format }));
-  if (question.purpose === "silence")
-    return message(fill(SILENCE, { findings: describeFindings(named(work, question.findings)), format }));
+  if (question.purpose === "silence") {
+    const findings = describeFindings(named(work, question.findings));
+    return message(fill(SILENCE, { findings, outdated: ruleOnOutdated(question.findings), format }));
+  }
   const [hunks = [], ...rest] = batchesBeside(UNSEEN + folder + format, question.hunks);
   const text = fill(UNSEEN, {
     scope: round.subject.label,
@@ -147,6 +159,10 @@ export function named(work: Work, findings: TrackedFinding[]): TrackedFinding[] 
   return findings.map((finding) => ({ ...finding, id: nameOf(finding).toUpperCase() }));
 }
 
+function ruleOnOutdated(findings: TrackedFinding[]): string {
+  return findings.some(({ proof }) => isFailing(proof)) ? OUTDATED.trim() : "";
+}
+
 function describeRenamed(renamed: Renaming[]): string {
   const pairs = renamed.slice(0, MOST_LISTED).map(({ from, to }) => `your ${from} is ${to}`);
   return pairs.length > 0 ? `Some ids of your last answer could not be kept. From now on, ${pairs.join(", ")}.` : "";
@@ -159,10 +175,11 @@ function withRecord(text: string, round: string, turn: number): string {
 
 function describeEarlier(findings: TrackedFinding[], { claimedFixed }: RoundPlan, loop: Loop | undefined): string {
   const claimed = new Set(claimedFixed);
-  const rest = findings.filter(({ key }) => !claimed.has(key));
+  const rest = findings.filter(({ key, status }) => !claimed.has(key) && status !== "fixed");
   return fill(EARLIER, {
     round: loop?.rounds ? String(loop.rounds + 1) : undefined,
     fixed: describeFindings(findings.filter(({ key }) => claimed.has(key))),
+    broken: describeFindings(findings.filter(({ status }) => status === "fixed")),
     held: describeFindings(rest.filter(({ claim }) => claim === "held")),
     open: describeFindings(rest.filter(({ claim }) => claim !== "held")),
   });
@@ -170,26 +187,42 @@ function describeEarlier(findings: TrackedFinding[], { claimedFixed }: RoundPlan
 
 /** Enough of each for a reviewer that remembers nothing. */
 function describeFindings(findings: TrackedFinding[]): string {
-  const detail = (label: string, text: string | null | undefined | false): string =>
-    text ? `\n  ${label}: ${shorten(oneLine(text), findings.length > MOST_LISTED ? 150 : 2000)}` : "";
+  const longest = findings.length > MOST_LISTED ? 150 : 2000;
+  const detail = (label: string, text: string | null | undefined | false, length = longest): string =>
+    text ? `\n  ${label}: ${shorten(oneLine(text), length)}` : "";
   const items = findings.toSorted(bySeverity).map((entry) => {
-    const { id, severity, kind, title, failure, claim, isClaimNew, status, note, proof } = entry;
+    const { id, severity, kind, title, failure, reply, claim, isClaimNew, status, note, proof } = entry;
     const facts = [severity, kind, locationOf(entry)].filter(Boolean).join(", ");
     const isSettled = status === "accepted" || status === "withdrawn";
     const isFixClaimed = claim === "fixed" && isClaimNew;
+    const passes = proof?.status === "passes";
+    const shown = isSettled
+      ? []
+      : proofsOf(entry).filter((each) => (isFailing(proof) ? isFailing(each) : each === proof));
     return [
       `- ${oneLine(`${id} (${shorten(facts, 200)}): ${title}`)}`,
       detail(isFixClaimed ? "Note" : "Reason", (isFixClaimed || claim === "held" || isSettled) && note),
-      detail("Fails", !isSettled && failure),
-      detail("Its proof", !isSettled && proof?.command),
-      detail("The proof now", !isSettled && proof && describeProof(proof)),
+      detail("Fails", !isSettled && failure, passes ? Math.min(longest, LONGEST_IF_PASSING) : longest),
+      detail("Your last reply", !isSettled && reply, passes ? Math.min(longest, LONGEST_IF_PASSING) : longest),
+      ...shown.map((each) =>
+        passes
+          ? "\n  Its proof now passes."
+          : describeCommand(each, longest) + detail("The proof now", describeResult(each)),
+      ),
     ].join("");
   });
   return items.join("\n");
 }
 
-function describeProof(proof: Proof): string {
-  if (proof.status === "passes") return "passes";
+/** A command of several lines, such as one with a here-document, is quoted as it was written. */
+function describeCommand({ command }: Proof, longest: number): string {
+  const text = shorten(command, longest);
+  if (!text.includes("\n")) return `\n  Its proof: ${text}`;
+  const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return `\n  Its proof:\n${fence}sh\n${text}\n${fence}`;
+}
+
+function describeResult(proof: Proof): string {
   const reason = reasonOf(proof);
   const result = isBinding(proof) ? "still fails" : proof.status;
   return `${result}${reason ? ` (${reason})` : ""}${proof.output && `, with this output: ${proof.output}`}`;

@@ -2,17 +2,18 @@
 import { relative, resolve } from "node:path";
 import { isWithin } from "../../base/files.ts";
 import { differencesBetween } from "../../git/history.ts";
-import type { Answer, Outcome } from "../../reviewer/index.ts";
+import type { Answer, Outcome, Reviewer } from "../../reviewer/index.ts";
 import { addedRowAt } from "../change/hunks.ts";
 import { repositoryOf, type Workspace } from "../change/workspace.ts";
 import type { Event } from "../core/events.ts";
-import type { Assessment, Finding } from "../core/finding.ts";
+import type { Assessment, Finding, Repro } from "../core/finding.ts";
 import { identifyFindings } from "../core/identify.ts";
 import { isDistinctive, reduceLine, shortenLine } from "../core/lines.ts";
 import { type Reading, seenAfter, seenIn } from "../core/reading.ts";
 import type { Ledger, Loop, Request, Round, RoundFailure } from "../core/records.ts";
 import type { Work } from "../core/select.ts";
 import { isPlan, loopById } from "../core/standing.ts";
+import { freezeProofFiles, proofFilesOf } from "../store/proof-files.ts";
 import { readAnswer, readNativeAnswer } from "./answer.ts";
 import { named } from "./brief.ts";
 import { seenHunks } from "./seen-hunks.ts";
@@ -26,6 +27,8 @@ export interface Collected {
   outcome: Exclude<Outcome, { is: "running" }>;
   /** The committed version of each file that the answer cites outside its round's scope. */
   versions?: Map<string, string>;
+  /** What became of the reviewer's proof files. */
+  proofs?: Pick<Repro, "files" | "refusal">;
 }
 
 const QUOTED_CHARACTERS = 4000;
@@ -42,6 +45,19 @@ export function eventsOf(collected: Collected, ledger: Ledger, work: Work, root:
   const isAwaited = round && !round.failure && round.answers.length === request.turn;
   const failure: RoundFailure = outcome.is === "lost" ? { is: "lost" } : { is: "turn", ...outcome.failure };
   return isAwaited ? [{ type: "failed", loop: collected.loop, round: round.id, failure }] : [];
+}
+
+/** Takes the files from the reviewer's proof folder into the store. */
+export async function freezeProofs(
+  { store }: Workspace,
+  reviewer: Reviewer,
+  work: Work,
+  round: string,
+  root: string,
+): Promise<Collected["proofs"]> {
+  const owned = proofFilesOf(store, work).map(({ path }) => path);
+  const folder = await reviewer.proofFiles(round, root, owned);
+  return "refusal" in folder ? folder : { files: freezeProofFiles(store, folder.files) };
 }
 
 /** Looks up the versions that the round's commit had of the files which an answer cites outside the round's scope. */
@@ -63,9 +79,9 @@ export async function citedVersions(
 }
 
 /** A file inside the checkout goes by its path from the root, however the reviewer spelt it. */
-export function assess(answer: Answer, earlier: Finding[], root: string): Assessment {
+export function assess(answer: Answer, earlier: Finding[], root: string, hasListed = false): Assessment {
   const { native, text, before } = answer;
-  const read = native ? readNativeAnswer(native, earlier, before) : readAnswer(text, earlier, before);
+  const read = native ? readNativeAnswer(native, earlier, before) : readAnswer(text, earlier, before, hasListed);
   const fromRoot = (finding: Finding): Finding => {
     if (finding.file === null || !isWithin(root, finding.file)) return finding;
     return { ...finding, file: relative(root, resolve(root, finding.file)) || "." };
@@ -74,7 +90,7 @@ export function assess(answer: Answer, earlier: Finding[], root: string): Assess
 }
 
 function answerEvent(
-  { request, reading, versions, ...ids }: Collected,
+  { request, reading, versions, proofs, ...ids }: Collected,
   answer: Answer,
   { ledger, work, loop, round, root }: { ledger: Ledger; work: Work; loop: Loop; round?: Round; root: string },
 ): Event {
@@ -89,10 +105,11 @@ function answerEvent(
   const repaired = request.purpose === "repair" ? round?.answers[request.turn - 1] : undefined;
   const salvaged = known.filter(({ key, history }) => repaired?.listed.includes(key) && history.length === 1);
 
-  const read = assess(answer, known, root);
+  const read = assess(answer, known, root, Boolean(round?.listed.length) && request.purpose !== "repair");
+  const plans = new Set(work.loops.filter((each) => isPlan(each) && !isPlan(loop)).map(({ id }) => id));
   const { closed = [], doubted = [] } = read.kind === "findings" ? read : {};
   const identified = identifyFindings(read.findings, {
-    known,
+    known: known.map((finding) => ({ ...finding, isOfPlan: plans.has(finding.loop) })),
     salvaged,
     closed: closed.map(({ id }) => id),
     nextNumber: ledger.nextNumber,
@@ -105,6 +122,9 @@ function answerEvent(
     doubted: [...doubted.flatMap((id) => keyOf.get(id) ?? []), ...identified.doubted],
   };
 
+  const findings = identified.findings.map((each) =>
+    each.repro ? { ...each, repro: { ...each.repro, ...proofs } } : each,
+  );
   const shown = reading ? hunksReceived(reading, request, answer) : [];
   // What a reviewer has read counts for later rounds only once all that it found there is on record.
   const isReliable = read.kind === "findings" && !(repaired?.findsFault && read.findings.length === 0);
@@ -118,7 +138,7 @@ function answerEvent(
     round: ids.round,
     turn: request.turn,
     reply: answer.id,
-    assessment: { ...read, findings: identified.findings, ...(read.kind === "findings" && spokenOf) },
+    assessment: { ...read, findings, ...(read.kind === "findings" && spokenOf) },
     renamed: identified.renamed,
     onFixLines: identified.findings.filter((finding) => isOnFixLine(finding, reading, root)).map(({ id }) => id),
     cited: Object.fromEntries(
@@ -137,6 +157,7 @@ function answerEvent(
     reviewer: request.place.reviewer,
     model: answer.model ?? null,
     tokens: answer.tokens ?? null,
+    proofFiles: findings.some(({ repro }) => repro) ? proofs?.files : undefined,
   };
 }
 

@@ -9,11 +9,14 @@ import CONDUCT from "../briefs/conduct.md" with { type: "text" };
 import INSTRUCTIONS from "../briefs/instructions.md" with { type: "text" };
 import NO_SHELL from "../briefs/no-shell.md" with { type: "text" };
 import PLAN from "../briefs/plan.md" with { type: "text" };
+import PROOF_FILES from "../briefs/proof-files.md" with { type: "text" };
+import PROOFS from "../briefs/proofs.md" with { type: "text" };
 import SANDBOX from "../briefs/sandbox.md" with { type: "text" };
 
 const SECONDS = String(PROOF_MS / 1000);
-const TRY_FIRST =
-  "That command is also how a `repro` is run, so try each one with it first, and give only the COMMAND.";
+const REPRO_EXAMPLE = ', "repro": {"command": "…", "shows": "…"}';
+/** Under `--sandbox config`, and in a brief that is pasted elsewhere, there is no proof folder. */
+const WITHOUT_FOLDER = "If `$CODEX_PANE_PROOFS` is not set, a `repro` must make the files that it needs.";
 
 export function reviewerInstructions({ root, hasLoopback }: { root: string; hasLoopback: boolean }): string {
   return fill(INSTRUCTIONS, {
@@ -21,30 +24,38 @@ export function reviewerInstructions({ root, hasLoopback }: { root: string; hasL
     network: describeNetwork(hasLoopback),
     wayIn: wayIn(),
     change: CHANGE.trim(),
+    proofs: fill(PROOFS, { how: PROOF_FILES.trim(), seconds: SECONDS }),
     plan: PLAN.trim(),
-    sandbox: fill(SANDBOX, { seconds: SECONDS, tryFirst: TRY_FIRST.replace("That command", "`in-copy`") }),
     conduct: CONDUCT.trim(),
-    format: fill(BLOCK, { nextId: "F1", firstId: "the id that the brief gives" }),
+    format: formatWith({ nextId: "F1", firstId: "the id that the brief gives" }, REPRO_EXAMPLE),
   });
 }
 
-/** Returns the same instructions as the parts of a brief. A reviewer with no shell is told only how its proofs run. */
+/** Returns the same instructions as the parts of a brief. A plan has no proofs. */
 export function instructionsForBrief(isPlan: boolean, hasShell: boolean): Record<string, string> {
-  const common = { seconds: SECONDS, network: describeNetwork(process.platform === "linux") };
-  const running = hasShell ? { wayIn: wayIn(), tryFirst: TRY_FIRST } : { noShell: NO_SHELL.trim() };
+  const how = hasShell ? `${PROOF_FILES.trim()} ${WITHOUT_FOLDER}` : NO_SHELL.trim();
+  const network = describeNetwork(process.platform === "linux");
   return {
     method: (isPlan ? PLAN : CHANGE).trim(),
-    sandbox: fill(SANDBOX, { ...common, ...running }),
+    sandbox: fill(SANDBOX, {
+      wayIn: hasShell ? wayIn() : undefined,
+      proofs: isPlan ? undefined : fill(PROOFS, { how, seconds: SECONDS }),
+      network,
+    }),
     conduct: CONDUCT.trim(),
   };
 }
 
-export function answerFormat(nextId: string): string {
-  return fill(BLOCK, { nextId, firstId: nextId });
+export function answerFormat(nextId: string, isPlan: boolean): string {
+  return formatWith({ nextId, firstId: nextId }, isPlan ? "" : REPRO_EXAMPLE);
+}
+
+function formatWith(ids: Record<"nextId" | "firstId", string>, repro: string): string {
+  return fill(BLOCK, { ...ids, lastKeys: `"confidence": 0.8${repro}` });
 }
 
 function describeNetwork(hasLoopback: boolean): string {
   return hasLoopback
-    ? "There is no network, but each command has a loopback of its own, so a server and its client work within one command."
+    ? "There is no network, but each command has its own loopback, so a server and its client work within one command."
     : "There is no network, not even a loopback.";
 }

@@ -30,7 +30,8 @@ export async function prepareBrief(
   const { briefed, native, images, folder, scope, root } = planned;
   const isShort = briefed !== undefined && conversation.is === "of-work";
   const brief = roundBrief(planned, isShort ? "short" : "whole");
-  const prompt = { text: brief.text, native, images, folder, start: scope.start };
+  const proofs = { round: planned.round.id, files: planned.proofFiles };
+  const prompt = { text: brief.text, native, images, folder, start: scope.start, proofs };
   const { place, hasWaited } = await reviewer.prepare(prompt, conversation);
   if (hasWaited) return undefined;
 

@@ -1,6 +1,6 @@
 // The part of a message that gives the change: its hunks, marked as data, and what the hunks do not show.
 import { toJson } from "../../base/json.ts";
-import { count, fill, listSome, showControls } from "../../base/text.ts";
+import { count, fill, listSome, shorten, showControls } from "../../base/text.ts";
 import { quoteName } from "../../git/names.ts";
 import { modeOf, PLAIN } from "../../git/versions.ts";
 import DATA from "../briefs/data.md" with { type: "text" };
@@ -18,6 +18,8 @@ export interface PatchInput {
   /** What has been seen before is shown too. */
   showsAll: boolean;
   folder: string;
+  /** After a rebase: the base's new commits that touch the change's files. */
+  baseCommits: string[];
 }
 
 /** A patch file in the round's folder. */
@@ -26,8 +28,8 @@ export interface Page {
   text: string;
 }
 
-/** Codex cuts the middle out of any output over about 10 KB, or more for a model that it knows. */
-const PAGE_BYTES = 8000;
+/** By default, Codex cuts the middle out of a command's output beyond about 40 KB. */
+const PAGE_BYTES = 36_000;
 /** 64 KB of git's patch, and the headers that splitting its hunks adds. */
 const BRIEF_PATCH_BYTES = 66_500;
 /** A compaction within a turn cuts a message at 80,000 bytes. The reviewer's program adds a few of its own. */
@@ -59,6 +61,7 @@ export function withPatch(
   const { start } = round.subject;
   const facts = {
     newBase: loop?.record && loop.record.subject.start !== start ? start?.slice(0, 12) : undefined,
+    baseCommits: input.baseCommits.map((commit) => `- ${shorten(commit, 120)}`).join("\n"),
     files: describeFiles(input, hunks, isKnown),
     [hunks.length > 0 ? "since" : "unchanged"]: since && `${folder}/whole-*.patch`,
   };

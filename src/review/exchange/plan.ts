@@ -1,17 +1,21 @@
 // All of a round that is settled before the reviewer hears of it.
 import { checksum } from "../../base/text.ts";
 import { readBlobs } from "../../git/objects.ts";
+import { gitLines } from "../../git/run.ts";
 import { blobOf } from "../../git/versions.ts";
 import type { ReviewRequest } from "../change/choose.ts";
 import type { Content, Look } from "../change/look.ts";
-import type { Workspace } from "../change/workspace.ts";
+import { repositoryOf, type Workspace } from "../change/workspace.ts";
+import { withProofsToRun } from "../core/decide.ts";
 import { bySeverity } from "../core/finding.ts";
 import { undoneFixes } from "../core/gate.ts";
 import { sampleOf } from "../core/lines.ts";
+import { isFailing } from "../core/proof.ts";
 import { seenIn } from "../core/reading.ts";
 import type { Briefing, Ledger, Loop, RoundPlan, Subject, TrackedFinding } from "../core/records.ts";
 import { hasCitedLines, select, type Work } from "../core/select.ts";
-import { isPlan, loopById, stands } from "../core/standing.ts";
+import { isPlan, isSameContent, loopById, stands } from "../core/standing.ts";
+import { proofFilesOf } from "../store/proof-files.ts";
 import type { BriefInput } from "./brief.ts";
 import { fixLinesOf, readingOf } from "./reading.ts";
 
@@ -20,6 +24,8 @@ export interface PlannedRound extends BriefInput {
   /** For a new loop: the loops of the work that it comes after. */
   follows: string[];
   images: string[];
+  /** The fixed findings whose proofs fail again. */
+  broken: TrackedFinding[];
   /** The digest of the work's latest brief that arrived, if a short one could follow it. */
   briefed?: string;
 }
@@ -50,7 +56,16 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
   const work = select(ledger, look.change);
   const alike = work.loops.filter((each) => isPlan(each) === isPlan(look));
   const undone = isPlan(look) ? [] : undoneFixes(ledger, work, look.change);
-  const { mustAddress, mentioned } = await findingsToPut(input, work, loop);
+  const { mustAddress: standing, mentioned } = await findingsToPut(input, work, loop);
+  const proved = request.runsProofs
+    ? withProofsToRun(work, { scope, loop: loop?.id }, request.until ?? loop?.briefing.until)
+    : [];
+  const broken = proved.filter(({ status, proof }) => status === "fixed" && isFailing(proof));
+  const mustAddress = [...standing, ...broken];
+  const unread = unreadPaths(look.change.paths, subject);
+  const judged = loop?.record?.subject;
+  const isUnedited =
+    judged && isSameContent(judged.changes, subject.changes) && (judged.tree === subject.tree || unread?.length === 0);
   const keysOf = (findings: TrackedFinding[]): string[] => [...new Set(findings.map(({ key }) => key))];
   const mayClose = keysOf([...mustAddress, ...mentioned, ...undone.map(({ finding }) => finding)]);
   const isUntold = ({ key, status }: TrackedFinding): boolean =>
@@ -64,9 +79,9 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
     mustAddress: keysOf(mustAddress),
     mayClose,
     claimedFixed: keysOf(mustAddress.filter(({ claim, isClaimNew }) => claim === "fixed" && isClaimNew)),
-    held: keysOf(mustAddress.filter(({ claim }) => claim === "held")),
+    flaky: isUnedited ? keysOf(proved.filter(stands)) : undefined,
     undone: [...new Set(undone.map(({ id }) => id))],
-    unread: unreadPaths(look.change.paths, subject),
+    unread,
     samples: isPlan(look) ? undefined : Object.fromEntries(snapshot.patches.map((file) => [file.path, sampleOf(file)])),
     beside: alike.filter((each) => each !== loop).map(({ id }) => id),
     cancellers: cancellers.map(({ key, loop: its }) => ({ key, loop: its })),
@@ -94,12 +109,28 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
     folder: workspace.store.snapshotFolder(round.id),
     native,
     images,
+    broken,
+    proofFiles: isPlan(look) ? [] : proofFilesOf(workspace.store, work),
+    baseCommits: await commitsOfNewBase(workspace, loop, subject),
     root: workspace.checkout.root,
     hasShell,
     isInstructed,
     // The built-in reviewer starts each turn in a thread of its own.
     briefed: native || isNew ? undefined : (loop ?? alike.at(-1))?.briefed,
   };
+}
+
+/** After a rebase, lists the base's new commits that touch the change's files, since they may have broken it. */
+async function commitsOfNewBase(
+  workspace: Workspace,
+  loop: Loop | undefined,
+  { start, changes }: Subject,
+): Promise<string[]> {
+  const before = loop?.record?.subject.start;
+  if (!before || !start || before === start) return [];
+  const paths = changes.map(({ path }) => `:(literal)${path}`);
+  const options = ["--no-merges", `--max-count=${MOST_MENTIONED}`, "--oneline"];
+  return gitLines(repositoryOf(workspace), ["rev-list", ...options, start, `^${before}`, "--", ...paths]);
 }
 
 /** A fix may lie in a lock file or outside `--path`. What nobody means to commit is no part of one. */

@@ -2,12 +2,24 @@
 import { Failure } from "../../base/failure.ts";
 import { Deadline } from "../../base/time.ts";
 import { LEAST_PROOF_MS, PROOF_MS } from "../../base/timings.ts";
-import type { RunConfined } from "../../reviewer/index.ts";
+import type { ConfinedResult, RunConfined } from "../../reviewer/index.ts";
 import { differsFrom } from "../change/snapshot.ts";
 import { lookAgain, type Workspace } from "../change/workspace.ts";
-import { isBinding, isFailing, judgeProof, retire, untried } from "../core/proof.ts";
+import type { Repro } from "../core/finding.ts";
+import {
+  isBinding,
+  isSameRepro,
+  judgeProof,
+  type Proved,
+  proofsOf,
+  refused,
+  untried,
+  untriedRepro,
+  withLeadFirst,
+} from "../core/proof.ts";
 import type { Proof, TrackedFinding } from "../core/records.ts";
 import type { ProveStep } from "../core/round.ts";
+import { frozenProofFiles } from "../store/proof-files.ts";
 
 const AT_ONCE = 4;
 
@@ -24,8 +36,8 @@ export interface ProofRunner {
 export async function runProofs(
   workspace: Workspace,
   { runConfined, deadline: ofCall }: ProofRunner,
-  { findings, subject, of, retirable }: ProveStep,
-  take: (finding: TrackedFinding, result: Proof | "stale") => void,
+  { findings, subject, of }: ProveStep,
+  take: (finding: TrackedFinding, result: Proved | "stale") => void,
 ): Promise<void> {
   const { clock, report } = workspace.context;
   const deadline = new Deadline(clock, Math.max(ofCall?.leftMs ?? Number.POSITIVE_INFINITY, LEAST_PROOF_MS));
@@ -34,23 +46,34 @@ export async function runProofs(
     if (!isStale && (await differsFrom(await lookAgain(workspace), of, subject))) isStale = true;
   };
 
-  const prove = async ({ id, key, repro, proof: earlier }: TrackedFinding): Promise<Proof | "stale"> => {
-    if (!repro) return "stale";
-    const binds = isBinding(earlier);
+  const runOne = async (id: string, repro: Repro, binds: boolean): Promise<Proof | "stale"> => {
+    if (repro.refusal) return refused(repro);
     const timeoutMs = Math.min(PROOF_MS, Math.ceil(deadline.leftMs));
     const outOfTime = new Failure({ cause: "proof-unfinished", id });
     if (timeoutMs === 0) throw outOfTime;
     report.progress(`running the proof of ${id}`);
-    const result = isStale
-      ? undefined
-      : await runConfined(repro.command, { timeoutMs, shows: repro.shows, start: subject.start });
+    const files = repro.files ? frozenProofFiles(workspace.store, repro.files) : [];
+    const run = async (): Promise<ConfinedResult> =>
+      files
+        ? runConfined(repro.command, { timeoutMs, shows: repro.shows, start: subject.start, files })
+        : { is: "not-run", output: "Its files are missing from the review store." };
+    const result = isStale ? undefined : await run();
     if (result?.is === "timed-out" && timeoutMs < PROOF_MS) throw outOfTime;
     if (result?.is === "not-run" && binds) throw new Failure({ cause: "proof-not-run", id, quote: result.output });
     await checkFiles();
     if (!result || isStale)
       return binds ? "stale" : untried(repro, "the files in scope were no longer those under review");
-    const proof = judgeProof(repro, binds, result);
-    return retirable.includes(key) && isFailing(proof) ? retire(proof) : proof;
+    return judgeProof(repro, binds, result);
+  };
+
+  /** Runs a finding's new proof, and each of its proofs that binds. */
+  const prove = async (finding: TrackedFinding): Promise<Proved | "stale"> => {
+    const fresh = untriedRepro(finding);
+    const earlier = proofsOf(finding).filter((proof) => !fresh || !isSameRepro(proof, fresh));
+    const results = fresh ? [await runOne(finding.id, fresh, false)] : [];
+    for (const proof of earlier) results.push(isBinding(proof) ? await runOne(finding.id, proof, true) : proof);
+    const proofs = results.filter((result) => result !== "stale");
+    return (proofs.length === results.length && withLeadFirst(proofs)) || "stale";
   };
 
   await checkFiles();
