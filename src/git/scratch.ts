@@ -17,8 +17,8 @@ export interface BlobPair {
 
 export class ScratchRepository implements Disposable {
   repository: Repository;
-  readonly #root = makeTemporaryFolder();
-  readonly #objects = join(this.#root, ".git/objects");
+  readonly root = makeTemporaryFolder();
+  readonly #objects = join(this.root, ".git/objects");
   /** The same, with no objects but its own. */
   readonly #alone: Repository;
   #files = 0;
@@ -28,15 +28,15 @@ export class ScratchRepository implements Disposable {
     private readonly checkout: Checkout,
     folders: string[],
   ) {
-    const gitDir = join(this.#root, ".git");
+    const gitDir = join(this.root, ".git");
     for (const folder of ["objects", "refs", "info"]) mkdirSync(join(gitDir, folder), { recursive: true });
     writeFileSync(join(gitDir, "HEAD"), "ref: refs/heads/main\n");
     const sha256 = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n";
     writeFileSync(join(gitDir, "config"), checkout.git?.hash === "sha256" ? sha256 : "");
     const env = {
       GIT_DIR: gitDir,
-      GIT_WORK_TREE: this.#root,
-      HOME: this.#root,
+      GIT_WORK_TREE: this.root,
+      HOME: this.root,
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_ATTR_NOSYSTEM: "1",
       XDG_CONFIG_HOME: undefined,
@@ -46,7 +46,7 @@ export class ScratchRepository implements Disposable {
       GIT_OBJECT_DIRECTORY: undefined,
     };
     const users = checkout.git ? [join(checkout.git.common, "objects")] : [];
-    this.#alone = { root: this.#root, env };
+    this.#alone = { root: this.root, env };
     this.repository = withObjects(this.#alone, [...users, ...folders]);
   }
 
@@ -73,8 +73,8 @@ export class ScratchRepository implements Disposable {
     paths: string[],
   ): Promise<Map<string, Record<string, string>>> {
     for (const [path, content] of files) {
-      mkdirSync(pathIn(this.#root, posix.dirname(path)), { recursive: true });
-      writeFileSync(pathIn(this.#root, path), content);
+      mkdirSync(pathIn(this.root, posix.dirname(path)), { recursive: true });
+      writeFileSync(pathIn(this.root, path), content);
     }
     const stdin = encodeName(paths.join("\0"));
     const records = await gitRecords(this.repository, ["check-attr", "-z", "--stdin", ...names], { stdin });
@@ -100,11 +100,11 @@ export class ScratchRepository implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    removeFolder(this.#root);
+    removeFolder(this.root);
   }
 
   #write(content: string | Uint8Array): string {
-    const file = join(this.#root, ".git", `file-${this.#files++}`);
+    const file = join(this.root, ".git", `file-${this.#files++}`);
     writeFileSync(file, content);
     return file;
   }

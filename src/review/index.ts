@@ -10,6 +10,7 @@ export {
   judgeGate,
   workspaceToJudge,
 } from "./commands/gate.ts";
+export { proofPatch } from "./commands/proof-patch.ts";
 export { judgePush, type PushedRef } from "./commands/push.ts";
 export { passByReceipt } from "./commands/receipt.ts";
 export { type Alert, type LoopStory, type Story, storyOf } from "./commands/report.ts";

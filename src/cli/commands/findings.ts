@@ -1,6 +1,6 @@
 import { findCheckout } from "../../git/checkout.ts";
 import { requirePane } from "../../pane/index.ts";
-import { findings, findingsNamed, isClean } from "../../review/index.ts";
+import { findings, findingsNamed, isClean, proofPatch } from "../../review/index.ts";
 import { command, usageError } from "../command.ts";
 import { launchFrom, REPO, targetFrom } from "../flags.ts";
 import { adviseCollecting, FAIL_ON, loopsResult, servicesFor, severityFrom } from "../loops.ts";
@@ -13,12 +13,24 @@ const FINDING_NAME = /^([^/]+\/)?F\d+$/i;
 export default command({
   description: "Print where the review of this work stands, or a finding whole, and send nothing",
   operands: { usage: "[ID | pane]", takes: "one" },
-  flags: { ...FAIL_ON, ...REPO },
-  examples: ["findings", "findings F3", "findings --fail-on P1 --json"],
+  flags: {
+    patch: { type: "boolean", description: "Print the reviewer's proof files, as a patch for git apply" },
+    ...FAIL_ON,
+    ...REPO,
+  },
+  examples: ["findings", "findings F3", "findings --patch | git apply", "findings --fail-on P1 --json"],
   waits: true,
   async run(call) {
     const { flags, words, context } = call;
     const failOn = severityFrom("--fail-on", flags["fail-on"]);
+    if (flags.patch) {
+      if (failOn || words.length > 0)
+        throw usageError("--patch prints all of the work's proof files, so it takes no id or --fail-on");
+      const result = await proofPatch(context, await findCheckout(flags.repo));
+      if (result.files.length === 0) context.report.info("This work has no proof files.");
+      else if (!result.patch) context.report.info("The checkout already has the newest proof files.");
+      return { text: result.patch, json: result };
+    }
     const names = words.flatMap((word) => word.split(",")).map((name) => name.trim().toUpperCase());
     if (names.some((name) => FINDING_NAME.test(name))) {
       if (failOn) throw usageError("--fail-on is about the whole work, so it takes no finding's id");

@@ -1,0 +1,26 @@
+// Hands the work's proof files to the author, as a patch against the present files.
+import { join } from "node:path";
+import type { Context } from "../../base/context.ts";
+import type { Checkout } from "../../git/checkout.ts";
+import { patchBetween } from "../../git/patch.ts";
+import { ScratchRepository } from "../../git/scratch.ts";
+import { readRegularFile } from "../../reviewer/index.ts";
+import { MOST_COMPARED } from "../change/limit.ts";
+import { lookAtBranch } from "../change/look.ts";
+import { openWorkspace } from "../change/workspace.ts";
+import { loopsToTell, select } from "../core/select.ts";
+import { proofFilesOf } from "../store/proof-files.ts";
+
+/** `files` are the paths of all the work's proof files. The patch leaves out those that the checkout already has. */
+export async function proofPatch(context: Context, checkout: Checkout): Promise<{ patch: string; files: string[] }> {
+  const workspace = await openWorkspace(context, checkout);
+  const change = await lookAtBranch(workspace);
+  const loops = loopsToTell(select(workspace.store.ledger, change), change);
+  const files = proofFilesOf(workspace.store, { loops }).map(({ path, base64, isExecutable }) => ({
+    path,
+    before: readRegularFile(join(checkout.root, path), MOST_COMPARED),
+    after: { content: Buffer.from(base64, "base64"), isExecutable },
+  }));
+  using scratch = new ScratchRepository(checkout, []);
+  return { patch: await patchBetween(scratch, files), files: files.map(({ path }) => path) };
+}
