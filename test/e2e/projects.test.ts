@@ -21,7 +21,8 @@ project("vitest", {
   source: inJavaScript,
   setUp: () => `cp -RP ${quote(vitestModules())} .; npm test`,
   command: "npm test",
-  shows: "expected -1 to be 5",
+  shows: "FAIL  add.test.js > adds",
+  proofFile: "add.test.js",
 });
 
 project("tsc with incremental", {
@@ -99,7 +100,8 @@ def test_add():
     echo "$PWD/src" >"$(echo .venv/lib/*/site-packages)/__editable__.calc-1.pth"
     .venv/bin/python -m pytest; rm src/calc/fixture.txt`,
   command: ".venv/bin/python -m pytest",
-  shows: "assert -1 == 5",
+  shows: "FAILED tests/test_add.py::test_add",
+  proofFile: "tests/test_add.py",
 });
 
 project("make", {

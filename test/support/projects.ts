@@ -6,6 +6,7 @@ import { quote } from "../../src/base/shell.ts";
 import { finding, listing } from "./answers.ts";
 import { fingerprint } from "./in-copy.ts";
 import { ROOT } from "./programs.ts";
+import { writeProof } from "./proofs.ts";
 import { scenario } from "./scenario.ts";
 
 const VITEST = "3.2.4";
@@ -28,11 +29,12 @@ export function vitestModules() {
 /**
  * `files` are committed. `file` holds `source(sum)`, and `command` shows `shows` while the sum is faulty. `setUp` is the
  * author's shell script, run on sound code so that its products are stale. The rc file finds `programs` and has `exports`.
+ * `proofFile` is the one of `files` that the reviewer writes as its proof, and the author keeps in the end.
  * `install` puts a toolchain into the home folder, with the network that the rig lacks.
  */
 export function project(
   name,
-  { programs, exports = "", install, files, file, source, setUp, command, shows, sums = SUMS, skip },
+  { programs, exports = "", install, files, file, source, setUp, command, shows, sums = SUMS, skip, proofFile },
 ) {
   const folders = programs.map((program) => quote(dirname(Bun.which(program) ?? "/missing/x")));
   const rc = `export PATH=${['"$PATH"', ...folders].join(":")}${exports && `; export ${exports}`}`;
@@ -45,20 +47,30 @@ export function project(
     });
     expect(author).toMatchObject({ code: 0 });
 
+    if (proofFile) rig.sh(`git rm -q ${proofFile}; git commit -qm 'no test yet'`);
     rig.write(file, source(sums.faulty));
     const before = fingerprint(rig);
-    rig.model.willRead(listing(finding("F1", { file, repro: { command, shows } })));
+    if (proofFile) rig.model.will({ run: `${writeProof(proofFile, files[proofFile])}` });
+    rig.model.will(listing(finding("F1", { file, repro: { command, shows } })));
     expect((await rig.json("review")).findings[0].proof).toMatchObject({ status: "reproduced" });
     expect(fingerprint(rig)).toBe(before);
 
+    // A half fix fails in another way, unless `shows` is the test's name.
     rig.write(file, source(sums.half));
+    if (!proofFile) rig.model.willRead(listing());
     const refused = await rig.json("review", "--fixed", "F1");
-    expect(refused).toMatchObject({ verdict: "needs-fixes", findings: [{ proof: { status: "still-fails" } }] });
-    expect(rig.model.messages).toHaveLength(1);
+    const status = proofFile ? "reproduced" : "still-fails";
+    expect(refused).toMatchObject({ verdict: "needs-fixes", findings: [{ proof: { status } }] });
+    expect(rig.model.messages).toHaveLength(proofFile ? 1 : 2);
 
     rig.write(file, source(sums.mended));
     rig.model.willRead(listing());
     const last = await rig.json("review", "--fixed", "F1");
     expect(last).toMatchObject({ verdict: "clean", findings: [{ proof: { status: "passes" } }] });
+
+    if (!proofFile) return;
+    const keep = `${rc}\ncodex-pane findings --patch | git apply\n${command}`;
+    expect(await rig.spawn(["/bin/sh", "-ec", keep], { stdin: "" })).toMatchObject({ code: 0 });
+    expect(rig.read(proofFile)).toBe(files[proofFile]);
   });
 }

@@ -20,7 +20,8 @@ func TestAdd(t *testing.T) { if got := Add(2, 3); got != 5 { t.Fatalf("got %d", 
     source: (sum) => `package calc\nfunc Add(a, b int) int { return ${sum} }\n`,
     setUp: () => "go version",
     command: "go test ./...",
-    shows: "got -1",
+    shows: "FAIL: TestAdd",
+    proofFile: "add_test.go",
   });
 }
 
@@ -36,6 +37,7 @@ if (process.env.CODEX_PANE_TEST_CARGO) {
     source: (sum) => `pub fn add(a: i32, b: i32) -> i32 { ${sum} }\n`,
     setUp: () => "cargo test",
     command: "cargo test",
-    shows: "got -1",
+    shows: "adds ... FAILED",
+    proofFile: "tests/add.rs",
   });
 }

@@ -1,6 +1,7 @@
 // Measures of the review loop.
 import { closing, finding, listing, sourceLines } from "../../../test/support/answers.ts";
 import { dataOf } from "../../../test/support/briefs.ts";
+import { readingInOneScript } from "../../../test/support/model.ts";
 import { Rig } from "../../../test/support/rig.ts";
 import { added, compare, medians, megabytes, reviewOnce, startPeer, time } from "./timing.ts";
 
@@ -51,12 +52,37 @@ export async function requests(rig) {
   return `model requests for a patch of ${counts.join("; ")}`;
 }
 
+export async function script() {
+  await using rig = new Rig({ signedIn: true });
+  rig.write("new.ts", sourceLines(14_500));
+  rig.model.will(readingInOneScript).will(listing());
+  const { verdict } = await rig.json("review");
+  return `${rig.model.requests.length} model requests for 200 KB of patch in code mode, with no parallel calls (${verdict})`;
+}
+
 export async function brief(rig) {
+  const beyondPatch = (message) => Buffer.byteLength(message.replace(dataOf(message), ""));
+  const failure = "A sentence of the usual length says what sets the fault off, and what then goes wrong. ".repeat(4);
+  const findings = Array.from({ length: 9 }, (_, i) => {
+    const repro = { command: `! grep changed a.ts # ${"and a long command ".repeat(5)}${i}`, shows: "changed" };
+    return finding(`F${i + 1}`, {
+      title: `A title of the usual length, which names fault number ${i}`,
+      failure,
+      repro,
+    });
+  });
   writeChange(rig, 20, 50);
-  rig.model.will(listing());
+  rig.write("a.ts", "changed\n");
+  rig.model.will(listing(...findings)).will(listing());
   await rig.ok("review");
-  const [message] = rig.model.messages;
-  return `${Buffer.byteLength(message.replace(dataOf(message), ""))} bytes beyond the patch (20 files, and no rules)`;
+  rig.write("a.ts", "mended\n");
+  await rig.ok("review", "--fixed", findings.map(({ id }) => id).join());
+  const { instructions, input } = rig.model.requests[0].body;
+  const ours =
+    instructions ??
+    input.flatMap(({ content = [] }) => content).find(({ text }) => text?.startsWith("You are a code reviewer")).text;
+  const [first, later] = rig.model.messages.map(beyondPatch);
+  return `${Buffer.byteLength(ours) + first} bytes for our instructions and a first brief, ${later} for a later brief with nine passing proofs (beyond the patch)`;
 }
 
 /** The bytes are those of our message and of what the reviewer's commands printed. */
