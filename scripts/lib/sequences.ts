@@ -20,8 +20,6 @@ async function playAll() {
   const outcome = promises.length === 0 ? "no promise was broken" : `broken: ${promises.join(", ")}`;
   console.table(Object.fromEntries(Object.entries(met).sort()));
   console.log(`${runs} sequences, seed ${seed}, ${Math.round(performance.now() / 1000)} s: ${outcome}`);
-  // Shrinking takes long, so it is done for one promise: that which the fewest steps broke.
-  const [shortest] = Object.entries(broken).sort(([, a], [, b]) => a.steps.length - b.steps.length);
-  if (shortest) console.log(await explain(...shortest));
+  for (const [promise, shortest] of Object.entries(broken)) console.log(await explain(promise, shortest));
   process.exitCode = Number(promises.length > 0);
 }

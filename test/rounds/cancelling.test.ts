@@ -138,3 +138,11 @@ working("a minor judgment on a colleague's branch does not hold up a release of 
   work.sh("git switch -q main; git pull -q");
   expect(await pushCode(work, "main:production")).toBe(0);
 });
+
+working("an open finding on short lines applies after a formatter has joined them", async (work) => {
+  work.write("pay.ts", "bill(\n  card,\n  2,\n);\n");
+  work.sh("git checkout -q main a.ts; git add .; git commit -q --amend -m short");
+  const id = await work.raise({ ...P0, file: "pay.ts", line: 3 });
+  work.sh(`git switch -qc new; echo 'bill(card, 2);' >pay.ts; ${AMEND}; git branch -qD topic`);
+  expect(await work.json("gate")).toMatchObject({ code: 6, findings: [{ id }] });
+});

@@ -30,10 +30,26 @@ export function shortenLine(line: string): string {
   return line.length > LONGEST_LINE && line.includes(" ") ? line.slice(0, line.indexOf(" ", LONGEST_LINE) >>> 0) : line;
 }
 
-/** Picks the longest lines that the change adds to the file or removes from it. */
+/** Picks the longest lines that the change adds to the file or removes from it. Short ones serve only if there are no others. */
 export function sampleOf(file: ChangedFile): string[] {
-  const lines = [...new Set(changedLinesOf(file))].sort((a, b) => b.length - a.length);
-  return lines.slice(0, SAMPLED_LINES).map(shortenLine);
+  const lines = [...new Set(joinShortLines(changedLinesOf(file)))].sort((a, b) => b.length - a.length);
+  const distinctive = lines.filter(isDistinctive);
+  return (distinctive.length > 0 ? distinctive : lines).slice(0, SAMPLED_LINES).map(shortenLine);
+}
+
+/** Joins short lines that follow each other until they are distinctive, since a formatter may join them too. */
+function joinShortLines(lines: string[]): string[] {
+  const joined: string[] = [];
+  let run: string[] = [];
+  for (const line of lines) {
+    if (isDistinctive(line) || line.charAt(0) !== run[0]?.charAt(0)) joined.push(...run.splice(0));
+    run.push(line);
+    const whole = line.charAt(0) + run.map((each) => each.slice(1)).join(" ");
+    if (!isDistinctive(whole)) continue;
+    joined.push(whole);
+    run = [];
+  }
+  return [...joined, ...run];
 }
 
 export function wordsOf(line: string): string[] {

@@ -14,7 +14,7 @@ import PROOFS from "../briefs/proofs.md" with { type: "text" };
 import SANDBOX from "../briefs/sandbox.md" with { type: "text" };
 
 const SECONDS = String(PROOF_MS / 1000);
-const REPRO_EXAMPLE = ', "repro": {"command": "…", "shows": "…"}';
+const REPRO_EXAMPLE = ',"repro":{"command":"…","shows":"…"}';
 /** Under `--sandbox config`, and in a brief that is pasted elsewhere, there is no proof folder. */
 const WITHOUT_FOLDER = "If `$CODEX_PANE_PROOFS` is not set, a `repro` must make the files that it needs.";
 
@@ -51,7 +51,7 @@ export function answerFormat(nextId: string, isPlan: boolean): string {
 }
 
 function formatWith(ids: Record<"nextId" | "firstId", string>, repro: string): string {
-  return fill(BLOCK, { ...ids, lastKeys: `"confidence": 0.8${repro}` });
+  return fill(BLOCK, { ...ids, lastKeys: `"fix":"One short sentence."${repro}` });
 }
 
 function describeNetwork(hasLoopback: boolean): string {

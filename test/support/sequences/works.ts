@@ -38,8 +38,11 @@ export class Works {
     return this.rounds.slice(this.rounds.indexOf(round)).filter(({ work }) => work === round.work);
   }
 
-  /** Whichever round was the last of this one's loop, the change holds a file of it. */
+  /** Whichever round was the last of this one's loop, the change has a file of it, and its branch or all of its lines. */
   isSurelyHere(round, change) {
-    return this.since(round).every((each) => shareAFile(each.change, change));
+    return this.since(round).every(
+      ({ change: its }) =>
+        shareAFile(its, change) && (its.label === change.label || its.lines.isSubsetOf(change.lines)),
+    );
   }
 }
