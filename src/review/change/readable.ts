@@ -25,6 +25,10 @@ export function isWide(content: Pick<Content, "start"> | undefined): boolean {
   return content !== undefined && wideEncodingOf(content.start) !== undefined;
 }
 
+export function encodingOf(content: Buffer): keyof typeof WIDE_ENCODINGS | "utf-8" {
+  return wideEncodingOf(content) ?? "utf-8";
+}
+
 function wideEncodingOf(start: Buffer): keyof typeof WIDE_ENCODINGS | undefined {
   const mark = start.toString("hex", 0, MARK_BYTES);
   return (["utf-16le", "utf-16be"] as const).find((encoding) => WIDE_ENCODINGS[encoding].test(mark));

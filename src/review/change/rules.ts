@@ -1,73 +1,108 @@
-// What the start commit says about the changed files: the project's rules, and their attributes. A change can rewrite
-// neither for its own review.
+// Finds the project's rules where Claude Code and Codex find them. They are read from the start commit, so a change
+// cannot rewrite the rules of its own review, and no import can lead out of the repository.
+import { posix } from "node:path";
+import { asObject } from "../../base/json.ts";
+import { looksSecret } from "../../base/secrets.ts";
 import { readBlobs } from "../../git/objects.ts";
-import type { ScratchRepository } from "../../git/scratch.ts";
-import { ATTRIBUTES } from "./skip.ts";
+import { gitRecords } from "../../git/run.ts";
+import { foldersOnTheWay } from "./attributes.ts";
+import { encodingOf } from "./readable.ts";
+import { isBinary } from "./skip.ts";
 import { repositoryOf, type Workspace } from "./workspace.ts";
 
 export interface Rule {
   path: string;
   text: string;
+  /** Whether the end of the file had no room in the brief. */
+  isCut?: boolean;
 }
 
-export interface StartFiles {
-  rules: Rule[];
-  attributes: Map<string, Record<string, string>>;
-}
-
-const RULE_FILES = ["AGENTS.md", "CLAUDE.md"];
+const IN_EACH_FOLDER = ["AGENTS.md", "CLAUDE.md"];
+const RULES_FOLDER = ".claude/rules/";
 const ALL_RULES_BYTES = 16_000;
 const LARGEST_FILE = 1 << 18;
-/** A symlink's content, or a file that only points to another. */
-const POINTER = /^@?\S+\.md$/;
+/** Claude Code follows imports this many steps deep. */
+const IMPORT_DEPTH = 5;
+/** Matches the content of a symbolic link, or of a file that only points to another. */
+const POINTER = /^@?(\S+\.md)$/;
+const FRONT_MATTER = /^---\n(.*?)\n---(?:\n|$)/s;
 
-export async function readStartFiles(
-  workspace: Workspace,
-  scratch: ScratchRepository,
-  start: string | null,
-  paths: string[],
-): Promise<StartFiles> {
-  if (!start) return { rules: [], attributes: new Map() };
-  const folders = foldersOnTheWay(paths);
-  const rulePaths = ["REVIEW.md", ...folders.flatMap((folder) => RULE_FILES.map((name) => folder + name))];
-  const attributePaths = folders.map((folder) => `${folder}.gitattributes`);
-  const names = [...rulePaths, ...attributePaths].map((path) => `${start}:${path}`);
-  const blobs = await readBlobs(repositoryOf(workspace), names, LARGEST_FILE);
-  const existing = (wanted: string[]): [string, Buffer][] =>
-    wanted.flatMap((path) => {
-      const blob = blobs.get(`${start}:${path}`);
-      return blob ? [[path, blob.start]] : [];
+/** `paths` are the changed files. A plan has none. */
+export async function readRules(workspace: Workspace, start: string | null, paths: string[]): Promise<Rule[]> {
+  if (!start) return [];
+  const repository = repositoryOf(workspace);
+  const listed = await gitRecords(repository, ["ls-tree", "-rz", "--name-only", start, "--", RULES_FOLDER]);
+  let wanted = [
+    "REVIEW.md",
+    ".claude/CLAUDE.md",
+    ...foldersOnTheWay(paths).flatMap((folder) => IN_EACH_FOLDER.map((name) => folder + name)),
+    ...listed.filter((path) => path.endsWith(".md")),
+  ];
+  const tried = new Set<string>();
+  const rules: Rule[] = [];
+  for (let depth = 0; depth <= IMPORT_DEPTH && wanted.length > 0; depth++) {
+    for (const path of wanted) tried.add(path);
+    const blobs = await readBlobs(
+      repository,
+      wanted.map((path) => `${start}:${path}`),
+      LARGEST_FILE,
+    );
+    const found = wanted.flatMap((path) => {
+      const content = blobs.get(`${start}:${path}`)?.start;
+      return (content && !isBinary(path, content) && ruleFrom(path, content, paths)) || [];
     });
-
-  const attributeFiles = existing(attributePaths);
-  const matter = attributeFiles.some(([, content]) => ATTRIBUTES.some((name) => content.includes(name)));
-  return {
-    rules: withinCap(existing(rulePaths)),
-    attributes: matter ? await scratch.readAttributes(new Map(attributeFiles), ATTRIBUTES, paths) : new Map(),
-  };
-}
-
-/** Outermost first, each with its final slash. */
-function foldersOnTheWay(paths: string[]): string[] {
-  const folders = new Set([""]);
-  for (const path of paths) {
-    for (let cut = path.indexOf("/"); cut >= 0; cut = path.indexOf("/", cut + 1)) folders.add(path.slice(0, cut + 1));
+    rules.push(...found);
+    wanted = [...new Set(found.flatMap(importsOf)).difference(tried)];
   }
-  return [...folders];
+  return withinLimit(rules);
 }
 
-/** The short files stay whole, and the long ones share what is left. */
-function withinCap(files: [string, Buffer][]): Rule[] {
-  const texts = files.map(([path, content]) => ({ path, text: new TextDecoder().decode(content).trim() }));
-  const rules = texts.filter(({ text }, index) => {
-    const isCopy = texts.findIndex((other) => other.text === text) < index;
+/** A file in the rules folder may limit itself to some paths, and is then no rule for a change to others. */
+function ruleFrom(path: string, content: Buffer, changed: string[]): Rule | undefined {
+  const text = new TextDecoder(encodingOf(content)).decode(content).replaceAll("\r\n", "\n").trim();
+  const [whole = "", yaml = ""] = (path.startsWith(RULES_FOLDER) && FRONT_MATTER.exec(text)) || [];
+  const globs = patternsIn(yaml).map((pattern) => new Bun.Glob(pattern));
+  const applies = globs.length === 0 || globs.some((glob) => changed.some((file) => glob.match(file)));
+  return applies ? { path, text: text.slice(whole.length).trim() } : undefined;
+}
+
+/** A rule whose front matter cannot be read applies everywhere, which is the lesser harm. */
+function patternsIn(yaml: string): string[] {
+  try {
+    const patterns = [asObject(Bun.YAML.parse(yaml)).paths].flat().filter((each) => typeof each === "string");
+    // One string may hold several patterns, but a comma between braces belongs to its pattern.
+    return patterns
+      .flatMap((each) => each.split(/,(?![^{]*\})/))
+      .map((pattern) => pattern.trim().replace(/^\.?\/|\/$/g, ""))
+      .flatMap((pattern) => [pattern, `${pattern}/**`, ...(pattern.includes("/") ? [] : [`**/${pattern}`])]);
+  } catch {
+    return [];
+  }
+}
+
+/** Lists the repository's files that a rule imports with `@`. An `@` in a code span or a code block imports nothing. */
+function importsOf({ path, text }: Rule): string[] {
+  const prose = text.replace(/^(```|~~~).*?^\1|`[^`\n]*`/gms, "");
+  const named = [...prose.matchAll(/(?<=^|\s)@((?:\\ |\S)+)/g)].map(([, name = ""]) => name.replaceAll("\\ ", " "));
+  return [...named, ...(POINTER.exec(text)?.slice(1) ?? [])]
+    .map((name) => name.replace(/#.*|[.,;:!?)]+$/, ""))
+    .filter((name) => !/^[/~]/.test(name))
+    .map((name) => posix.join(posix.dirname(path), name))
+    .filter((target) => !/^\.\.?(\/|$)/.test(target) && !looksSecret(target));
+}
+
+/** The short files stay whole, and the long ones share the room that is left. */
+function withinLimit(all: Rule[]): Rule[] {
+  const rules = all.filter(({ text }, index) => {
+    const isCopy = all.findIndex((other) => other.text === text) < index;
     return text !== "" && !POINTER.test(text) && !isCopy;
   });
   let left = ALL_RULES_BYTES;
   for (const [index, rule] of rules.toSorted((a, b) => a.text.length - b.text.length).entries()) {
     const share = Math.floor(left / (rules.length - index));
-    if (rule.text.length > share) rule.text = `${rule.text.slice(0, share)}\n[The rest is left out.]`;
     left -= Math.min(share, rule.text.length);
+    if (rule.text.length > share)
+      Object.assign(rule, { text: `${rule.text.slice(0, share)}\n[The rest is left out.]`, isCut: true });
   }
   return rules;
 }

@@ -13,12 +13,12 @@ import { blobOf, EXECUTABLE, modeOf, PLAIN, SUBMODULE, SYMLINK, type Version } f
 import type { Loop, Skipped, Subject } from "../core/records.ts";
 import { isSameContent } from "../core/standing.ts";
 import { objectFolders } from "../store/snapshots.ts";
+import { readAttributes } from "./attributes.ts";
 import { type Candidate, listCandidates } from "./candidates.ts";
 import { followScope, type PresentScope } from "./follow.ts";
 import { type FilePatch, type Pair, patchesOf } from "./hunks.ts";
 import { MOST_BYTES, MOST_COMPARED, MOST_SHOWN_DELETED, refuseIfOver, tooLarge } from "./limit.ts";
 import { isNotebook, isWide } from "./readable.ts";
-import { type Rule, readStartFiles } from "./rules.ts";
 import {
   isBinary,
   isMarkedForReview,
@@ -33,7 +33,6 @@ import { repositoryOf, type Workspace } from "./workspace.ts";
 export interface Snapshot extends Disposable {
   patches: FilePatch[];
   skipped: Skipped[];
-  rules: Rule[];
   /** Files that are staged in one state, and reviewed in another. */
   partlyStaged: string[];
   /** It holds the blobs of uncommitted files until the snapshot is disposed of. */
@@ -88,21 +87,18 @@ export async function differsFrom(
 }
 
 type Limit = typeof refuseIfOver;
-type SnapshotContent = Pick<Snapshot, "patches" | "skipped" | "rules" | "partlyStaged">;
+type SnapshotContent = Pick<Snapshot, "patches" | "skipped" | "partlyStaged">;
 
 /** A plan is shown as a new file, so that all of it must be read. */
 async function ofPlan(
-  workspace: Workspace,
+  _workspace: Workspace,
   { name }: PresentScope,
   scratch: ScratchRepository,
 ): Promise<SnapshotContent> {
   const text = (await readText(name)).replaceAll("\r\n", "\n");
-  const [[id], { rules }] = await Promise.all([
-    scratch.storeUnconverted([Buffer.from(text)]),
-    readStartFiles(workspace, scratch, workspace.status.head, []),
-  ]);
+  const [id] = await scratch.storeUnconverted([Buffer.from(text)]);
   const pairs = text.trim() === "" ? [] : [{ path: name, before: null, after: `${PLAIN} ${id}` }];
-  return { patches: await patchesOf(scratch, pairs), skipped: [], rules, partlyStaged: [] };
+  return { patches: await patchesOf(scratch, pairs), skipped: [], partlyStaged: [] };
 }
 
 async function ofCode(
@@ -121,7 +117,7 @@ async function ofCode(
 
   const candidates = await listCandidates(workspace, scope);
   const paths = candidates.map(({ path }) => path);
-  const { rules, attributes } = await readStartFiles(workspace, scratch, scope.start, paths);
+  const attributes = await readAttributes(workspace, scratch, scope.start, paths);
   const marked = candidates.map((file) => {
     const isTracked = file.present.is !== "untracked";
     return { ...file, isMarked: isTracked && isMarkedForReview(attributes.get(file.path)) };
@@ -148,7 +144,6 @@ async function ofCode(
   return {
     patches,
     skipped: skipped.sort((a, b) => (a.path < b.path ? -1 : 1)),
-    rules,
     partlyStaged: files.filter(({ partlyStaged }) => partlyStaged).map(({ path }) => path),
   };
 }

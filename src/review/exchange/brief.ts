@@ -12,6 +12,7 @@ import REPAIR from "../briefs/repair.md" with { type: "text" };
 import ROUND from "../briefs/round.md" with { type: "text" };
 import SILENCE from "../briefs/silence.md" with { type: "text" };
 import UNSEEN from "../briefs/unseen.md" with { type: "text" };
+import type { Rule } from "../change/rules.ts";
 import type { Snapshot } from "../change/snapshot.ts";
 import { FORMAT } from "../compat/stored.ts";
 import { bySeverity, locationOf } from "../core/finding.ts";
@@ -31,6 +32,7 @@ export interface BriefInput extends Omit<PatchInput, "patches"> {
   scope: Scope;
   briefing: Briefing;
   snapshot: Snapshot;
+  rules: Rule[];
   native: boolean;
   hasShell: boolean;
   /** Whether the reviewer already has the method and the format, as its standing instructions. */
@@ -73,7 +75,7 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
   const instructions = {
     ...(!isInstructed && instructionsForBrief(isPlan, input.hasShell)),
     skipped: bullets(others.map(({ path, reason }) => `${toJson(path)} (${reason})`)),
-    rules: snapshot.rules.map(({ path, text }) => `From ${toJson(path)}:\n${indent(asLines(text))}`).join("\n"),
+    rules: input.rules.map(({ path, text }) => `From ${toJson(path)}:\n${indent(asLines(text))}`).join("\n"),
   };
   const quote = (text = ""): string => indent(asLines(text)).trimStart();
   const isCanceller = ({ key }: TrackedFinding): boolean => round.cancellers?.some((each) => each.key === key) === true;

@@ -1,10 +1,12 @@
 // All of a round that is settled before the reviewer hears of it.
-import { checksum } from "../../base/text.ts";
+
+import { checksum, listSome } from "../../base/text.ts";
 import { readBlobs } from "../../git/objects.ts";
 import { gitLines } from "../../git/run.ts";
 import { blobOf } from "../../git/versions.ts";
 import type { ReviewRequest } from "../change/choose.ts";
 import type { Content, Look } from "../change/look.ts";
+import { type Rule, readRules } from "../change/rules.ts";
 import { repositoryOf, type Workspace } from "../change/workspace.ts";
 import { withProofsToRun } from "../core/decide.ts";
 import { bySeverity } from "../core/finding.ts";
@@ -110,6 +112,7 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
     native,
     images,
     broken,
+    rules: await rulesFor(workspace, look, subject),
     proofFiles: isPlan(look) ? [] : proofFilesOf(workspace.store, work),
     baseCommits: await commitsOfNewBase(workspace, loop, subject),
     root: workspace.checkout.root,
@@ -118,6 +121,19 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
     // The built-in reviewer starts each turn in a thread of its own.
     briefed: native || isNew ? undefined : (loop ?? alike.at(-1))?.briefed,
   };
+}
+
+async function rulesFor(workspace: Workspace, look: Look, { start, changes }: Subject): Promise<Rule[]> {
+  const paths = changes.flatMap(({ path, renamedFrom }) => (renamedFrom ? [path, renamedFrom] : path));
+  const rules = await (isPlan(look)
+    ? readRules(workspace, workspace.status.head, [])
+    : readRules(workspace, start, paths));
+  const cut = rules.filter(({ isCut }) => isCut).map(({ path }) => path);
+  if (cut.length > 0 && !look.loop)
+    workspace.context.report.warn(
+      `The project's rules are over 16 KB, so the reviewer gets only the start of ${listSome(cut)}.`,
+    );
+  return rules;
 }
 
 /** After a rebase, lists the base's new commits that touch the change's files, since they may have broken it. */
