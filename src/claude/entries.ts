@@ -6,7 +6,7 @@ export const SERVER_NAME = "codex-pane";
 export type HookEvent = "PostToolUse" | "Stop";
 
 const HOOK_COMMAND = /skills\/codex-pane\/scripts\/codex-pane['"]? hook$/;
-const OUR_EXECUTABLE = /skills\/codex-pane\/scripts\/codex-pane$/;
+const SERVER_COMMAND = /skills\/codex-pane\/scripts\/codex-pane( mcp|$)/;
 /** Claude also edits through its shell. */
 const EDITING_TOOLS = "Edit|Write|MultiEdit|NotebookEdit|Bash";
 /** What a loop takes. `answer` and `delegate` are not among them. */
@@ -65,5 +65,7 @@ export function permissionRules(
 }
 
 export function hasServer(settings: JsonSettings): boolean {
-  return OUR_EXECUTABLE.test(asString(settings.get(["mcpServers", SERVER_NAME, "command"])) ?? "");
+  const { command, args } = asObject(settings.get(["mcpServers", SERVER_NAME]));
+  const words = [command, ...asArray(args)].join(" ");
+  return SERVER_COMMAND.test(words);
 }

@@ -1,5 +1,5 @@
 // The MCP front: the same commands, with their results as structured content and short text.
-import { type CallToolResult, Server } from "@modelcontextprotocol/server";
+import { type CallToolResult, ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Reporter } from "../base/context.ts";
 import { asObject, type JsonObject, toJson } from "../base/json.ts";
@@ -79,10 +79,11 @@ async function callTool(
 ): Promise<CallToolResult> {
   const { name, args, cancelled } = call;
   const command = TOOLS.get(name);
-  const argv = command ? toArgv(command, args) : { mistake: `unknown tool "${name}"` };
+  if (!command) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `unknown tool "${name}"`);
+  const argv = toArgv(command, args);
   const voice = toolVoice(name, Array.isArray(argv) ? argv : []);
-  const refuse = (message = ""): CallToolResult => toResult(failedOutcome({ cause: "usage", message }, voice), []);
-  if (!command || !Array.isArray(argv)) return refuse("mistake" in argv ? argv.mistake : undefined);
+  const refuse = (message: string): CallToolResult => toResult(failedOutcome({ cause: "usage", message }, voice), []);
+  if (!Array.isArray(argv)) return refuse(argv.mistake);
   const { flags, words, mistake } = readArguments(command, argv);
   if (mistake) return refuse(mistake);
 

@@ -10,6 +10,9 @@ import { type ClaudeRequest, ClaudeReviewer } from "./claude.ts";
 import type { ReviewerProgram } from "./program.ts";
 import { checkProofs } from "./trials.ts";
 
+/** The first release with `--restricted`, without which Claude would run the checkout's own settings. */
+const OLDEST_CLAUDE = "2.1.248";
+
 export const claude: ReviewerProgram = {
   forRounds: (context, launch, timeoutMs) => new ClaudeReviewer(context, requestOf(launch), timeoutMs),
 
@@ -63,6 +66,8 @@ async function checkStart(root: string): Promise<Check[]> {
   try {
     const { version, signIn } = await probeClaude(root);
     if (!version) return [{ name: "claude", status: "fail", problem: { cause: "missing-program", program: "claude" } }];
+    if (Bun.semver.order(version, OLDEST_CLAUDE) < 0)
+      return [fail("claude", `${version} is too old: the oldest is ${OLDEST_CLAUDE}`, "claude update")];
     const name = "claude sign-in";
     const signIns = {
       works: ok(name, "signed in"),

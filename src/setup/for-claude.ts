@@ -72,16 +72,19 @@ export function rulesOf(site: ClaudeSite, withServer: boolean): Record<"allow" |
   return permissionRules(site.skill, quote(join(site.skill, EXECUTABLE)), withServer);
 }
 
-function addServer(settings: JsonSettings, { servers, serverCommand }: ClaudeSite): void {
+function addServer(settings: JsonSettings, { servers, server }: ClaudeSite): void {
+  const entry = ["mcpServers", SERVER_NAME];
+  // Release 0.3 named the executable by a relative path, which fails in a subfolder.
+  if (hasServer(settings) && String(settings.get([...entry, "command"])).startsWith("./")) settings.remove(entry, []);
   if (hasServer(settings)) return;
-  if (settings.get(["mcpServers", SERVER_NAME]) !== undefined) {
+  if (settings.get(entry) !== undefined) {
     throw new Failure({
       cause: "unparsable-settings",
       file: servers,
       quote: `it has another server named ${SERVER_NAME}`,
     });
   }
-  settings.add(["mcpServers"], { type: "stdio", command: serverCommand, args: ["mcp"] }, SERVER_NAME);
+  settings.add(["mcpServers"], { type: "stdio", ...server }, SERVER_NAME);
 }
 
 /** Returns those that were not there. */

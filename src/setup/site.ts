@@ -18,7 +18,7 @@ export interface ClaudeSite {
   permissions: string;
   servers: string;
   hookCommand: string;
-  serverCommand: string;
+  server: { command: string; args: string[] };
 }
 
 const Strings = v.fallback(v.array(v.string()), []);
@@ -54,7 +54,7 @@ export function userSite(): ClaudeSite {
     permissions: settings,
     servers,
     hookCommand: `${quote(executable)} hook`,
-    serverCommand: executable,
+    server: { command: executable, args: ["mcp"] },
   };
 }
 
@@ -68,7 +68,11 @@ export function projectSite(root: string): ClaudeSite {
     permissions: join(root, ".claude/settings.local.json"),
     servers: join(root, ".mcp.json"),
     hookCommand: `[ ! -x ${executable} ] || ${executable} hook`,
-    serverCommand: `./${relative}`,
+    // Claude starts a server in its own working folder, which may lie below the project's root.
+    server: {
+      command: "sh",
+      args: ["-c", `exec "$(git rev-parse --show-toplevel 2>/dev/null || pwd)"/${relative} mcp`],
+    },
   };
 }
 

@@ -60,6 +60,40 @@ scenario("an edit through the shell tool is noticed", async (rig) => {
   expect(JSON.stringify(claude.requests[1])).toContain("security-sensitive");
 });
 
+reviewing("in plan mode the hook suggests a review once for a long plan, and Claude can run it", async (rig) => {
+  const { executable } = await rig.json("install", "--hook", "--allow");
+  const planIn = (request) => /\/[^\s"\\]*\/plans\/[\w-]+\.md/.exec(JSON.stringify(request))[0];
+  const write = (lines) => (request) => ({
+    name: "Write",
+    input: { file_path: planIn(request), content: `# Plan\n${sourceLines(lines)}` },
+  });
+  rig.model.will(listing(finding("F1")));
+  using claude = scriptClaude([
+    write(5),
+    write(25),
+    (request) => bash(`${executable} review --plan ${planIn(request)}`),
+    write(30),
+    "Done.",
+  ]);
+  await runClaude(rig, claude, "--permission-mode", "plan");
+  const suggestions = claude.requests.map(
+    (request) => JSON.stringify(request).split("Before you present this plan").length - 1,
+  );
+  expect(suggestions).toEqual([0, 0, 1, 1, 1]);
+  expect(claude.results()[3]).toContain("Fault F1");
+  expect(rig.model.requests).toHaveLength(1);
+});
+
+scenario("a project's MCP server starts when Claude is started in a subfolder", async (rig) => {
+  await rig.ok("install", "--project", "--mcp");
+  rig.write("sub/b.ts", "");
+  rig.write(".claude/settings.local.json", '{"enableAllProjectMcpServers": true}');
+  using claude = scriptClaude(["Done."]);
+  const flags = ["-p", "go", "--mcp-config", `${rig.repo}/.mcp.json`];
+  await rig.spawn([claudeBinary(), ...flags], { env: claude.env, stdin: "", cwd: `${rig.repo}/sub` });
+  expect(JSON.stringify(claude.requests[0])).toContain("mcp__codex-pane__review");
+});
+
 scenario("the Stop hook holds Claude once for the same content", async (rig) => {
   await rig.ok("install", "--gate");
   rig.write("b.ts", sourceLines(100));

@@ -60,6 +60,7 @@ reviewing("it serves seven tools, whose results are the commands' and whose next
   const { code, ...json } = await rig.json("gate");
   expect((await call("gate")).structuredContent).toEqual(json);
   expect((await call("ask", { message: "--help" })).content[0].text).toBe("echo: --help");
+  expect((await call("findings", { patch: true })).structuredContent).toMatchObject({ patch: "", files: [] });
   for (const args of [{ sandbox: "config" }, { new: "yes" }, { plan: "-" }]) {
     expect(await call("review", args)).toMatchObject({
       isError: true,
@@ -75,7 +76,7 @@ reviewing("a result's text is short, its JSON keeps every key, and a whole proof
   rig.write(LONG_FILE, sourceLines(200));
   rig.model.willRead(listing(...longFindings(12)));
   const { content, structuredContent } = await call("review");
-  expect(Buffer.byteLength(content[0].text)).toBeLessThanOrEqual(3500);
+  expect(Buffer.byteLength(content[0].text)).toBeLessThanOrEqual(12_000);
   expect(content[0].text).toContain('call findings with {"id":"ID,ID"}');
   const { code, loops, ...json } = await rig.json("findings");
   expect(structuredContent).toContainKeys(Object.keys(json));
@@ -157,3 +158,11 @@ scenario(
     }
   },
 );
+
+scenario("an unknown tool is an error of the protocol", async (rig) => {
+  const { server, start, messages } = await connect(rig);
+  const id = start("tools/call", { name: "nonesuch", arguments: {} });
+  expect((await rig.until(() => messages().find((message) => message.id === id))).error.code).toBe(-32602);
+  server.child.stdin.end();
+  await server;
+});

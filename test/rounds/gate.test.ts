@@ -164,7 +164,9 @@ gated("the Stop hook speaks of a blocking finding, and is silent outside git", a
   expect(await stop()).toBe("");
   rig.model.willRead(listing(finding("F1")));
   await rig.ok("review");
-  expect(JSON.parse(await stop())).toEqual({ decision: "block", reason: expect.stringContaining("F1") });
+  expect(JSON.parse(await stop())).toEqual({
+    hookSpecificOutput: { hookEventName: "Stop", additionalContext: expect.stringContaining("F1") },
+  });
   expect(await stop()).toBe("");
   expect(await stop(rig.home)).toBe("");
 });

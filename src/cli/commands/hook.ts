@@ -3,6 +3,7 @@ import { asObject, asString, parseJson, toJson } from "../../base/json.ts";
 import { REVIEWER_VARIABLE } from "../../base/login-shell.ts";
 import { count, listSome, oneLine } from "../../base/text.ts";
 import { afterEdit } from "../../hooks/after-edit.ts";
+import { afterPlan } from "../../hooks/after-plan.ts";
 import { beforeStop } from "../../hooks/before-stop.ts";
 import type { Reason } from "../../hooks/unreviewed.ts";
 import { type Call, command, usageError } from "../command.ts";
@@ -40,16 +41,29 @@ async function respond({ context, voice, stdin }: Call<unknown>): Promise<object
       ...(reason ? [describe(reason)] : []),
     ];
     const next = inCheckout(ids.length > 0 ? "findings" : "review", root);
-    return {
-      decision: "block",
-      reason: `codex-pane: ${what.join(", and ")}. Go on with the codex-pane skill, or tell the user that this is unreviewed: ${next}`,
-    };
+    return tellClaude(
+      "Stop",
+      `${what.join(", and ")}. Go on with the codex-pane skill, or tell the user that this is unreviewed: ${next}`,
+    );
+  }
+  if (event.permission_mode === "plan") {
+    const plan = await afterPlan(event, cwd);
+    const advice =
+      "Before you present this plan, have its premises checked against the code with the codex-pane skill. The review changes no file";
+    return plan ? tellClaude("PostToolUse", `${advice}: ${voice.call("review", "--plan", plan)}`) : undefined;
   }
   const suggestion = await afterEdit(context, event, cwd);
   if (!suggestion) return undefined;
   const advice = "Once this piece of work builds and its tests pass, get it reviewed with the codex-pane skill";
-  const additionalContext = `codex-pane: ${describe(suggestion.reason)}. ${advice}: ${inCheckout("review", suggestion.root)}`;
-  return { hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext } };
+  return tellClaude(
+    "PostToolUse",
+    `${describe(suggestion.reason)}. ${advice}: ${inCheckout("review", suggestion.root)}`,
+  );
+}
+
+/** After a Stop event, this also keeps Claude's turn going. */
+function tellClaude(hookEventName: string, text: string): object {
+  return { hookSpecificOutput: { hookEventName, additionalContext: `codex-pane: ${text}` } };
 }
 
 function describe(reason: Reason): string {
