@@ -17,6 +17,7 @@ const MACHINES = [
   { extras: { EXECUTABLE: buildAsIfForMac, MAC_FORM: () => "1" }, tests: [MAIN_PATH, ISOLATION, CONFINEMENT] },
   { extras: { MICROMAMBA: () => Bun.which("micromamba") }, tests: ["test/toolchains/in-home.test.ts"] },
   { extras: { GIT: findNewGit }, tests: ["test/rounds/reftable.test.ts"] },
+  { extras: { PRE_COMMIT: () => Bun.which("pre-commit") }, tests: ["test/toolchains/hook-managers.test.ts"] },
   { extras: { BWRAP: findBwrap }, tests: [MAIN_PATH, SANDBOX, ISOLATION] },
   { extras: { TMPDIR: folderInMemory }, tests: [MAIN_PATH, SANDBOX] },
   { extras: { GO: () => Bun.which("go") }, tests: ["test/toolchains/compiled.test.ts"] },

@@ -66,7 +66,7 @@ export type GeneralProblem =
   | { cause: "tmux-forbidden"; quote: string }
   | { cause: "unparsable-settings"; file: string; quote: string }
   /** `file` is where a call of `executable` belongs. */
-  | { cause: "foreign-hook"; file: string; manager?: "husky" | "lefthook"; executable: string }
+  | { cause: "foreign-hook"; file: string; exists: boolean; manager?: "husky" | "lefthook"; executable: string }
   | { cause: "hooks-off" }
   | { cause: "checks-failed"; names: string[] }
   | { cause: "not-delegation"; target: string }
@@ -121,7 +121,7 @@ export type ReviewProblem =
   | { cause: "outside-git"; root: string }
   | { cause: "jj-workspace"; folder: string; root: string }
   | { cause: "git-unfinished"; command: string; root?: string }
-  | { cause: "unknown-commit"; flag: string; ref: string }
+  | { cause: "unknown-commit"; flag: string; ref: string; shallow?: boolean }
   | { cause: "no-shared-history"; ref: string; shallow: boolean }
   | { cause: "missing-history"; commit: string; shallow: boolean }
   | { cause: "no-base" }

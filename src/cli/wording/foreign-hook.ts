@@ -5,7 +5,12 @@ import type { Wording } from "./codes.ts";
 
 const SCRIPTS = ".lefthook-local/pre-push";
 
-export function wordForeignHook({ file, manager, executable }: Extract<Problem, { cause: "foreign-hook" }>): Wording {
+export function wordForeignHook({
+  file,
+  exists,
+  manager,
+  executable,
+}: Extract<Problem, { cause: "foreign-hook" }>): Wording {
   const call = shellLine([executable, "hook", "pre-push"]);
   const code = "environment";
   const whose = `The pre-push hook is ${manager ?? "another"}'s, so it was left alone, and pushes are not checked yet.`;
@@ -19,6 +24,14 @@ export function wordForeignHook({ file, manager, executable }: Extract<Problem, 
     };
   }
   const ifShared = "If others share that file, write plain codex-pane for the path, and have it on each one's PATH.";
+  if (!exists) {
+    return {
+      code,
+      message: `${manager} runs this repository's hooks, and has no pre-push hook yet, so pushes are not checked. Create ${file} with this line:`,
+      quote: `${call} "$@"`,
+      next: `create that file. ${ifShared}`,
+    };
+  }
   return {
     code,
     message: `${whose} This line of sh goes before the first command of ${file}:`,
