@@ -24,6 +24,6 @@ export function classifyError({ message, name = "", status }: TurnError): { code
   if (code) return { code, retryable: false };
   const refused =
     (http >= 400 && http < 500 && http !== 408 && http !== 429) ||
-    /bad_request|invalid_request|policy/.test(name + message);
+    /bad_request|invalid_request|policy|cybersecurity/.test(name + message);
   return { code: "model-error", retryable: !refused };
 }

@@ -109,6 +109,7 @@ export class CodexReviewer implements Reviewer {
       const { file, offset } = observation.sent;
       const log = file ?? findLog(observation.home ?? "", place.conversation);
       if (!turn || !log) throw pane.noLogFailure(observation);
+      this.#warnOfLimits(turn);
       return { is: "answered", answer: answerFrom(turn, log, offset) };
     } catch (error) {
       const problem = problemOf(error);
@@ -135,6 +136,13 @@ export class CodexReviewer implements Reviewer {
       return { id, message: messages[0] ?? "", isRunning: state === "running" && isBusy, answer };
     });
     return { place: placeOf(observation, ""), exchanges };
+  }
+
+  #warnOfLimits({ limits = [] }: Turn): void {
+    const [fullest] = limits.toSorted((a, b) => b.usedPercent - a.usedPercent);
+    if (!fullest || fullest.usedPercent <= 50) return;
+    const window = fullest.windowMinutes ? `${Math.round(fullest.windowMinutes / 60)}-hour ` : "";
+    this.context.report.info(`Codex has used ${Math.round(fullest.usedPercent)}% of its ${window}usage limit.`);
   }
 
   /** Decides which conversation the pane must change to, if any. A flag of the call comes first. */

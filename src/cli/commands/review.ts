@@ -18,6 +18,7 @@ import {
   WAITING,
 } from "../flags.ts";
 import { adviseCollecting, FAIL_ON, loopsResult, servicesFor, severityFrom } from "../loops.ts";
+import { offerOtherReviewer } from "../other-reviewer.ts";
 import { wordProblem } from "../wording/problems.ts";
 import type { Voice } from "../wording/voice.ts";
 
@@ -132,7 +133,9 @@ export default command({
   onProblem(problem, { flags, voice }) {
     // A plain `review` would count what earlier rounds saw, and so drop the second look.
     const isUnfinished = problem.cause === "unreadable-verdict" || problem.cause === "round-unfinished";
-    return flags["second-look"] && isUnfinished ? { next: () => voice.again() } : adviseCollecting(problem, voice);
+    if (flags["second-look"] && isUnfinished) return { next: () => voice.again() };
+    const isForCodexAlone = flags.native || flags.sandbox || flags.model || flags.resume;
+    return adviseCollecting(problem, voice) ?? (isForCodexAlone ? undefined : offerOtherReviewer(problem, voice));
   },
 });
 

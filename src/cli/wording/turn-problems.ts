@@ -174,13 +174,16 @@ function wordFailure(
         next: detail && pane ? onPane(voice, "capture", pane) : "repeat the call",
       };
     case "model-error":
-      return {
-        message: "The model's request failed.",
-        next: failure.retryable
-          ? "repeat the call, once or twice"
-          : withComment(voice.call("doctor"), "it may show the cause"),
-      };
+      return { message: "The model's request failed.", next: afterModelError(failure, voice) };
   }
+}
+
+function afterModelError({ quote = "", retryable }: TurnFailure, voice: Voice): string {
+  if (/cyber|flagged|policy|safety/i.test(quote))
+    return "repeat the call with other words: say that this is the author's own code, and ask for a review and not an attack";
+  if (/\bmodel\b.*(not (found|supported|available|exist)|retired|deprecated|no longer)|model_not_found/is.test(quote))
+    return "repeat the call with another --model, or have the user change the model in their config";
+  return retryable ? "repeat the call, once or twice" : withComment(voice.call("doctor"), "it may show the cause");
 }
 
 function afterExit(pane: PaneRef | undefined, { call, hasShell }: Voice): string {

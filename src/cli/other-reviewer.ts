@@ -1,0 +1,18 @@
+// Offers Claude as the reviewer when Codex cannot answer. The caller decides, so the switch is never silent.
+import type { Problem } from "../base/problems.ts";
+import type { Result } from "./command.ts";
+import { type Voice, withComment } from "./wording/voice.ts";
+
+export function offerOtherReviewer(problem: Problem, voice: Voice): Partial<Result> | undefined {
+  if (!isCodexOut(problem) || !Bun.which("claude", { PATH: process.env.PATH ?? "" })) return undefined;
+  const remark = "tell the user that Claude reviews in Codex's place";
+  return { next: (usual) => withComment(voice.again("--reviewer", "claude"), `${remark}; or ${usual}`) };
+}
+
+/** Whether Codex is out of quota, is signed out, or refuses the request. */
+function isCodexOut(problem: Problem): boolean {
+  if (problem.cause === "dialog") return problem.isSignIn === true;
+  if (problem.cause !== "turn-failed" || problem.reviewer === "claude") return false;
+  const { code, retryable } = problem.failure;
+  return code === "usage-limit" || code === "auth" || (code === "model-error" && !retryable);
+}
