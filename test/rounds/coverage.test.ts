@@ -132,7 +132,7 @@ reviewing("--accept and --until record a finding, with no model turn if nothing 
   );
   await rig.ok("review");
   expect(await rig.ok("review", "--accept", "F1=Next release")).toMatch(
-    /^needs-fixes[\s\S]*Accepted: Next release[\s\S]*Unchecked: The tests\./,
+    /^needs-fixes[\s\S]*accepted: Next release[\s\S]*Unchecked: The tests\./,
   );
   expect(await rig.json("review", "--until", "P2")).toMatchObject({
     verdict: "clean-with-recorded-disagreements",

@@ -120,6 +120,8 @@ reviewing(
       },
     ]);
 
+    expect(await rig.ok("findings")).toContain("Still listed: in spite of the fix");
+
     for (const text of ["half\n", "changed\n"]) {
       rig.write("a.ts", text);
       expect(await rig.ok("review", "--fixed", "F1")).toContain("The proof of F1 still fails");

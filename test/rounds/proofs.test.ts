@@ -71,9 +71,9 @@ reviewing("an abandoned finding does not close while its proof still fails", asy
 reviewing("a hold shows at once when a fix is refused, and says when the reviewer has turned it down", async (rig) => {
   await raise(rig, BUG, finding("F2"));
   const refused = await rig.ok("review", "--fixed", "F1", "--held", "F2=See line 3");
-  expect(refused).toContain("Held: See line 3");
+  expect(refused).toContain("[held: See line 3]");
   expect(refused).not.toContain("Still listed");
-  expect(refused).toEndWith("review --fixed F1");
+  expect(refused).toEndWith("review --fixed F1  # only after you have changed the code again");
 
   rig.write("a.ts", "mended\n");
   rig.model.willRead(listing(finding("F2"))).willRead(closing({ F2: "withdrawn" }));

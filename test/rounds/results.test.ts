@@ -8,14 +8,61 @@ import { PROVED, working } from "../support/work.ts";
 
 const nextIn = (text) => /^Next: (.*)$/m.exec(text)?.[1];
 
-reviewing("twelve long findings take 3,500 bytes, and the worst is told most fully", async (rig) => {
-  rig.write(LONG_FILE, sourceLines(200));
-  rig.model.willRead(listing(...longFindings(12).reverse()));
-  const text = await rig.ok("review");
-  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(3500);
-  expect(text.match(/^ {2}Proof \(reproduced\)\n {2}Output: .*expected a total of 1200/gm)).toHaveLength(12);
-  expect(text).toMatch(/^F\d+ P0 .*\n {2}Fails: When a customer/m);
-  expect(text).toContain("codex-pane findings ID");
+for (const [count, whole] of [
+  [12, 12],
+  [40, 0],
+]) {
+  reviewing(
+    `${count} long findings stay within 12,000 bytes, and ${whole ? "each is" : "not all are"} described in full`,
+    async (rig) => {
+      rig.write(LONG_FILE, sourceLines(200));
+      const findings = longFindings(count);
+      rig.model.willRead(listing(...findings.toReversed()));
+      const text = await rig.ok("review");
+      expect(Buffer.byteLength(text)).toBeLessThanOrEqual(12_000);
+      expect(text.match(/^F\d+ P/gm)).toHaveLength(count);
+      const described = text.split(`  Fails: ${findings[0].failure}\n  Fix: ${findings[0].fix}\n`).length - 1;
+      expect(described === count).toBe(whole > 0);
+    },
+  );
+}
+
+reviewing("a refused fix comes first, and the fixes that pass take a line each", async (rig) => {
+  await raise(rig, proved("F1", "! grep changed a.ts"), { ...proved("F2", "echo changed; false"), severity: "P3" });
+  rig.write("a.ts", "mended\n");
+  const text = await rig.ok("review", "--fixed", "F1,F2");
+  expect(text).toMatch(/^F2 .*\n {2}Fails.*\n(?: {2}.*\n)+F1 .*\[your fix waits for the next round\]\n\S/m);
+  expect(nextIn(text)).toBe("codex-pane review --fixed F2  # only after you have changed the code again");
+});
+
+reviewing("a long loop that ends clean suggests a second look, until it has had one", async (rig) => {
+  const findings = Array.from({ length: 8 }, (_, i) => finding(`F${i + 1}`));
+  await raise(rig, ...findings);
+  rig.model.otherwise = () => [listing()];
+  expect(await rig.ok("review", "--fixed", findings.map(({ id }) => id).join())).toMatch(
+    /--second-look\nNext: codex-pane gate$/,
+  );
+  expect(await rig.ok("review", "--second-look")).not.toContain("--second-look");
+});
+
+for (const [failure, isInstalled, next] of [
+  ["usage-limit", true, /^codex-pane review --reviewer claude {2}# tell the user/],
+  ["auth", true, /^codex-pane review --reviewer claude {2}# .*have the user run/],
+  ["usage-limit", false, /^tell the user/],
+  ["interrupted", true, /^repeat the call/],
+]) {
+  reviewing(`after ${failure}, ${isInstalled ? "with" : "without"} Claude installed, Next: is ${next}`, async (rig) => {
+    if (isInstalled) rig.write("../tools/claude", "#!/bin/sh\n", 0o755);
+    rig.model.will({ fail: failure });
+    const { error } = await rig.json("review", { env: { PATH: `${rig.root}/tools` } });
+    expect(error.next).toMatch(next);
+  });
+}
+
+reviewing("the gate says why an MDX page needs a review", async (rig) => {
+  rig.sh("git switch -qc topic");
+  rig.write("page.mdx", "A word.\n");
+  expect((await rig.json("gate")).error.message).toContain("MDX can hold code");
 });
 
 reviewing("a few findings are told whole, but for a proof of several lines or a very long one", async (rig) => {
@@ -85,15 +132,15 @@ working("a finding below --until asks for no round, unless it trips --fail-on", 
   expect((await work.cli("findings", "--fail-on", "P3")).code).toBe(0);
 });
 
-working("a plan is told that it needs no clean verdict, and Next: stays with the plan", async (work) => {
+working("after a plan's review, the one message is to mend the plan and go on", async (work) => {
   const plan = work.writePlan();
   await work.raise({ file: plan }, "--plan", plan);
-  const text = await work.ok("findings");
-  expect(text).toContain("A plan needs no clean verdict");
-  work.write(plan, "Mended.\n");
-  expect(await work.followNext(nextIn(text))).toMatchObject({ verdict: "clean", plan });
-  work.write(plan, "Changed again.\n");
-  expect(await work.followNext(nextIn(await work.ok("findings")))).toMatchObject({ verdict: "clean", plan });
+  for (const edit of [() => {}, () => work.write(plan, "Mended.\n")]) {
+    edit();
+    const text = await work.ok("findings");
+    expect(nextIn(text)).toStartWith("mend the plan");
+    expect(text).not.toContain("--fixed");
+  }
 });
 
 working("an acceptance on a scope that is too large says that it is recorded, and how to go on", async (work) => {

@@ -20,7 +20,7 @@ F3 P2 objective a.ts Fault F3
 F1 P3 judgment a.ts:1 Fault F1
   Fails: How F1 fails
   Fix: How to mend F1
-Fix these, or take one out and dispute it with --held ID=REASON.
+Fix these. To dispute one, pass --held ID=REASON in place of --fixed.
 Next: codex-pane review --fixed F2,F3,F1
 `,
   });

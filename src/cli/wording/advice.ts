@@ -20,11 +20,19 @@ const WARNINGS = {
 export function adviceOn(loop: LoopView, situation: Situation, voice: Voice): string[] {
   const review = (...words: string[]): string => voice.call("review", ...situation.flags, ...words);
   const blocking = loop.findings.filter((finding) => blocks(finding, loop.until ?? undefined));
+  if (loop.plan && loop.verdict && loop.verdict !== "nothing-to-review" && (blocking.length > 0 || !loop.stale))
+    return [afterPlan(blocking)];
   const isGoingOn = loop.verdict === "needs-fixes" || loop.verdict === "escalate";
   return [
     ...(isGoingOn ? hints(loop, blocking, review, voice.call("findings", "--patch", ...situation.repo)) : []),
     ...nextSteps(loop, blocking, situation, voice),
   ];
+}
+
+function afterPlan(blocking: FindingView[]): string {
+  return blocking.length > 0
+    ? "Next: mend the plan where these findings are right, and go on. It needs no second review: the code's first round checks them."
+    : "Next: go on with the plan.";
 }
 
 function hints(
@@ -41,7 +49,6 @@ function hints(
     trend?.warning && `${WARNINGS[trend.warning]} Look for a simpler design before you add more, or ask the user.`,
     until &&
       `Only mild findings with no reproduced proof block. If they may stand, this ends the loop: ${review("--until", until)}`,
-    plan && "A plan needs no clean verdict: the code's first review is told of the findings that stand.",
     refused.length > 0 &&
       `If the fault is gone and your fix takes another way than the proof expects, say how, and the reviewer decides: ${review("--fixed", `${namesOf(refused.slice(0, 1))}=NOTE`)}`,
     hasFiles && `The proofs are tests that you can read, run and keep: ${printPatch}`,
@@ -80,13 +87,22 @@ function nextSteps(
     );
   }
   // What the author has disputed is not theirs to call fixed.
-  const fixable = blocking.filter(({ status, claim }) => status === "open" && claim !== "held");
+  const fixable = blocking.filter(
+    ({ status, claim, isClaimNew }) => status === "open" && claim !== "held" && !isClaimNew,
+  );
   const disputed = blocking.filter(({ status }) => status === "held");
   if (fixable.length > 0) {
     const dispute = voice.hasShell
-      ? "Fix these, or take one out and dispute it with --held ID=REASON."
-      : 'Fix these, or take one out and dispute it as "ID=REASON" in held.';
-    return [dispute, ...next(review("--fixed", namesOf(fixable)))];
+      ? "Fix these. To dispute one, pass --held ID=REASON in place of --fixed."
+      : 'Fix these. To dispute one, pass "ID=REASON" in held, and leave it out of fixed.';
+    const isRefused = fixable.some(({ history }) => history.at(-1)?.event === "refuted");
+    return [
+      dispute,
+      ...next(
+        review("--fixed", namesOf(fixable)),
+        isRefused ? "only after you have changed the code again" : undefined,
+      ),
+    ];
   }
   if (disputed.length > 0) {
     const hold = review("--held", `${namesOf(disputed.slice(0, 1))}=EVIDENCE`);
@@ -97,7 +113,8 @@ function nextSteps(
   if (!isClean(verdict) || stale) return next(plan ? review("--plan", plan) : review());
   const isUncounted = unseen === null && flags.includes("--native");
   if (isUncounted) return next(voice.call("review", ...flags.filter((flag) => flag !== "--native")));
-  return plan ? [] : next(voice.call("gate", ...repo));
+  const secondLook = `This was a long loop, and its later rounds read only what changed. To have the whole change read afresh: ${review("--second-look")}`;
+  return [...(loop.suggestsSecondLook ? [secondLook] : []), ...next(voice.call("gate", ...repo))];
 }
 
 function namesOf(findings: FindingView[]): string {

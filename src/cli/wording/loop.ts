@@ -1,15 +1,15 @@
 // A loop in words, within a budget: the caller is a model, which pays for each byte in every later request.
 
 import { count, listSome, oneLine, shorten } from "../../base/text.ts";
-import { isClean, isUnresolved, type LoopView } from "../../review/index.ts";
-import { describeFindings } from "./review.ts";
+import { type FindingView, isClean, isUnresolved, type LoopView } from "../../review/index.ts";
+import { describeFindings, needsWork } from "./review.ts";
 import { describeSkipped } from "./skipped.ts";
 import type { Voice } from "./voice.ts";
 
 /** `findings --json` has them all. */
 export const MOST_SHOWN = 100;
 /** Only the findings' headings, and our own lines, take a result past this. */
-const BUDGET_BYTES = 3400;
+const BUDGET_BYTES = 11_900;
 /** An MCP tool's result wraps the text in JSON. */
 const WRAPPING_BYTES = 400;
 const LONGEST_REMARK = 300;
@@ -26,7 +26,11 @@ export interface LoopExtras {
 export function describeLoop(state: LoopView, extras: LoopExtras, advice: string[], voice: Voice): string {
   const { summary, findings } = state;
   const { refuted = [], repo } = extras;
-  const standing = findings.filter((finding) => isUnresolved(finding) || finding.status === "accepted");
+  const urgency = (finding: FindingView): number =>
+    Number(refuted.includes(finding.id)) + Number(needsWork(finding, state));
+  const standing = findings
+    .filter((finding) => isUnresolved(finding) || finding.status === "accepted")
+    .sort((a, b) => urgency(b) - urgency(a));
   const before = [
     headline(state),
     ...(summary ? [`  ${shorten(oneLine(summary), LONGEST_REMARK)}`] : []),

@@ -24,9 +24,12 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
       "once its conflicts are resolved; or --abort",
     ),
   }),
-  "unknown-commit": ({ flag, ref }) => ({
+  "unknown-commit": ({ flag, ref, shallow }) => ({
     code: "usage",
-    message: `${flag} "${ref}" names no commit in this repository`,
+    message: `${flag} "${ref}" names no commit in this ${shallow ? "shallow clone" : "repository"}`,
+    next: shallow
+      ? withComment(DEEPEN, "and fetch the base, if it is another branch; in a workflow, set fetch-depth")
+      : undefined,
   }),
   "no-shared-history": ({ ref, shallow }, { again }) => ({
     code: "usage",
@@ -148,6 +151,9 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
       ...(collect ? ["an answer waits to be collected"] : []),
       ...(isUnreadable ? ["an answer could not be read"] : []),
     ];
+    const mdx = paths.some((path) => /\.mdx$/i.test(path))
+      ? " Unlike Markdown, MDX can hold code, so it needs a review."
+      : "";
     const claims = ids.length > 0 ? ["--fixed", ids.slice(0, 100).join(",")] : [];
     const steps = [
       ...first.map((args) => shellLine(["git", ...args])),
@@ -162,7 +168,7 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     ];
     return {
       code: "unreviewed",
-      message: `${ref ? `The push to ${ref} is refused` : "The gate is shut"}: ${reasons.join(", and ")}.`,
+      message: `${ref ? `The push to ${ref} is refused` : "The gate is shut"}: ${reasons.join(", and ")}.${mdx}`,
       next: remarks.length > 0 ? withComment(line, remarks.join("; ")) : line,
     };
   },

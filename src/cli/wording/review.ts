@@ -5,18 +5,32 @@ import { blocks, type FindingView, type LoopView, locationOf } from "../../revie
 /** The most characters of each text. With 0 it is left out. */
 type Lengths = Record<"title" | "note" | "explanation" | "command" | "output", number>;
 
-const FULL: Lengths = { title: 300, note: 2000, explanation: 2000, command: 200, output: 600 };
-/** Shortest first. */
+const FULL: Lengths = { title: 300, note: 2000, explanation: 2000, command: 200, output: 300 };
+/** Shortest first. A proof's output and command give way before the description of the fault does. */
 const FORMS: Lengths[] = [
   { title: 80, note: 50, explanation: 0, command: 0, output: 0 },
-  { title: 100, note: 80, explanation: 0, command: 0, output: 50 },
-  { title: 160, note: 160, explanation: 160, command: 0, output: 100 },
+  { title: 160, note: 160, explanation: 160, command: 0, output: 0 },
+  { ...FULL, command: 0, output: 0 },
+  { ...FULL, output: 0 },
   FULL,
 ];
 
-export function describeFinding(finding: FindingView, loop?: Pick<LoopView, "until">, lengths = FULL): string[] {
-  const title = shorten(oneLine(finding.title), lengths.title);
-  return [headingOf({ ...finding, title }, loop), ...labelled(detailsOf(finding, lengths))];
+type Until = Pick<LoopView, "until">;
+
+/** Whether the author has something to do about a finding now. A claim that waits for the next round needs nothing. */
+export function needsWork(finding: FindingView, loop?: Until): boolean {
+  return blocks(finding, loop?.until ?? undefined) && !finding.isClaimNew;
+}
+
+/** A finding that needs work is described in full, and any other takes one line. */
+export function describeFinding(finding: FindingView, loop?: Until, lengths = FULL): string[] {
+  const heading = headingOf({ ...finding, title: shorten(oneLine(finding.title), lengths.title) }, loop);
+  if (needsWork(finding, loop)) return [heading, ...labelled(detailsOf(finding, lengths))];
+  const { status, claim, isClaimNew } = finding;
+  const note = cut(finding.note, Math.min(lengths.note, 160));
+  if (status === "accepted") return [`${heading} [accepted: ${note}]`];
+  if (claim === "held") return [`${heading} [held: ${note}]`];
+  return [isClaimNew ? `${heading} [your fix waits for the next round]` : heading];
 }
 
 /** All get the fullest form that fits in these bytes, and what is left goes to the first ones, which are the worst. */
@@ -40,7 +54,9 @@ export function describeFindings(
     spare = text === texts[common] && text !== texts.at(-1) ? 0 : spare - (sizeOf(text) - least);
     return text;
   });
-  const isCut = lines.some((text, index) => text !== forms[index]?.at(-1) || text.includes("…"));
+  const isCut = lines.some(
+    (text, index) => text !== forms[index]?.at(-1) || /^ {2}(Fails|Fix|Reply): .*…$/m.test(text),
+  );
   return { lines, isShortened: isCut || findings.some(({ proof }) => proof && !isShort(proof.command, FULL.command)) };
 }
 
@@ -87,25 +103,22 @@ function labelled(details: Details): string[] {
 }
 
 function detailsOf(finding: FindingView, lengths: Lengths): Details {
-  const { status, kind, claim, proof, history } = finding;
+  const { status, claim, proof, history } = finding;
   const note = cut(finding.note, lengths.note);
-  const failure = cut(finding.failure, lengths.explanation);
-  if (status === "accepted") return { Accepted: note };
+  const fault = { Fails: cut(finding.failure, lengths.explanation), Fix: cut(finding.fix, lengths.explanation) };
   const proved = proof && {
     [`Proof (${proof.status})`]: isShort(proof.command, lengths.command) ? proof.command : true,
     Reason: cut(proof.reason, lengths.note),
     Output: proof.status !== "passes" && outputOf(proof, lengths.output),
   };
-  // A hold that no round has weighed yet leaves the status open.
-  const isHeld = status === "held" || (status === "open" && claim === "held");
-  if (isHeld && kind === "judgment") return { Held: note };
+  const isHeld = status === "held";
   const isListedInSpite = claim !== null && history.at(-1)?.event === "listed-again";
   const answer = {
     "Still listed": isListedInSpite && `in spite of the ${claim === "held" ? "hold" : "fix"}`,
     Reply: cut(finding.reply, lengths.explanation),
   };
-  if (isHeld) return { Held: `${note} (objective, so it still blocks)`, ...answer, Fails: failure, ...proved };
-  return { ...answer, Fails: failure, Fix: cut(finding.fix, lengths.explanation), ...proved };
+  if (isHeld) return { Held: `${note} (objective, so it still blocks)`, ...fault, ...answer, ...proved };
+  return { ...fault, ...answer, ...proved };
 }
 
 /** A command that was put on one line, or cut, would be another command. */

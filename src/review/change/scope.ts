@@ -152,7 +152,7 @@ export function pathspecsOf({ paths, excludes }: Pick<Scope, "paths" | "excludes
 async function requireCommit(workspace: Workspace, flag: string, ref: string): Promise<string> {
   requireGit(workspace);
   const commit = await resolveCommit(workspace.checkout.root, ref);
-  if (!commit) throw new Failure({ cause: "unknown-commit", flag, ref });
+  if (!commit) throw new Failure({ cause: "unknown-commit", flag, ref, shallow: workspace.checkout.git?.shallow });
   return commit;
 }
 

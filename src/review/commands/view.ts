@@ -17,7 +17,7 @@ import { type Citation, checkCitations } from "./citations.ts";
 type Copied = "id" | "severity" | "kind" | "title" | "file" | "line" | "failure" | "fix" | "confidence";
 
 export interface FindingView
-  extends Pick<TrackedFinding, Copied | "foundBy" | "status" | "claim" | "note" | "history"> {
+  extends Pick<TrackedFinding, Copied | "foundBy" | "status" | "claim" | "isClaimNew" | "note" | "history"> {
   /** What a claim calls it: its id, or `LOOP/ID` where two have that. */
   name: string;
   loop: string;
@@ -69,6 +69,8 @@ export interface LoopView {
   stale: boolean;
   /** The verdict was given with `--no-proofs`. */
   noProofs: boolean;
+  /** The loop was long, and its work has had no second look. */
+  suggestsSecondLook: boolean;
 }
 
 /** What `review` and `findings` have to say. */
@@ -81,6 +83,8 @@ export interface Findings {
   /** Why a loop's last round has given no verdict. */
   problem?: Problem;
 }
+
+const LONG_LOOP = { rounds: 3, findings: 8 };
 
 export const NO_LOOP: LoopView = {
   verdict: null,
@@ -102,6 +106,7 @@ export const NO_LOOP: LoopView = {
   until: null,
   stale: false,
   noProofs: false,
+  suggestsSecondLook: false,
 };
 
 export async function loopView(workspace: Workspace, work: Work, loop: Loop, stale: boolean): Promise<LoopView> {
@@ -131,6 +136,9 @@ export async function loopView(workspace: Workspace, work: Work, loop: Loop, sta
     until: loop.briefing.until ?? null,
     stale: stale || record?.isStale === true,
     noProofs: record?.noProofs === true,
+    suggestsSecondLook:
+      (loop.rounds >= LONG_LOOP.rounds || findings.length >= LONG_LOOP.findings) &&
+      !work.loops.some(({ hasHadSecondLook }) => hasHadSecondLook),
   };
 }
 
@@ -156,6 +164,7 @@ export function findingViews(
     foundBy: finding.foundBy,
     status: finding.status,
     claim: finding.claim,
+    isClaimNew: finding.isClaimNew,
     note: finding.note,
     history: finding.history.map(({ round, event, title, severity, note }) => ({
       round,

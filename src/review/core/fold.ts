@@ -2,7 +2,7 @@
 import { withCancellations, withRestorations } from "./cancel.ts";
 import type { Event, EventOf } from "./events.ts";
 import { type Finding, isAtLeast, numberOf } from "./finding.ts";
-import { isBinding, isSameRepro, proofsOf, withLeadFirst } from "./proof.ts";
+import { isFailing, isSameRepro, proofsOf, withLeadFirst } from "./proof.ts";
 import type { Content, Ledger, Loop, Round, RoundPlan, Scope, TrackedFinding } from "./records.ts";
 import { approves, findingsOf, isClean, isUnresolved, loopById, standingStatus } from "./standing.ts";
 
@@ -225,7 +225,7 @@ function afterProof(ledger: Ledger, old: TrackedFinding, event: EventOf<"proved"
   const untouched = earlier.filter((proof) => !given.some((each) => isSameRepro(each, proof)));
   const { proof = event.proof, otherProofs } = withLeadFirst([...given, ...untouched]) ?? {};
   const proved = { ...old, proof, otherProofs };
-  const failsAgain = isBinding(old.proof) && ["reproduced", "still-fails"].includes(event.proof.status);
+  const failsAgain = proofsOf(event).some((each) => isFailing(each) && earlier.some((was) => isSameRepro(was, each)));
   if (!failsAgain || isResultOnly || old.status === "accepted" || old.status === "withdrawn") return proved;
   const finding = afterFailingProof(ledger, { ...proved, loop, claim: old.claim === "held" ? null : old.claim });
   const itsLoop = loopById(ledger, loop);
@@ -260,6 +260,9 @@ function afterVerdict(ledger: Ledger, loop: Loop, event: EventOf<"concluded">): 
     ...loop,
     rounds: loop.rounds + 1,
     record,
+    unchecked: [...new Set([...(loop.unchecked ?? []), ...record.unchecked])],
+    tested: record.tested ?? loop.tested,
+    hasHadSecondLook: loop.hasHadSecondLook || record.isSecondLook,
     secondLook: undefined,
     contents: loop.contents.map((content) => (content.round === id ? { ...content, excuses } : content)),
     // A round that began earlier is about older content, so its verdict must not come after this one.

@@ -261,6 +261,10 @@ export const LoopSchema = v.object({
       proofFiles: v.optional(v.string()),
     }),
   ),
+  /** What any of its rounds left unchecked, and the last thing that the author said was tested. */
+  unchecked: v.optional(Strings),
+  tested: v.optional(v.string()),
+  hasHadSecondLook: v.optional(v.boolean()),
   ended: v.optional(EndSchema),
 });
 export type Loop = v.InferOutput<typeof LoopSchema>;
