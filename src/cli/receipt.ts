@@ -23,13 +23,14 @@ export async function gateByReceipt(
     const lines = [
       `passed (${count(covered.length, "file")} covered by the receipt)`,
       receipt.noProofs && "Approved with --no-proofs, in part or in whole",
+      receipt.risks && `The author accepted ${count(receipt.risks, "risk")}, which the report lists.`,
       ...describeSkipped(skipped),
     ];
     // A receipt does not say which files lack their proofs, so any of them may.
     const noProofs = receipt.noProofs ? covered : [];
     return {
       text: lines.filter(Boolean).join("\n"),
-      json: { ...NO_FILES, covered, noProofs, skipped, receipt: "passed" },
+      json: { ...NO_FILES, covered, noProofs, skipped, receipt: "passed", risks: receipt.risks ?? null },
     };
   } catch (error) {
     if (!hasCause(error, "receipt-refused", "unreadable-file", "no-base", "no-shared-history", "missing-history"))

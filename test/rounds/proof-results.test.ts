@@ -132,7 +132,7 @@ for (const [how, value, isRisk] of [
     expect(last).toMatchObject({ verdict: "clean", findings: [{ status: "fixed" }] });
     expect(proofOf(last)).toMatchObject({ status: "retired", isRisk });
     expect(await rig.ok("findings")).toContain(`Proof of F1 (retired): ${proofOf(last).reason}`);
-    expect((await rig.ok("report")).includes("its proof retired")).toBe(isRisk);
+    expect((await rig.ok("report")).includes("so its proof still fails")).toBe(isRisk);
     expect((await rig.json("gate")).code).toBe(0);
   });
 }

@@ -26,7 +26,7 @@ working("a fresh clone passes by the receipt, in a body as a forge gives it, and
   const before = files();
   expect(await work.ok("gate", "--receipt", "body.txt", { cwd })).toBe("passed (1 file covered by the receipt)");
   expect(files()).toBe(before);
-  expect(await work.ok("report", { cwd })).toMatch(/this clone has no record.*gate --receipt/);
+  expect(await work.ok("report", { cwd })).toMatch(/This clone has no record.*gate --receipt/);
 });
 
 for (const [move, script] of Object.entries(MOVES))
@@ -105,14 +105,38 @@ working("a receipt cannot exclude a file by itself", async (work) => {
   });
 });
 
-working("a receipt of uncommitted changes holds once they are committed, and --head leaves them out", async (work) => {
+working("a receipt holds for HEAD alone and for all the uncommitted changes, but not for some", async (work) => {
   await work.approve();
   work.write("late.ts", "late\n");
+  work.write("later.ts", "later\n");
   const report = await approvedReport(work);
+  expect(await check(work, report)).toMatchObject({ code: 0 });
+  work.sh("git add late.ts; git commit -qm part");
   expect((await check(work, report)).error.message).toContain("made with uncommitted changes");
-  expect(await check(work, await work.ok("report", "--head", "HEAD"))).toMatchObject({ code: 0 });
   work.commit();
   expect(await check(work, report)).toMatchObject({ code: 0 });
+});
+
+working("each of a receipt's two digests has a result of its own", async (work) => {
+  await work.approve();
+  work.write("scratch.js", "unreviewed\n");
+  const report = await work.ok("report");
+  expect(await check(work, report)).toMatchObject({ code: 0 });
+  work.commit();
+  expect(await check(work, report)).toMatchObject({ code: 6, receipt: "shut" });
+});
+
+working("a receipt says how many risks were accepted, and a shallow clone is told to fetch", async (work) => {
+  await work.raise({});
+  await work.ok("review", "--accept", "F1=Rare");
+  const stdin = await work.ok("report");
+  expect(await work.ok("gate", "--receipt", "-", { stdin })).toContain("The author accepted 1 risk");
+  work.sh(`git clone -q --depth 1 'file://${work.repo}' ../shallow`);
+  const { error } = await work.json("gate", "--receipt", "-", "--base", "HEAD^1", {
+    stdin,
+    cwd: `${work.root}/shallow`,
+  });
+  expect(error.next).toStartWith("git fetch --unshallow");
 });
 
 working("a receipt says that its verdict was given with --no-proofs", async (work) => {

@@ -40,23 +40,47 @@ working("the first screen has what a reader must know, and the rest is folded aw
   const front = firstScreen(report);
   expect(front.split("\n").length).toBeLessThan(30);
   expect(front).toContain("The gate is shut");
-  expect(front).toContain(`Commit: ${work.sh("git rev-parse HEAD")}`);
-  expect(front).toContain("With uncommitted changes, which the receipt needs too: `a.ts`, `late.ts`");
-  expect(front).toContain("| F2 | P1 | fixed (proof: passes) |");
-  expect(front).toMatch(/F3 P3, held:.*One caller/);
-  expect(front).toMatch(/F4 P1, accepted:.*Rare/);
+  expect(front).toStartWith("**Purpose:** Be ours");
+  expect(front).toContain(work.sh("git rev-parse HEAD"));
+  expect(front).toContain("uncommitted changes to `a.ts`, `late.ts`");
+  expect(front).toContain("Reviewed by codex (scripted) in 2 rounds, with 3 findings: 1 fixed, 1 accepted, 1 held.");
+  expect(front).not.toContain("**F2");
+  expect(front).toMatch(/F3 P3.*Disputed by the author.*One caller/);
+  expect(front).toMatch(/F4 P1.*How F4 fails.*Accepted by the author.*Rare/);
   expect(front).toContain("The database");
-  expect(front).toContain("by the author's word alone: npm test passes");
+  expect(front).toContain("by the author's account:** npm test passes");
   expect(front).not.toContain("The plan is wrong");
   for (const text of ["Why F2 is fixed", "2 rounds", "tokens in", "codex (scripted)"]) expect(report).toContain(text);
 });
+
+working(
+  "what an earlier round left unchecked is up front, as is a withdrawn finding whose proof fails",
+  async (work) => {
+    const findings = [finding("F1", { repro: { command: "echo wrong; false", shows: "wrong" } })];
+    await work.review(
+      fenced({ reviewed: true, findings, unchecked: ["The server tests"] }),
+      "--non-goals",
+      "Speed",
+      "--tested",
+      "npm test",
+    );
+    await work.review(closing({ F1: "withdrawn" }), "--held", "F1=Meant so");
+    const front = firstScreen(await work.ok("report"));
+    for (const text of [
+      "The server tests",
+      "**Not in this change:** Speed",
+      "npm test",
+      "Withdrawn by the reviewer, though its proof still fails",
+    ])
+      expect(front).toContain(text);
+  },
+);
 
 working("the model's words stay text", async (work) => {
   await playStory(work);
   const html = Bun.markdown.html(await work.ok("report"), { autolinks: true });
   expect(html).not.toMatch(/<(img|a|b|h1)\b|@octocat|GH-1/);
   expect(html.match(/<\/details>/g)).toHaveLength(1);
-  expect(html.match(/<td>/g)).toHaveLength(15);
   expect(JSON.stringify(await sarifOf(work))).not.toMatch(/<img|@octocat|[^\\]\[b\]/);
 });
 
@@ -90,11 +114,13 @@ working("however much was said, the report fits a pull request, and its receipt 
 
 working("SARIF has only what stands, with the properties that GitHub requires", async (work) => {
   await playStory(work);
+  expect((await sarifOf(work)).results).toEqual([]);
+  await work.review(listing(judgment("F5")));
   const { tool, results } = await sarifOf(work);
   const described = { text: expect.stringMatching(/^.{1,1024}$/) };
   for (const rule of tool.driver.rules)
     expect(rule).toMatchObject({ shortDescription: described, fullDescription: described, help: described });
-  expect(results).toMatchObject([{ ruleId: "judgment", level: "note", properties: { id: "F3", status: "held" } }]);
+  expect(results).toMatchObject([{ ruleId: "judgment", level: "note", properties: { id: "F5", status: "open" } }]);
   expect(results[0].partialFingerprints.primaryLocationLineHash).toMatch(/^[0-9a-f]{16}:1$/);
 });
 

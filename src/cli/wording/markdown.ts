@@ -39,3 +39,7 @@ export function within(bytes: number, parts: string[], between = "\n"): string {
     kept.join(between) + (rest > 0 ? `\n\nThere is no room for ${rest} more: see \`codex-pane report --json\`.` : "")
   );
 }
+
+export function paragraphs(...texts: string[]): string {
+  return texts.filter(Boolean).join("\n\n");
+}

@@ -1,44 +1,59 @@
-// The work's reviews as Markdown, for a pull request: first what its reader must know, and the rest folded away.
+// The body of a pull request. Its reader first learns what the change does, what was checked and which risks remain.
+// The history of the review is folded away.
 import { count, listSome } from "../../base/text.ts";
-import { type FindingView, isClean, type LoopStory, locationOf, type Story, withReceipt } from "../../review/index.ts";
-import { asText, bullets, code, within } from "./markdown.ts";
+import { type FindingView, locationOf, type Story, withReceipt } from "../../review/index.ts";
+import { asText, bullets, code, paragraphs, within } from "./markdown.ts";
+import { describeLoop } from "./report-history.ts";
 
 /** In bytes. A body may have 65,536 characters, and the whole stays under 60,000 even after `withReceipt` has grown it. */
-const ROOM = { whole: 50_000, gate: 6000, table: 8000, overruled: 20_000, unchecked: 10_000 };
-const MOST_ROWS = 15;
+const ROOM = { whole: 50_000, gate: 6000, risks: 20_000, unchecked: 10_000 };
 
 const NO_RECORD =
-  "No review to tell of: this clone has no record of one for this work. If it was reviewed in another, check the receipt of that clone's report with `codex-pane gate --receipt FILE`.";
+  "This clone has no record of a review of this work. If it was reviewed in another clone, check that clone's report with `codex-pane gate --receipt FILE`.";
 
 export function toMarkdown(story: Story): string {
-  const { branch, loops, current, gate, receipt } = story;
+  const { loops, current, gate, receipt } = story;
   const all = [...current.flatMap(({ findings }) => findings), ...(gate?.findings ?? [])];
   const findings = [...new Map(all.map((each) => [`${each.loop}/${each.id}`, each])).values()];
+  const risks = bullets(findings.toSorted((a, b) => a.severity.localeCompare(b.severity)).map(describeRisk));
   const front = paragraphs(
-    `## Review${branch ? ` of ${code(branch)}` : ""}`,
+    ...describeChange(story),
+    "## Review",
     ...describeGate(story),
-    loops.length === 0 ? NO_RECORD : "",
-    ...tableOf(findings),
-    ...section("Accepted or held", within(ROOM.overruled, bullets(findings.map(describeOverruling)))),
-    ...section("Left unchecked", within(ROOM.unchecked, bullets(leftUnchecked(story)))),
+    loops.length === 0 ? NO_RECORD : countFindings(story, findings),
+    ...section("Risks that remain", within(ROOM.risks, risks)),
+    ...section("Not checked", within(ROOM.unchecked, bullets(leftUnchecked(story)))),
   );
   // The loops about code come first, so that it is a plan for which there is no room.
   const ordered = [...new Set([...current, ...loops])];
   const details = within(ROOM.whole - Buffer.byteLength(front), ordered.flatMap(describeLoop), "\n\n");
   const folded =
-    details && paragraphs("<details>\n<summary>Each loop and finding in full</summary>", details, "</details>");
-  return withReceipt(`${paragraphs(front, folded)}\n`, receipt);
+    details && paragraphs("<details>\n<summary>The history of the review</summary>", details, "</details>");
+  return withReceipt(`${paragraphs(front, folded)}\n`, receipt && { ...receipt, risks: risks.length });
 }
 
-function describeGate({ gate, commit, uncommitted = [] }: Story): string[] {
+function describeChange({ current }: Story): string[] {
+  const latest = (key: "intent" | "nonGoals" | "tested"): string =>
+    asText(current.findLast((loop) => loop[key])?.[key] ?? "");
+  const [intent, nonGoals, tested] = [latest("intent"), latest("nonGoals"), latest("tested")];
+  // A label keeps the author's words from starting a line, where they could become a heading or a list.
+  return [
+    intent && `**Purpose:** ${intent}`,
+    nonGoals && `**Not in this change:** ${nonGoals}`,
+    tested && `**Tested, by the author's account:** ${tested}`,
+  ];
+}
+
+function describeGate({ gate, branch, commit, receipt, uncommitted = [] }: Story): string[] {
   if (!gate) return [];
   const { covered, unreviewed, findings, undone } = gate;
+  const place = [branch && `on ${code(branch)}`, commit && `at ${commit}`].filter(Boolean).join(" ");
   const verdict = gate.isPassed
-    ? `**The gate passes:** ${count(covered.length, "file")} covered by a clean verdict.`
-    : "**The gate is shut.**";
+    ? `**The gate passes** ${place}: a clean verdict covers the ${count(covered.length, "changed file")}.`
+    : `**The gate is shut** ${place}.`;
+  const ofHead = receipt?.head && ` Without them, the gate ${receipt.head.gate === "passed" ? "passes" : "is shut"}.`;
   const items = [
-    commit && `Commit: ${commit}`,
-    uncommitted.length > 0 && `With uncommitted changes, which the receipt needs too: ${pathList(uncommitted)}`,
+    uncommitted.length > 0 && `That includes uncommitted changes to ${pathList(uncommitted)}.${ofHead ?? ""}`,
     gate.obstacle && "The change could not be judged as it is; `codex-pane gate` says why.",
     findings.length > 0 && `Blocking: ${asText(listSome(findings.map(({ name }) => name)))}`,
     gate.awaited !== undefined && "An answer waits to be collected.",
@@ -48,104 +63,56 @@ function describeGate({ gate, commit, uncommitted = [] }: Story): string[] {
   return [verdict, within(ROOM.gate, bullets(items))];
 }
 
-/** What is not closed comes first. */
-function tableOf(findings: FindingView[]): string[] {
-  if (findings.length === 0) return [];
-  const rows = findings
-    .toSorted((a, b) => Number(isClosed(a)) - Number(isClosed(b)) || a.severity.localeCompare(b.severity))
-    .slice(0, MOST_ROWS)
-    .map((each) => {
-      const status = each.status + (each.proof ? ` (proof: ${each.proof.status})` : "");
-      const cells = [asText(each.name), each.severity, status, asText(each.title, 120), asText(locationOf(each), 80)];
-      return `| ${cells.join(" | ")} |`;
-    });
-  const head = "| Id | Severity | Status | Finding | Where |\n| --- | --- | --- | --- | --- |";
-  const rest = findings.length - rows.length;
-  return [within(ROOM.table, [head, ...rows]), rest > 0 ? `And ${count(rest, "more finding")}, folded below.` : ""];
+function countFindings({ current }: Story, findings: FindingView[]): string {
+  if (current.length === 0) return "";
+  const reviewers = asText([...new Set(current.flatMap(({ reviewers }) => reviewers))].join(" and "));
+  const rounds = count(
+    current.reduce((total, { round }) => total + round, 0),
+    "round",
+  );
+  const byStatus = Map.groupBy(findings, ({ status }) => (status === "abandoned" ? "open" : status));
+  const outcomes = [...byStatus].map(([status, group]) => `${group.length} ${status}`).join(", ");
+  const found = findings.length > 0 ? `${count(findings.length, "finding")}: ${outcomes}` : "no findings";
+  return `Reviewed${reviewers && ` by ${reviewers}`} in ${rounds}, with ${found}.`;
 }
 
-function describeOverruling({
-  name,
-  severity,
-  status,
-  claim,
-  title,
-  note,
-  proof,
-  otherProofs,
-}: FindingView): string | undefined {
-  const isHeld = status === "held" || (status === "abandoned" && claim === "held");
-  const how =
-    status === "accepted"
-      ? status
-      : isHeld
-        ? "held"
-        : [proof, ...otherProofs].some((each) => each?.isRisk) && "its proof retired";
-  if (!how) return undefined;
-  return `**${asText(name)} ${severity}, ${how}:** ${asText(title, 120)}${note ? ` — ${asText(note, 300)}` : ""}`;
+function describeRisk(finding: FindingView): string | undefined {
+  const { name, severity, title, failure, note, history, status } = finding;
+  const why = whyItRemains(finding);
+  if (!why) return undefined;
+  const closing = history.findLast(({ event }) => event === status)?.note;
+  const isClosed = status === "fixed" || status === "withdrawn";
+  const reason = asText((isClosed ? (closing ?? note) : note) ?? "", 300);
+  const place = finding.file ? ` (${code(locationOf(finding), 80)})` : "";
+  const heading = `**${asText(name)} ${severity}: ${asText(title, 120)}**${place}`;
+  return [heading, asText(failure ?? "", 500), `*${why}${reason ? ":" : "."}*`, reason].filter(Boolean).join(" ");
+}
+
+function whyItRemains({ status, claim, proof, otherProofs }: FindingView): string | undefined {
+  const proofs = [proof, ...otherProofs];
+  if (status === "accepted") return "Accepted by the author";
+  if (status === "fixed")
+    return proofs.some((each) => each?.isRisk) ? "Fixed in another way, so its proof still fails" : undefined;
+  if (status !== "withdrawn") return claim === "held" ? "Disputed by the author" : "Still open";
+  const fails = proofs.some((each) => each?.status === "reproduced" || each?.status === "still-fails");
+  return fails ? "Withdrawn by the reviewer, though its proof still fails" : undefined;
 }
 
 function leftUnchecked({ current, gate }: Story): unknown[] {
   const { noProofs = [], skipped = [] } = gate ?? {};
   const byReason = Map.groupBy(skipped, ({ reason }) => reason);
-  const ofLoops = current.flatMap(({ unseen, until, tested, unchecked }) => [
+  const ofLoops = current.flatMap(({ unseen, until, unchecked }) => [
     unseen === null && "There was no way to tell what the reviewer saw.",
     until && `With ${code(`--until ${until}`)}, milder findings did not block.`,
-    tested && `Tested, by the author's word alone: ${asText(tested, 500)}`,
-    ...unchecked.map((text) => `The reviewer could not check: ${asText(text, 500)}`),
+    ...unchecked.map((text) => `From the reviewer: ${asText(text, 500)}`),
   ]);
   return [
+    ...new Set(ofLoops),
     noProofs.length > 0
       ? `Approved with ${code("--no-proofs")}: ${pathList(noProofs)}`
       : current.at(-1)?.noProofs && `The last verdict was given with ${code("--no-proofs")}.`,
     ...[...byReason].map(([reason, files]) => `Skipped (${reason}): ${pathList(files.map(({ path }) => path))}`),
-    ...new Set(ofLoops),
   ];
-}
-
-function describeLoop(loop: LoopStory): string[] {
-  const { verdict, intent, summary, reviewers, tokens } = loop;
-  const cost = tokens ? `, ${tokens.input} tokens in (${tokens.cached} cached) and ${tokens.output} out` : "";
-  const facts = [
-    intent && `Intent: ${asText(intent)}`,
-    summary && `Summary: ${asText(summary)}`,
-    `Size: ${count(loop.files.length, "file")}, ${count(loop.lines, "line")}`,
-    `Cost: ${count(loop.round, "round")}, ${count(loop.turns, "model turn")}${cost}`,
-    reviewers.length > 0 && `Reviewed by: ${asText(reviewers.join(", "))}`,
-    loop.noProofs && `The verdict was given with ${code("--no-proofs")}, so no proof has checked it.`,
-  ];
-  const heading = `### ${verdict ?? "no verdict"}${caveatOn(loop)}: ${asText(loop.scope ?? "")}`;
-  return [paragraphs(heading, bullets(facts).join("\n")), ...loop.findings.map(describeFinding)];
-}
-
-/** A clean verdict ends its loop, unless it is stale. Any other leaves the loop going, unless that was given up. */
-function caveatOn({ verdict, isOpen }: LoopStory): string {
-  if (isClean(verdict)) return isOpen ? " (stale)" : "";
-  return isOpen ? "" : " (abandoned)";
-}
-
-function describeFinding(finding: FindingView): string {
-  const { name, severity, status, title, failure, fix, note, proof, foundBy, history } = finding;
-  const [first] = history;
-  const closing = isClosed(finding) && history.findLast(({ event }) => event === status)?.note;
-  const refusals = history.filter(({ event }) => event === "refuted").length;
-  const isChanged = first && (first.title !== title || first.severity !== severity);
-  const details = [
-    `Found by ${asText(foundBy)} in round ${first?.round ?? 1}${finding.file ? `, at ${code(locationOf(finding))}` : ""}`,
-    isChanged && `First as: ${first.severity} ${asText(first.title ?? "")}`,
-    failure && `Fails: ${asText(failure)}`,
-    fix && status !== "fixed" && `Suggested: ${asText(fix)}`,
-    proof && `Proof (${proof.status})${proof.command.includes("\n") ? "" : `: ${code(proof.command)}`}`,
-    proof?.reason && `Why ${proof.status}: ${asText(proof.reason)}`,
-    refusals > 0 && `The proof refuted a claimed fix ${refusals === 1 ? "once" : `${refusals} times`}`,
-    note && `Author: ${asText(note)}`,
-    closing && closing !== note && `Reviewer: ${asText(closing)}`,
-  ];
-  return paragraphs(`**${asText(name)} ${severity}, ${status}:** ${asText(title)}`, bullets(details).join("\n"));
-}
-
-function isClosed({ status }: FindingView): boolean {
-  return status === "fixed" || status === "withdrawn";
 }
 
 function pathList(paths: string[]): string {
@@ -157,8 +124,4 @@ function pathList(paths: string[]): string {
 
 function section(title: string, text: string): string[] {
   return text ? [`### ${title}`, text] : [];
-}
-
-function paragraphs(...texts: string[]): string {
-  return texts.filter(Boolean).join("\n\n");
 }

@@ -26,7 +26,11 @@ const LONGEST_MESSAGE = 1000;
 export function toSarif({ alerts, gate }: Story): object {
   const run = {
     tool: { driver: { name: "codex-pane", version: VERSION, rules: RULES } },
-    results: alerts.slice(0, MOST_RESULTS).map(resultOf),
+    // GitHub ignores `suppressions`, so a judgment that the author holds is left out.
+    results: alerts
+      .filter(({ status, kind }) => status !== "held" || kind !== "judgment")
+      .slice(0, MOST_RESULTS)
+      .map(resultOf),
     properties: {
       gatePassed: gate?.isPassed === true,
       unreviewed: gate?.unreviewed.map(inert) ?? [],
@@ -41,14 +45,13 @@ export function toSarif({ alerts, gate }: Story): object {
 }
 
 function resultOf(alert: Alert): object {
-  const { id, loop, kind, severity, status, title, failure, note, proof, foundBy, at } = alert;
+  const { id, loop, kind, severity, status, title, failure, proof, foundBy, at } = alert;
   const cited = locationOf(alert);
   const isAsCited = [at.file, locationOf(at)].includes(cited);
   const remark = isAsCited ? "" : ` (cites ${cited || "no file"})`;
   const words = shorten([`${id} ${severity}: ${title}${remark}`, failure].filter(Boolean).join(" — "), LONGEST_MESSAGE);
   const uri = at.file.toWellFormed().split("/").map(encodeURIComponent).join("/");
   const region = { startLine: at.line, startColumn: 1, endLine: at.line, endColumn: 1 };
-  const isSetAside = status === "held" && kind === "judgment";
   return {
     ruleId: kind,
     kind: "fail",
@@ -60,7 +63,6 @@ function resultOf(alert: Alert): object {
       // GitHub reads only this one. A hash of the line would make one alert of two findings on it.
       primaryLocationLineHash: `${checksum(`${loop}/${id}`).slice(0, 16)}:1`,
     },
-    suppressions: isSetAside ? [{ kind: "external", status: "accepted", justification: inert(note ?? "") }] : [],
     properties: { id, severity, status, foundBy, proof: proof?.status },
   };
 }

@@ -7,7 +7,7 @@ import type { FilePatch } from "../change/hunks.ts";
 import { isProse } from "../change/skip.ts";
 import { takeSnapshot } from "../change/snapshot.ts";
 import type { Workspace } from "../change/workspace.ts";
-import { lastReceiptIn, type Receipt } from "../core/receipt.ts";
+import { type Judgement, lastReceiptIn, type Receipt } from "../core/receipt.ts";
 import { excludedFiles, type Gate, type GateRequest, type GateView, judgeGate, scopeToJudge } from "./gate.ts";
 
 export interface Receipted {
@@ -17,25 +17,38 @@ export interface Receipted {
   uncommitted: string[];
 }
 
-/** The result and the digest come from one snapshot, so no edit can fall between them. */
+/** Judges the present files, and also HEAD if they differ from it, since a fresh clone has only what is committed. */
 export async function gateWithReceipt(workspace: Workspace, request: GateRequest): Promise<Receipted> {
+  const { gate, judgement, paths } = await judgeWithDigest(workspace, request);
+  const { status } = workspace;
+  const committed = { ...workspace, status: { ...status, dirty: new Map() } };
+  const ofHead = status.dirty.size > 0 && status.head ? await judgeWithDigest(committed, request) : undefined;
+  const head = ofHead?.judgement.digest === judgement.digest ? undefined : ofHead?.judgement;
+  const uncommitted = paths.filter((path) => status.dirty.has(path));
+  return { gate, receipt: { ...judgement, uncommitted: uncommitted.length > 0, head }, uncommitted };
+}
+
+/** The result and the digest come from one snapshot, so no edit can fall between them. */
+async function judgeWithDigest(
+  workspace: Workspace,
+  request: GateRequest,
+): Promise<{ gate: Gate; judgement: Judgement; paths: string[] }> {
   let digest: string | null = null;
-  let uncommitted: string[] = [];
+  let paths: string[] = [];
   const judged = await judgeGate(workspace, request, async ({ scratch, patches }) => {
     const code = patches.filter((patch) => !isProse(patch));
     digest = await digestOf(scratch, code);
-    uncommitted = code.map(({ path }) => path).filter((path) => workspace.status.dirty.has(path));
+    paths = code.map(({ path }) => path);
   });
   const command = workspace.unfinished;
   const gate: Gate = command ? { ...judged, isPassed: false, obstacle: { cause: "git-unfinished", command } } : judged;
-  const receipt: Receipt = {
+  const judgement: Judgement = {
     gate: gate.isPassed ? "passed" : "shut",
     digest,
     noProofs: gate.noProofs.length > 0,
     excluded: gate.skipped.some(({ reason }) => reason === "excluded"),
-    uncommitted: uncommitted.length > 0,
   };
-  return { gate, receipt, uncommitted };
+  return { gate, judgement, paths };
 }
 
 /** Throws unless the text's receipt passes this change. `file` holds the text: if untracked, it is no part of the change. */
@@ -46,7 +59,8 @@ export async function passByReceipt(
 ): Promise<Pick<GateView, "covered" | "skipped"> & { receipt: Receipt }> {
   const receipt = lastReceiptIn(text);
   if (typeof receipt === "string") throw new Failure({ cause: "receipt-refused", why: receipt });
-  if (receipt.gate !== "passed") throw new Failure({ cause: "receipt-refused", why: "shut" });
+  const shut = new Failure({ cause: "receipt-refused", why: "shut" });
+  if (receipt.gate !== "passed" && receipt.head?.gate !== "passed") throw shut;
 
   const scope = await scopeToJudge(workspace, request);
   if (!scope) throw new Failure({ cause: "no-base" });
@@ -54,13 +68,16 @@ export async function passByReceipt(
   const isUntracked = workspace.status.dirty.get(file)?.present.is === "untracked";
   const patches = snapshot.patches.filter(({ path }) => !(isUntracked && path === file));
   const code = patches.filter((patch) => !isProse(patch));
-  if (receipt.digest !== (await digestOf(snapshot.scratch, code))) {
+  const digest = await digestOf(snapshot.scratch, code);
+  const judgement = [receipt, receipt.head].find((each) => each?.digest === digest);
+  if (judgement?.gate === "shut") throw shut;
+  if (!judgement) {
     const { excluded, uncommitted } = receipt;
     throw new Failure({ cause: "receipt-refused", why: "other-change", excluded, uncommitted });
   }
   const prose = patches.filter(isProse).map(({ path }) => ({ path, reason: "prose" }));
   const skipped = [...snapshot.skipped, ...prose, ...(await excludedFiles(workspace, scope))];
-  return { covered: code.map(({ path }) => path), skipped, receipt };
+  return { covered: code.map(({ path }) => path), skipped, receipt: { ...receipt, ...judgement } };
 }
 
 /**

@@ -26,7 +26,8 @@ export interface Story extends Partial<Receipted> {
 export interface LoopStory extends Omit<LoopView, "stale"> {
   isOpen: boolean;
   intent: string | null;
-  /** What the author said they had tested, in the round of its verdict. */
+  nonGoals: string | null;
+  /** The last thing that the author said was tested. */
   tested: string | null;
   /** Each as `reviewer (model)`. */
   reviewers: string[];
@@ -58,7 +59,9 @@ export async function storyOf(workspace: Workspace, request: GateRequest): Promi
       verdict: loop.pending.length > 0 ? null : state.verdict,
       isOpen: isOpen(ledger, loop),
       intent: loop.briefing.intent ?? null,
-      tested: loop.record?.tested ?? null,
+      nonGoals: loop.briefing.nonGoals ?? null,
+      tested: loop.tested ?? loop.record?.tested ?? null,
+      unchecked: loop.unchecked ?? state.unchecked,
       reviewers: [...new Set(loop.turns.map(({ reviewer, model }) => (model ? `${reviewer} (${model})` : reviewer)))],
       turns: loop.turns.length,
       tokens: sumTokens(loop.turns),

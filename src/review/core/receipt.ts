@@ -9,8 +9,7 @@ const NAME = "codex-pane:receipt";
 const START = new RegExp(`(?<=<!-- ?)${NAME}|${NAME}(?= \\{)`, "g");
 const WHOLE = new RegExp(`<!-- ${NAME} (\\{[^<>]{0,2000}\\}) -->`, "y");
 
-const ReceiptSchema = v.object({
-  version: v.literal(VERSION),
+const JudgementSchema = v.object({
   gate: v.picklist(["passed", "shut"]),
   /** Null if the change had no known start. */
   digest: v.nullable(v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/))),
@@ -18,8 +17,18 @@ const ReceiptSchema = v.object({
   noProofs: v.boolean(),
   /** `--exclude` left changed files out. They are not named, since only who checks may say what needs no review. */
   excluded: v.boolean(),
+});
+export type Judgement = v.InferOutput<typeof JudgementSchema>;
+
+const ReceiptSchema = v.object({
+  version: v.literal(VERSION),
+  ...JudgementSchema.entries,
   /** The digest took in changes that were not committed. */
   uncommitted: v.boolean(),
+  /** The same for HEAD alone, if the present files differ from it. Receipts of release 0.3 have none. */
+  head: v.optional(JudgementSchema),
+  /** How many risks the report lists. Receipts of release 0.3 do not say. */
+  risks: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0))),
 });
 export type Receipt = Omit<v.InferOutput<typeof ReceiptSchema>, "version">;
 

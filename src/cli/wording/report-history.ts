@@ -1,0 +1,50 @@
+// The folded part of a report: each loop and each finding in full.
+import { count } from "../../base/text.ts";
+import { type FindingView, isClean, type LoopStory, locationOf } from "../../review/index.ts";
+import { asText, bullets, code, paragraphs } from "./markdown.ts";
+
+export function describeLoop(loop: LoopStory): string[] {
+  const { verdict, intent, summary, reviewers, tokens } = loop;
+  const cost = tokens ? `, ${tokens.input} tokens in (${tokens.cached} cached) and ${tokens.output} out` : "";
+  const facts = [
+    intent && `Intent: ${asText(intent)}`,
+    summary && `Summary: ${asText(summary)}`,
+    `Size: ${count(loop.files.length, "file")}, ${count(loop.lines, "line")}`,
+    `Cost: ${count(loop.round, "round")}, ${count(loop.turns, "model turn")}${cost}`,
+    reviewers.length > 0 && `Reviewed by: ${asText(reviewers.join(", "))}`,
+    loop.noProofs && `The verdict was given with ${code("--no-proofs")}, so no proof has checked it.`,
+  ];
+  const heading = `### ${verdict ?? "no verdict"}${caveatOn(loop)}: ${asText(loop.scope ?? "")}`;
+  return [paragraphs(heading, bullets(facts).join("\n")), ...loop.findings.map(describeFinding)];
+}
+
+/** A clean verdict ends its loop, unless it is stale. Any other leaves the loop going, unless that was given up. */
+function caveatOn({ verdict, isOpen }: LoopStory): string {
+  if (isClean(verdict)) return isOpen ? " (stale)" : "";
+  return isOpen ? "" : " (abandoned)";
+}
+
+function describeFinding(finding: FindingView): string {
+  const { name, severity, status, title, failure, fix, note, proof, foundBy, history } = finding;
+  const [first] = history;
+  const closing = isClosed(finding) && history.findLast(({ event }) => event === status)?.note;
+  const refusals = history.filter(({ event }) => event === "refuted").length;
+  const isChanged = first && (first.title !== title || first.severity !== severity);
+  const details = [
+    `Found by ${asText(foundBy)} in round ${first?.round ?? 1}${finding.file ? `, at ${code(locationOf(finding))}` : ""}`,
+    isChanged && `First as: ${first.severity} ${asText(first.title ?? "")}`,
+    failure && `Fails: ${asText(failure)}`,
+    fix && status !== "fixed" && `Suggested: ${asText(fix)}`,
+    proof && `Proof (${proof.status})${proof.command.includes("\n") ? "" : `: ${code(proof.command)}`}`,
+    proof?.reason && `Why ${proof.status}: ${asText(proof.reason)}`,
+    refusals > 0 && `The proof refuted a claimed fix ${refusals === 1 ? "once" : `${refusals} times`}`,
+    note && `Author: ${asText(note)}`,
+    finding.reply && `Reviewer's reply: ${asText(finding.reply)}`,
+    closing && closing !== note && `Reviewer: ${asText(closing)}`,
+  ];
+  return paragraphs(`**${asText(name)} ${severity}, ${status}:** ${asText(title)}`, bullets(details).join("\n"));
+}
+
+function isClosed({ status }: FindingView): boolean {
+  return status === "fixed" || status === "withdrawn";
+}
