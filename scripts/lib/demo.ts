@@ -4,6 +4,7 @@ import colors from "picocolors";
 import { quote } from "../../src/base/shell.ts";
 import { fenced } from "../../test/support/answers.ts";
 import { EXECUTABLE } from "../../test/support/programs.ts";
+import { writeProof } from "../../test/support/proofs.ts";
 import { Rig } from "../../test/support/rig.ts";
 
 const source = (formula) => `/** How many pages it takes to show a list. */
@@ -11,22 +12,20 @@ export function pages(count, size) {
   return ${formula};
 }
 `;
-const TEST = `import { pages } from "./pages.js";
+const PROOF = `import { pages } from "../pages.js";
 
-function check(count, size, expected) {
-  if (pages(count, size) === expected) return;
-  console.log(\`FAIL pages(\${count}, \${size}): expected \${expected}, got \${pages(count, size)}\`);
+for (const count of [21, 40]) {
+  if (pages(count, 20) === 2) continue;
+  console.log(\`FAIL pages(\${count}, 20): expected 2, got \${pages(count, 20)}\`);
   process.exitCode = 1;
 }
-
-check(40, 20, 2);
 `;
 const BUG = {
   ...{ id: "F1", severity: "P1", kind: "objective", file: "pages.js", line: 3, confidence: 0.95 },
   title: "A last page that is not full is lost",
   failure: "21 items at 20 to a page give 1 page.",
   fix: "Round up.",
-  repro: { command: "echo 'check(21, 20, 2);' >>test.js && node test.js", shows: "FAIL pages" },
+  repro: { command: "node test/pages.js", shows: "FAIL pages" },
 };
 const OPINION = {
   ...{ id: "F2", severity: "P3", kind: "judgment", file: "pages.js", line: 2, confidence: 0.5 },
@@ -75,10 +74,12 @@ async function loop() {
   rig.write("pages.js", source("Math.floor(count / size) + 1"));
   if (!(await show("review", ...claims()))) return;
 
-  say("Claude rounds up, commits, and closes the pane. The loop loses nothing.");
+  say("Claude rounds up, and keeps Codex's proof as a regression test.");
   rig.write("pages.js", source("Math.ceil(count / size)"));
+  console.log(colors.bold("$ codex-pane findings --patch | git apply"));
+  const { stdout: patch } = Bun.spawnSync([EXECUTABLE, "findings", "--patch"], { cwd: rig.repo, env });
+  Bun.spawnSync(["git", "apply"], { cwd: rig.repo, env, stdin: patch });
   rig.sh("git add . && git commit -qm 'Count pages'");
-  await show("cleanup");
   if (!(await show("review", ...claims())) || !(await show("gate"))) return;
 
   say("The report is the pull request's body. CI checks it in a fresh clone, with no model.");
@@ -88,6 +89,7 @@ async function loop() {
 }
 
 const answer = (summary, ...findings) => fenced({ reviewed: true, summary, findings });
+rig.model.will({ run: writeProof("test/pages.js", PROOF) });
 rig.model.willRead(answer("One bug, and one matter of design.", BUG, OPINION));
 rig.model.willRead(answer("The fix is right. I would still name the arguments.", OPINION));
 
@@ -98,9 +100,8 @@ say(
 );
 // Bun stands in where there is no Node.
 symlinkSync(Bun.which("node") ?? process.execPath, `${rig.home}/tools/node`);
-rig.write("package.json", `${JSON.stringify({ type: "module", scripts: { test: "node test.js" } }, null, 2)}\n`);
+rig.write("package.json", `${JSON.stringify({ type: "module" }, null, 2)}\n`);
 rig.sh("git rm -q a.ts && git add . && git commit -qm 'Start a project' && git checkout -qb pages");
-rig.write("test.js", TEST);
 console.log(rig.read(rig.write("pages.js", source("Math.floor(count / size)"))));
 await loop();
 say("The pane is closed at the end of the task.");
