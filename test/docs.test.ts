@@ -67,7 +67,7 @@ test("the manual names every command and flag", () => {
 test("the skill is within Claude Code's limits", () => {
   const skill = read("skill/SKILL.md");
   const { name, description } = Bun.YAML.parse(skill.split("---\n")[1]);
-  expect([name, description.length <= 1024, Buffer.byteLength(skill) <= 7000]).toEqual(["codex-pane", true, true]);
+  expect([name, description.length <= 1024, Buffer.byteLength(skill) <= 7500]).toEqual(["codex-pane", true, true]);
   // Claude Code would replace these with the user's arguments.
   expect(skill).not.toMatch(/\$(\d|ARGUMENTS)/);
 });

@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Let Codex's sandbox start
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Build the newest release of tmux
