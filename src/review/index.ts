@@ -1,6 +1,5 @@
 // All that the rest of the program may use of reviews.
 export type { ReviewRequest } from "./change/choose.ts";
-export type { Workspace } from "./change/workspace.ts";
 export { noteFirstSight } from "./commands/catch-up.ts";
 export { findings, findingsNamed } from "./commands/findings.ts";
 export {
@@ -23,3 +22,4 @@ export { withReceipt } from "./core/receipt.ts";
 export { blocks, isClean, isUnresolved } from "./core/standing.ts";
 export { changesSince } from "./exchange/reading.ts";
 export { note, type ReviewServices } from "./run.ts";
+export type { Workspace } from "./scope/workspace.ts";

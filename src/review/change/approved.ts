@@ -4,11 +4,11 @@ import { emptyFile, type Version } from "../../git/versions.ts";
 import type { Change } from "../core/records.ts";
 import type { ConcludeStep } from "../core/round.ts";
 import { approves } from "../core/standing.ts";
+import { changeOf, type FilePatch, patchesOfKept } from "../diff/hunks.ts";
+import { type Snapshot, takeSnapshot } from "../diff/snapshot.ts";
+import { defaultScope } from "../scope/scope.ts";
+import type { Workspace } from "../scope/workspace.ts";
 import { Approvals } from "../store/approvals.ts";
-import { changeOf, type FilePatch, patchesOfKept } from "./hunks.ts";
-import { defaultScope } from "./scope.ts";
-import { type Snapshot, takeSnapshot } from "./snapshot.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** A file in one state. */
 interface State {

@@ -6,12 +6,12 @@ import { findingNamed } from "../core/names.ts";
 import type { Loop, Scope } from "../core/records.ts";
 import type { Work } from "../core/select.ts";
 import { isOpen, isPlan } from "../core/standing.ts";
-import { listCandidates } from "./candidates.ts";
-import { findRewrite, followScope, type PresentScope } from "./follow.ts";
-import { requireGit, type ScopeFlags } from "./scope.ts";
-import { differsFrom } from "./snapshot.ts";
-import type { Tree } from "./tree.ts";
-import type { Workspace } from "./workspace.ts";
+import { listCandidates } from "../diff/candidates.ts";
+import { differsFrom } from "../diff/snapshot.ts";
+import { findRewrite, followScope, type PresentScope } from "../scope/follow.ts";
+import { requireGit, type ScopeFlags } from "../scope/scope.ts";
+import type { Tree } from "../scope/tree.ts";
+import type { Workspace } from "../scope/workspace.ts";
 
 /** One call of `review`. */
 export interface ReviewRequest extends Asked {

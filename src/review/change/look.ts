@@ -2,14 +2,14 @@
 import { Failure, hasCause } from "../../base/failure.ts";
 import type { Loop, Scope, Subject } from "../core/records.ts";
 import { type PresentChange, select } from "../core/select.ts";
+import { changeOf } from "../diff/hunks.ts";
+import { type Snapshot, takeSnapshot } from "../diff/snapshot.ts";
+import type { PresentScope } from "../scope/follow.ts";
+import { defaultScope, describeScope, gateScope, namedScope } from "../scope/scope.ts";
+import { Tree } from "../scope/tree.ts";
+import type { Workspace } from "../scope/workspace.ts";
 import { type Choice, chooseLoop, type ReviewRequest } from "./choose.ts";
-import type { PresentScope } from "./follow.ts";
-import { changeOf } from "./hunks.ts";
 import { presentChange } from "./present.ts";
-import { defaultScope, describeScope, gateScope, namedScope } from "./scope.ts";
-import { type Snapshot, takeSnapshot } from "./snapshot.ts";
-import { Tree } from "./tree.ts";
-import type { Workspace } from "./workspace.ts";
 
 export interface Look extends Choice, Disposable {
   tree: Tree;

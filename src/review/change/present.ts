@@ -4,12 +4,12 @@ import { changedLinesOf, lineFinder, wordsOf } from "../core/lines.ts";
 import { MARKS, marksOfChange } from "../core/marks.ts";
 import type { Scope } from "../core/records.ts";
 import type { PresentChange } from "../core/select.ts";
+import { listCandidates } from "../diff/candidates.ts";
+import type { FilePatch } from "../diff/hunks.ts";
+import type { Snapshot } from "../diff/snapshot.ts";
+import { labelsOf } from "../scope/scope.ts";
+import { repositoryOf, type Workspace } from "../scope/workspace.ts";
 import { objectFolders } from "../store/snapshots.ts";
-import { listCandidates } from "./candidates.ts";
-import type { FilePatch } from "./hunks.ts";
-import { labelsOf } from "./scope.ts";
-import type { Snapshot } from "./snapshot.ts";
-import { repositoryOf, type Workspace } from "./workspace.ts";
 
 const MOST_COMMITS = "--max-count=1000";
 

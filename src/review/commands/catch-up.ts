@@ -6,14 +6,14 @@ import { readOwnJson } from "../../base/files.ts";
 import { asObject, asString } from "../../base/json.ts";
 import { listCommits, resolveCommit } from "../../git/history.ts";
 import type { Reviewer } from "../../reviewer/index.ts";
-import { defaultScope, describeScope, firstSight, namedScope } from "../change/scope.ts";
-import { Tree } from "../change/tree.ts";
-import type { Workspace } from "../change/workspace.ts";
-import { importOf, type ReleasedLoop, readReleasedLoop } from "../compat/format-1.ts";
 import type { Scope } from "../core/records.ts";
 import { isOpen, isPlan } from "../core/standing.ts";
 import { assess } from "../exchange/collect.ts";
+import { importOf, type ReleasedLoop, readReleasedLoop } from "../migrations/format-1.ts";
 import { note, record } from "../run.ts";
+import { defaultScope, describeScope, firstSight, namedScope } from "../scope/scope.ts";
+import { Tree } from "../scope/tree.ts";
+import type { Workspace } from "../scope/workspace.ts";
 
 /** Where release 0.1's hook kept the commit that it measured from. */
 const RELEASED_MARKER = "codex-pane-reviewed.json";

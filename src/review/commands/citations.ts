@@ -4,9 +4,9 @@ import { isWithin } from "../../base/files.ts";
 import { looksSecret } from "../../base/secrets.ts";
 import { encodeName } from "../../git/names.ts";
 import { countLineEnds, readBlobs } from "../../git/objects.ts";
-import { repositoryOf, type Workspace } from "../change/workspace.ts";
 import type { Scope, TrackedFinding } from "../core/records.ts";
 import { isUnresolved } from "../core/standing.ts";
+import { repositoryOf, type Workspace } from "../scope/workspace.ts";
 
 export type Citation = "ok" | "no-such-file" | "no-such-line";
 

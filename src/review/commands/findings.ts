@@ -3,13 +3,13 @@ import { Failure } from "../../base/failure.ts";
 import type { Problem } from "../../base/problems.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { lookAtBranch } from "../change/look.ts";
-import { differsFrom } from "../change/snapshot.ts";
-import { openWorkspace, type Workspace } from "../change/workspace.ts";
 import { findingNamed, namesIn } from "../core/names.ts";
 import type { Loop } from "../core/records.ts";
 import { loopsToTell, NO_CHANGE, select, type Work } from "../core/select.ts";
 import { isOpen, isUncollected } from "../core/standing.ts";
+import { differsFrom } from "../diff/snapshot.ts";
 import { Progress, type ReviewServices, Run } from "../run.ts";
+import { openWorkspace, type Workspace } from "../scope/workspace.ts";
 import { catchUp } from "./catch-up.ts";
 import { checkCitations } from "./citations.ts";
 import {

@@ -5,10 +5,10 @@ import type { Checkout } from "../../git/checkout.ts";
 import { patchBetween } from "../../git/patch.ts";
 import { ScratchRepository } from "../../git/scratch.ts";
 import { readRegularFile } from "../../reviewer/index.ts";
-import { MOST_COMPARED } from "../change/limit.ts";
 import { lookAtBranch } from "../change/look.ts";
-import { openWorkspace } from "../change/workspace.ts";
 import { loopsToTell, select } from "../core/select.ts";
+import { MOST_COMPARED } from "../diff/limit.ts";
+import { openWorkspace } from "../scope/workspace.ts";
 import { proofFilesOf } from "../store/proof-files.ts";
 
 /** `files` are the paths of all the work's proof files. The patch leaves out those that the checkout already has. */

@@ -3,10 +3,10 @@ import type { Context } from "../../base/context.ts";
 import { NOTES, shortName, TAGS } from "../../git/branches.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { differencesBetween, forkPoint, isAncestor, resolveCommit, whereItLeavesRemotes } from "../../git/history.ts";
-import { baseNames, nearestBase } from "../change/base.ts";
-import { scopeFrom } from "../change/scope.ts";
-import type { Workspace } from "../change/workspace.ts";
 import { isWeighty } from "../core/cancel.ts";
+import { baseNames, nearestBase } from "../scope/base.ts";
+import { scopeFrom } from "../scope/scope.ts";
+import type { Workspace } from "../scope/workspace.ts";
 import { type Gate, isObjectedTo, judgeGate, workspaceToJudge } from "./gate.ts";
 
 /** One of the lines that git gives a pre-push hook. An id is undefined where git gives zeros. */

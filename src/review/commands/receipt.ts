@@ -3,11 +3,11 @@ import { Failure } from "../../base/failure.ts";
 import { readBlobs } from "../../git/objects.ts";
 import type { ScratchRepository } from "../../git/scratch.ts";
 import { blobOf } from "../../git/versions.ts";
-import type { FilePatch } from "../change/hunks.ts";
-import { isProse } from "../change/skip.ts";
-import { takeSnapshot } from "../change/snapshot.ts";
-import type { Workspace } from "../change/workspace.ts";
 import { type Judgement, lastReceiptIn, type Receipt } from "../core/receipt.ts";
+import type { FilePatch } from "../diff/hunks.ts";
+import { isProse } from "../diff/skip.ts";
+import { takeSnapshot } from "../diff/snapshot.ts";
+import type { Workspace } from "../scope/workspace.ts";
 import { excludedFiles, type Gate, type GateRequest, type GateView, judgeGate, scopeToJudge } from "./gate.ts";
 
 export interface Receipted {

@@ -2,10 +2,10 @@
 import { relative, resolve } from "node:path";
 import type { Tokens } from "../../reviewer/index.ts";
 import { lookAtBranch } from "../change/look.ts";
-import type { Workspace } from "../change/workspace.ts";
 import type { Loop, TrackedFinding } from "../core/records.ts";
 import { loopsToTell, select } from "../core/select.ts";
 import { findingsOf, isOpen, isPlan, stands } from "../core/standing.ts";
+import type { Workspace } from "../scope/workspace.ts";
 import { checkCitations } from "./citations.ts";
 import type { GateRequest } from "./gate.ts";
 import { gateWithReceipt, type Receipted } from "./receipt.ts";

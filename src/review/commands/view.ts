@@ -2,8 +2,6 @@
 // stored becomes public by accident.
 import type { Problem } from "../../base/problems.ts";
 import type { Tokens } from "../../reviewer/index.ts";
-import { describeScope } from "../change/scope.ts";
-import type { Workspace } from "../change/workspace.ts";
 import { bySeverity, type Repro, type Severity } from "../core/finding.ts";
 import { namesIn, publicId } from "../core/names.ts";
 import { reasonOf } from "../core/proof.ts";
@@ -12,6 +10,8 @@ import { loopsBehind } from "../core/round.ts";
 import type { Work } from "../core/select.ts";
 import { findingsOf, isOverruled, isPlan, verdictOf } from "../core/standing.ts";
 import { closedLast, type Trend, trendOf } from "../core/trend.ts";
+import { describeScope } from "../scope/scope.ts";
+import type { Workspace } from "../scope/workspace.ts";
 import { type Citation, checkCitations } from "./citations.ts";
 
 type Copied = "id" | "severity" | "kind" | "title" | "file" | "line" | "failure" | "fix" | "confidence";

@@ -12,9 +12,6 @@ import REPAIR from "../briefs/repair.md" with { type: "text" };
 import ROUND from "../briefs/round.md" with { type: "text" };
 import SILENCE from "../briefs/silence.md" with { type: "text" };
 import UNSEEN from "../briefs/unseen.md" with { type: "text" };
-import type { Rule } from "../change/rules.ts";
-import type { Snapshot } from "../change/snapshot.ts";
-import { FORMAT } from "../compat/stored.ts";
 import { bySeverity, locationOf } from "../core/finding.ts";
 import { namesIn } from "../core/names.ts";
 import { isBinding, isFailing, proofsOf, reasonOf } from "../core/proof.ts";
@@ -22,6 +19,9 @@ import type { Briefing, Loop, Proof, Renaming, Round, RoundPlan, Scope, TrackedF
 import type { FollowUp } from "../core/round.ts";
 import type { Work } from "../core/select.ts";
 import { stands } from "../core/standing.ts";
+import type { Rule } from "../diff/rules.ts";
+import type { Snapshot } from "../diff/snapshot.ts";
+import { FORMAT } from "../store/files.ts";
 import { answerFormat, instructionsForBrief } from "./instructions.ts";
 import { asData, batchesBeside, type Page, type PatchInput, withPatch } from "./patch.ts";
 

@@ -5,7 +5,7 @@ import type { Request } from "../core/records.ts";
 import type { FollowUp } from "../core/round.ts";
 import { type Brief, type FollowUpInput, followUp, roundBrief } from "./brief.ts";
 import type { Page } from "./patch.ts";
-import type { PlannedRound } from "./plan.ts";
+import type { PlannedRound } from "./prepare-round.ts";
 
 export interface Message {
   prompt: Prompt;

@@ -5,9 +5,9 @@ import { quoteName } from "../../git/names.ts";
 import { modeOf, PLAIN } from "../../git/versions.ts";
 import DATA from "../briefs/data.md" with { type: "text" };
 import PATCH from "../briefs/patch.md" with { type: "text" };
-import type { FilePatch } from "../change/hunks.ts";
 import { type Hunk, hunksSince, type Reading } from "../core/reading.ts";
 import type { Loop, RoundPlan } from "../core/records.ts";
+import type { FilePatch } from "../diff/hunks.ts";
 
 export interface PatchInput {
   /** The loop that the round continues. */

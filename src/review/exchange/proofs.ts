@@ -3,8 +3,6 @@ import { Failure } from "../../base/failure.ts";
 import { Deadline } from "../../base/time.ts";
 import { LEAST_PROOF_MS, PROOF_MS } from "../../base/timings.ts";
 import type { ConfinedResult, RunConfined } from "../../reviewer/index.ts";
-import { differsFrom } from "../change/snapshot.ts";
-import { lookAgain, type Workspace } from "../change/workspace.ts";
 import type { Repro } from "../core/finding.ts";
 import {
   isBinding,
@@ -19,6 +17,8 @@ import {
 } from "../core/proof.ts";
 import type { Proof, TrackedFinding } from "../core/records.ts";
 import type { ProveStep } from "../core/round.ts";
+import { differsFrom } from "../diff/snapshot.ts";
+import { lookAgain, type Workspace } from "../scope/workspace.ts";
 import { frozenProofFiles } from "../store/proof-files.ts";
 
 const AT_ONCE = 4;

@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { writePrivately } from "../../base/files.ts";
 import { packObjects } from "../../git/objects.ts";
 import { blobOf } from "../../git/versions.ts";
-import { addedLineNumbers, type FilePatch, type Pair, patchesOfKept } from "../change/hunks.ts";
-import { MOST_BYTES } from "../change/limit.ts";
-import type { Snapshot } from "../change/snapshot.ts";
-import { readOrSkip, toStored } from "../compat/stored.ts";
 import { withinOf } from "../core/fold.ts";
 import { type Reading, ReadingSchema } from "../core/reading.ts";
 import type { Loop, Scope, Seen } from "../core/records.ts";
+import { addedLineNumbers, type FilePatch, type Pair, patchesOfKept } from "../diff/hunks.ts";
+import { MOST_BYTES } from "../diff/limit.ts";
+import type { Snapshot } from "../diff/snapshot.ts";
+import { readOrSkip, toStored } from "../store/files.ts";
 import { keepFolder } from "../store/snapshots.ts";
 import type { Page } from "./patch.ts";
 

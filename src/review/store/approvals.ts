@@ -5,9 +5,9 @@ import * as v from "valibot";
 import { listFolder, PRIVATE_FILE, writeAtomically } from "../../base/files.ts";
 import { checksum } from "../../base/text.ts";
 import type { Version } from "../../git/versions.ts";
-import { readOrSkip, toStored } from "../compat/stored.ts";
 import { marksOfChange } from "../core/marks.ts";
 import { type Change, ChangeSchema, type TrackedFinding } from "../core/records.ts";
+import { readOrSkip, toStored } from "./files.ts";
 import type { Store } from "./ledger.ts";
 
 const ApprovalSchema = v.object({ change: ChangeSchema, noProofs: v.optional(v.boolean()) });

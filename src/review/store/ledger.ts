@@ -5,14 +5,14 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { createOnce, PRIVATE_FILE, sync, writeAtomically } from "../../base/files.ts";
 import { digest } from "../../base/text.ts";
-import { moveSnapshots, type OldStore, readFormat2, shutOutFormat2 } from "../compat/format-2.ts";
-import { FORMAT, lastStepIn, readOrFail, stepFile, toStored } from "../compat/stored.ts";
 import { type Event, EventSchema } from "../core/events.ts";
 import { applyEvent, EMPTY_LEDGER } from "../core/fold.ts";
 import { MARKS } from "../core/marks.ts";
 import type { Ledger, TrackedFinding } from "../core/records.ts";
 import { marksOf } from "../core/select.ts";
 import { loopById } from "../core/standing.ts";
+import { moveSnapshots, type OldStore, readFormat2, shutOutFormat2 } from "../migrations/format-2.ts";
+import { FORMAT, lastStepIn, readOrFail, stepFile, toStored } from "./files.ts";
 
 /** `about` has the ids of the loops that the events change, and the labels whose notes they replace. */
 const StepSchema = v.object({ about: v.array(v.string()), events: v.array(EventSchema) });

@@ -4,8 +4,8 @@ import * as v from "valibot";
 import { PRIVATE_FILE, writeAtomically } from "../../base/files.ts";
 import { checksum } from "../../base/text.ts";
 import type { ProofFile } from "../../reviewer/index.ts";
-import { readOrSkip, toStored } from "../compat/stored.ts";
 import type { Work } from "../core/select.ts";
+import { readOrSkip, toStored } from "./files.ts";
 import type { Store } from "./ledger.ts";
 
 const FrozenSchema = v.object({

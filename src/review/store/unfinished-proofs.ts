@@ -3,9 +3,9 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { PRIVATE_FILE, writeAtomically } from "../../base/files.ts";
-import { readOrSkip, toStored } from "../compat/stored.ts";
 import type { ProofResults } from "../core/proof.ts";
 import { ProofSchema } from "../core/records.ts";
+import { readOrSkip, toStored } from "./files.ts";
 import type { Store } from "./ledger.ts";
 
 const ProvedSchema = v.object({ proof: ProofSchema, otherProofs: v.optional(v.array(ProofSchema)) });

@@ -6,10 +6,10 @@ import { isSource } from "../../base/source.ts";
 import { pathIn } from "../../git/names.ts";
 import { readBlobs } from "../../git/objects.ts";
 import { blobOf, modeOf, PLAIN } from "../../git/versions.ts";
+import { repositoryOf, type Workspace } from "../scope/workspace.ts";
 import type { Candidate } from "./candidates.ts";
 import type { FilePatch } from "./hunks.ts";
 import { isWide } from "./readable.ts";
-import { repositoryOf, type Workspace } from "./workspace.ts";
 
 export const ATTRIBUTES = ["linguist-generated", "filter", "codex-pane"];
 /** As much as git looks at to tell binary from text. */

@@ -12,10 +12,11 @@ import { ScratchRepository } from "../../git/scratch.ts";
 import { blobOf, EXECUTABLE, modeOf, PLAIN, SUBMODULE, SYMLINK, type Version } from "../../git/versions.ts";
 import type { Loop, Skipped, Subject } from "../core/records.ts";
 import { isSameContent } from "../core/standing.ts";
+import { followScope, type PresentScope } from "../scope/follow.ts";
+import { repositoryOf, type Workspace } from "../scope/workspace.ts";
 import { objectFolders } from "../store/snapshots.ts";
 import { readAttributes } from "./attributes.ts";
 import { type Candidate, listCandidates } from "./candidates.ts";
-import { followScope, type PresentScope } from "./follow.ts";
 import { type FilePatch, type Pair, patchesOf } from "./hunks.ts";
 import { MOST_BYTES, MOST_COMPARED, MOST_SHOWN_DELETED, refuseIfOver, tooLarge } from "./limit.ts";
 import { isNotebook, isWide } from "./readable.ts";
@@ -28,7 +29,6 @@ import {
   scriptsNamedAsSecrets,
   startsScript,
 } from "./skip.ts";
-import { repositoryOf, type Workspace } from "./workspace.ts";
 
 export interface Snapshot extends Disposable {
   patches: FilePatch[];

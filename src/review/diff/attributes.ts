@@ -1,8 +1,8 @@
 // Reads the changed files' git attributes from the start commit, so that a change cannot exempt itself from review.
 import { readBlobs } from "../../git/objects.ts";
 import type { ScratchRepository } from "../../git/scratch.ts";
+import { repositoryOf, type Workspace } from "../scope/workspace.ts";
 import { ATTRIBUTES } from "./skip.ts";
-import { repositoryOf, type Workspace } from "./workspace.ts";
 
 const LARGEST_FILE = 1 << 18;
 

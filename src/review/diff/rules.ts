@@ -5,10 +5,10 @@ import { asObject } from "../../base/json.ts";
 import { looksSecret } from "../../base/secrets.ts";
 import { readBlobs } from "../../git/objects.ts";
 import { gitRecords } from "../../git/run.ts";
+import { repositoryOf, type Workspace } from "../scope/workspace.ts";
 import { foldersOnTheWay } from "./attributes.ts";
 import { encodingOf } from "./readable.ts";
 import { isBinary } from "./skip.ts";
-import { repositoryOf, type Workspace } from "./workspace.ts";
 
 export interface Rule {
   path: string;

@@ -3,10 +3,10 @@ import { Failure } from "../../base/failure.ts";
 import { type Difference, differencesBetween, resolveCommit } from "../../git/history.ts";
 import { type DirtyFile, readStatus } from "../../git/status.ts";
 import type { Version } from "../../git/versions.ts";
-import type { PresentScope } from "./follow.ts";
-import { pathspecsOf } from "./scope.ts";
-import { Tree } from "./tree.ts";
-import { repositoryOf, type Workspace } from "./workspace.ts";
+import type { PresentScope } from "../scope/follow.ts";
+import { pathspecsOf } from "../scope/scope.ts";
+import { Tree } from "../scope/tree.ts";
+import { repositoryOf, type Workspace } from "../scope/workspace.ts";
 
 export interface Candidate {
   path: string;

@@ -8,7 +8,7 @@ import { type Event, type EventOf, EventSchema } from "../core/events.ts";
 import { applyEvent, contentOf, EMPTY_LEDGER, newLoop } from "../core/fold.ts";
 import { type Ledger, type Loop, NotesSchema, type Round, ScopeSchema, SeenSchema } from "../core/records.ts";
 import { findingsOf, isPlan, loopById } from "../core/standing.ts";
-import { lastStepIn, readOrFail, stepFile } from "./stored.ts";
+import { lastStepIn, readOrFail, stepFile } from "../store/files.ts";
 
 const JOURNALS = "branches";
 const SET_ASIDE = "format-2-";
