@@ -2,7 +2,7 @@ import { toJson } from "./base/json.ts";
 import { VERSION } from "./base/version.ts";
 import { readArguments } from "./cli/arguments.ts";
 import { COMMANDS } from "./cli/commands/index.ts";
-import { execute, failedOutcome, newContext, type Outcome } from "./cli/execute.ts";
+import { type CommandOutcome, execute, failedOutcome, newContext } from "./cli/execute.ts";
 import { log, print, terminalReporter } from "./cli/terminal.ts";
 import { shellVoice } from "./cli/wording/voice.ts";
 
@@ -24,14 +24,14 @@ async function main(argv: string[]): Promise<void> {
   if (help) return print((await import("./cli/help.ts")).commandHelp(name, command));
   if (mistake) return finish(failedOutcome({ cause: "usage", message: mistake }, voice), flags.json === true);
 
-  const run = async (): Promise<Outcome> => {
+  const run = async (): Promise<CommandOutcome> => {
     using report = terminalReporter({ linePerStep: flags.progress === true });
     return await execute(command, { flags, words, context: newContext(report), voice });
   };
   finish(await run(), flags.json === true);
 }
 
-function finish({ exitCode, text, json, error }: Outcome, asJson: boolean): void {
+function finish({ exitCode, text, json, error }: CommandOutcome, asJson: boolean): void {
   print(asJson ? toJson(json) : text);
   if (error) log.error(error);
   // Calling process.exit would cut off output that a slow pipe has not taken yet.

@@ -10,7 +10,7 @@ import { EXIT_CODES, OUTCOMES } from "./wording/codes.ts";
 import { wordProblem } from "./wording/problems.ts";
 import type { Voice } from "./wording/voice.ts";
 
-export interface Outcome {
+export interface CommandOutcome {
   exitCode: number;
   text: string;
   json: object;
@@ -22,7 +22,7 @@ export function newContext(report: Reporter, cancelled?: AbortSignal): Context {
   return { id: crypto.randomUUID().slice(0, 8), clock: systemClock(cancelled), tmux: runTmux, report };
 }
 
-export async function execute(command: Command, call: Call): Promise<Outcome> {
+export async function execute(command: Command, call: Call): Promise<CommandOutcome> {
   const result = await command.run(call).catch((error: unknown): Result => {
     if (error instanceof Error && !(error instanceof Failure)) call.context.report.debug(error.stack ?? "");
     return { text: "", json: {}, problem: problemOf(error) };
@@ -34,7 +34,12 @@ export async function execute(command: Command, call: Call): Promise<Outcome> {
 }
 
 /** `known` is what the command can say in spite of the problem. With `waits`, the JSON says how the wait ended. */
-export function failedOutcome(problem: Problem, voice: Voice, known: Partial<Result> = {}, waits = false): Outcome {
+export function failedOutcome(
+  problem: Problem,
+  voice: Voice,
+  known: Partial<Result> = {},
+  waits = false,
+): CommandOutcome {
   const { code, message, quote, retryable, next: usual } = wordProblem(problem, voice);
   const next = known.next?.(usual) ?? usual;
   const exitCode = EXIT_CODES[code];

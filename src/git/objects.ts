@@ -4,13 +4,13 @@ import { listFolder, PRIVATE_FILE, PRIVATE_FOLDER } from "../base/files.ts";
 import { encodeName } from "./names.ts";
 import { git, type Repository, readGit, withObjects } from "./run.ts";
 
-export interface Content {
+export interface FileStart {
   size: number;
   /** Its first bytes, or all of them. */
   start: Buffer;
 }
 
-export interface Blob extends Content {
+export interface Blob extends FileStart {
   id: string;
   /** In all of it, not only in its start. */
   lines: number;

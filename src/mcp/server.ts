@@ -7,7 +7,7 @@ import { withoutControls } from "../base/text.ts";
 import { HEARTBEAT_MS } from "../base/timings.ts";
 import { VERSION } from "../base/version.ts";
 import { readArguments } from "../cli/arguments.ts";
-import { execute, failedOutcome, newContext, type Outcome } from "../cli/execute.ts";
+import { type CommandOutcome, execute, failedOutcome, newContext } from "../cli/execute.ts";
 import { log } from "../cli/terminal.ts";
 import { EXIT_CODES } from "../cli/wording/codes.ts";
 import { inputSchemaOf, TOOLS, toArgv, toolVoice } from "./tools.ts";
@@ -105,7 +105,7 @@ async function callTool(
 }
 
 /** Every key stays, but a proof is cut to its first line. Only a finding that is asked for by its id has it whole. */
-function withShortProofs(outcome: Outcome): Outcome {
+function withShortProofs(outcome: CommandOutcome): CommandOutcome {
   const cut = (key: string, value: unknown): unknown =>
     key === "command" && typeof value === "string" ? value.replace(/\n.*/s, " …") : value;
   return { ...outcome, json: JSON.parse(JSON.stringify(outcome.json, cut)) };
@@ -129,7 +129,7 @@ function toolReporter({ sendProgress }: ToolCall, notices: string[]): Reporter &
 }
 
 /** Some clients show the model only the structured content, so that has the notices and the next step too. */
-function toResult({ exitCode, text, json, error }: Outcome, notices: string[]): CallToolResult {
+function toResult({ exitCode, text, json, error }: CommandOutcome, notices: string[]): CallToolResult {
   const words = withoutControls([...notices, text, error].filter(Boolean).join("\n"));
   const next = /^Next: (.*)$/m.exec(words.split("\n").at(-1) ?? "")?.[1];
   const isReply = "reply" in json;

@@ -6,15 +6,15 @@ import type { Reviewer } from "../reviewer/index.ts";
 import { approveVerdict } from "./change/approved.ts";
 import type { ReviewRequest } from "./change/choose.ts";
 import type { Look } from "./change/look.ts";
-import { type Call, decide, type Outcome, type Step, stampOf, type Target } from "./core/decide.ts";
+import { type CallOutcome, type CallState, decide, type Step, stampOf, type Target } from "./core/decide.ts";
 import type { Event } from "./core/events.ts";
 import { type Proved, runId } from "./core/proof.ts";
-import type { Reading } from "./core/reading.ts";
-import type { Ledger, Loop, Notes, Request, Round, Subject } from "./core/records.ts";
+import type { RequiredHunks } from "./core/reading.ts";
+import type { Ledger, Loop, Notes, Request, ReviewedChange, Round } from "./core/records.ts";
 import type { ConcludeStep, FollowUpStep, ProveStep } from "./core/round.ts";
 import { type PresentChange, select, type Work } from "./core/select.ts";
 import { citedVersions, eventsOf, freezeProofs } from "./exchange/collect.ts";
-import { conversationFor, type Message, prepareBrief, prepareFollowUp } from "./exchange/message.ts";
+import { conversationFor, type PreparedMessage, prepareBrief, prepareFollowUp } from "./exchange/message.ts";
 import { keyOf, type PlannedRound, planRound } from "./exchange/prepare-round.ts";
 import { type ProofRunner, runProofs } from "./exchange/proofs.ts";
 import { keepRound, keptReading } from "./exchange/reading.ts";
@@ -36,13 +36,13 @@ export interface ReviewServices extends ProofRunner {
 export class Progress {
   hasClaimed = false;
   hasBegun = false;
-  own: Call["own"];
+  own: CallState["own"];
   /** Set when the conversation is full, until a round has begun in a new one. */
   needsNewConversation = false;
   readonly running = new Set<string>();
   readonly #results = new Map<string, Map<string, Proved | "stale">>();
 
-  resultsOn({ changes }: Subject): Map<string, Proved | "stale"> {
+  resultsOn({ changes }: ReviewedChange): Map<string, Proved | "stale"> {
     const content = checksum(JSON.stringify(changes.map(({ path, after }) => [path, after])));
     return this.#results.getOrInsertComputed(content, () => new Map());
   }
@@ -85,7 +85,7 @@ export function note(workspace: Workspace, change: (notes: Notes) => Notes | und
 
 /** One call's steps, on one look at the files. With no `review` it only collects what is there, and sends nothing. */
 export class Run {
-  readonly #readings = new Map<string, Reading | undefined>();
+  readonly #readings = new Map<string, RequiredHunks | undefined>();
   readonly #target: Target | undefined;
 
   constructor(
@@ -113,7 +113,7 @@ export class Run {
     return select(this.workspace.store.ledger, this.change);
   }
 
-  async toEnd(): Promise<Outcome | Retry> {
+  async toEnd(): Promise<CallOutcome | Retry> {
     const { store, label } = this.workspace;
     const { key, subject } = this.#target ?? {};
     const call = `${key} ${subject?.tree}`;
@@ -138,7 +138,7 @@ export class Run {
     return !this.progress.running.has(round.id);
   }
 
-  get #call(): Call {
+  get #call(): CallState {
     const { hasClaimed, own, running } = this.progress;
     return {
       review: this.review && this.#target && { asked: this.review.request, target: this.#target },
@@ -151,7 +151,7 @@ export class Run {
   }
 
   /** An append fails if the ledger has moved since the step was decided, and the step is then decided anew. */
-  async #perform(step: Step): Promise<Outcome | Retry | undefined> {
+  async #perform(step: Step): Promise<CallOutcome | Retry | undefined> {
     switch (step.is) {
       case "retry":
         return step;
@@ -190,7 +190,7 @@ export class Run {
     this.change = { ...this.change, own: [...this.change.own, loop] };
   }
 
-  #readingOf(round: string): Reading | undefined {
+  #readingOf(round: string): RequiredHunks | undefined {
     const reading = this.#readings.get(round) ?? keptReading(this.workspace.store.snapshotFolder(round));
     this.#readings.set(round, reading);
     return reading;
@@ -314,7 +314,7 @@ export class Run {
   }
 
   /** Sends a message that is on record, and waits for its answer. */
-  async #send(reviewer: Reviewer, where: Where, { prompt, request }: Message): Promise<Retry | undefined> {
+  async #send(reviewer: Reviewer, where: Where, { prompt, request }: PreparedMessage): Promise<Retry | undefined> {
     if (!(await reviewer.send(prompt, request.place))) return { is: "retry", because: "reviewer-busy" };
     this.#adopt(where);
     // A caller who looked between the record and the sending has taken the message for lost.

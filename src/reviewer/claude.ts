@@ -21,7 +21,7 @@ import {
 } from "../claude/turns.ts";
 import { findSecrets } from "../git/secrets.ts";
 import type { Reply } from "../pane/index.ts";
-import type { ConversationChoice, Outcome, Place, Prompt, Reviewer } from "./reviewer.ts";
+import type { AnswerLocation, ConversationChoice, Prompt, Reviewer, TurnOutcome } from "./reviewer.ts";
 import { saidApartFrom } from "./said.ts";
 
 export interface ClaudeRequest {
@@ -52,7 +52,7 @@ export class ClaudeReviewer implements Reviewer {
   async prepare(
     { text, native }: Prompt,
     conversation: ConversationChoice | Latest,
-  ): Promise<{ place: Place; hasWaited: boolean }> {
+  ): Promise<{ place: AnswerLocation; hasWaited: boolean }> {
     if (native) throw new Failure({ cause: "no-native-review", of: "Claude" });
     const { root, fresh, resume } = this.request;
     const number = latestNumber(root);
@@ -67,13 +67,13 @@ export class ClaudeReviewer implements Reviewer {
     return { place: { reviewer: this.name, conversation: session ?? crypto.randomUUID(), details }, hasWaited };
   }
 
-  send(prompt: Prompt, place: Place): Promise<boolean> {
+  send(prompt: Prompt, place: AnswerLocation): Promise<boolean> {
     return this.#begin(prompt, place, { isVerbatim: true });
   }
 
   async #begin(
     prompt: Prompt,
-    { conversation, details }: Place,
+    { conversation, details }: AnswerLocation,
     { isVerbatim }: { isVerbatim: boolean },
   ): Promise<boolean> {
     const { text, images = [], folder, start } = prompt;
@@ -90,7 +90,7 @@ export class ClaudeReviewer implements Reviewer {
     return isOurs;
   }
 
-  async collect({ details }: Place, { wait }: { wait: boolean }): Promise<Outcome> {
+  async collect({ details }: AnswerLocation, { wait }: { wait: boolean }): Promise<TurnOutcome> {
     const { root, number, hash } = v.parse(DetailsSchema, details);
     const turn = turnOf(root, number);
     if (turn?.hash !== hash) return { is: "lost" };
@@ -157,14 +157,14 @@ export class ClaudeReviewer implements Reviewer {
     return { pane: null, reply: text, thread: place.conversation, model, durationMs, tokens };
   }
 
-  async #sendWhenFree(prompt: Prompt, conversation: ConversationChoice | Latest): Promise<Place> {
+  async #sendWhenFree(prompt: Prompt, conversation: ConversationChoice | Latest): Promise<AnswerLocation> {
     for (;;) {
       const { place } = await this.prepare(prompt, conversation);
       if (await this.#begin(prompt, place, { isVerbatim: false })) return place;
     }
   }
 
-  #placeOf({ session, number, hash }: ClaudeTurn): Place {
+  #placeOf({ session, number, hash }: ClaudeTurn): AnswerLocation {
     return {
       reviewer: this.name,
       conversation: session,
@@ -187,7 +187,7 @@ export class ClaudeReviewer implements Reviewer {
 }
 
 /** Claude Code keeps its sessions by folder, so one that began in another cannot go on here. */
-function resumable(earlier: Place | undefined, root: string): string | undefined {
+function resumable(earlier: AnswerLocation | undefined, root: string): string | undefined {
   const isHere = earlier?.reviewer === "claude" && v.parse(DetailsSchema, earlier.details).root === root;
   return isHere ? earlier.conversation : undefined;
 }

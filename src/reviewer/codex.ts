@@ -17,7 +17,7 @@ import { skillNames, withoutSkillMentions } from "../codex/skills.ts";
 import * as pane from "../pane/index.ts";
 import type { ProofFolder } from "../sandbox/proof-files.ts";
 import { collectProofFolder, startProofFolder } from "../sandbox/proof-folder.ts";
-import type { Answer, ConversationChoice, History, Outcome, Place, Prompt, Reviewer } from "./reviewer.ts";
+import type { Answer, AnswerLocation, ConversationChoice, History, Prompt, Reviewer, TurnOutcome } from "./reviewer.ts";
 import { saidApartFrom } from "./said.ts";
 
 /** The message's hash, and the log and its size before it. A thread has no log before its first message. */
@@ -48,7 +48,10 @@ export class CodexReviewer implements Reviewer {
     this.#deadline = new Deadline(context.clock, timeoutMs);
   }
 
-  async prepare(prompt: Prompt, conversation: ConversationChoice): Promise<{ place: Place; hasWaited: boolean }> {
+  async prepare(
+    prompt: Prompt,
+    conversation: ConversationChoice,
+  ): Promise<{ place: AnswerLocation; hasWaited: boolean }> {
     const { context } = this;
     const { root } = this.#launch;
     this.#launch = { ...this.#launch, start: prompt.start };
@@ -87,7 +90,7 @@ export class CodexReviewer implements Reviewer {
     return this.#seen !== undefined;
   }
 
-  async collect(place: Place, { wait }: { wait: boolean }): Promise<Outcome> {
+  async collect(place: AnswerLocation, { wait }: { wait: boolean }): Promise<TurnOutcome> {
     const { hash } = v.parse(DetailsSchema, place.details);
     const started = this.#seen?.sent?.hash === hash ? this.#seen : undefined;
     this.#seen = undefined;
@@ -183,14 +186,14 @@ function messageOf({ text, native, images }: Prompt, skills: Set<string>): Messa
   return { text: withoutSkillMentions(toMessage(text).text, skills), kind: native ? "review" : "text", images };
 }
 
-function placeOf(observation: pane.Observation, hash: string): Place {
+function placeOf(observation: pane.Observation, hash: string): AnswerLocation {
   const file = pane.currentLog(observation);
   const details = { home: observation.home ?? "", file, offset: (file && sizeOf(file)) || 0, hash };
   return { reviewer: "codex", conversation: observation.thread ?? "", pane: pane.refOf(observation), details };
 }
 
 /** For a conversation that began in another folder, Codex would ask which of the two to work in. */
-function resumable(earlier: Place | undefined, root: string): Switch | undefined {
+function resumable(earlier: AnswerLocation | undefined, root: string): Switch | undefined {
   if (earlier?.reviewer !== "codex" || earlier.conversation === "" || earlier.pane?.repo !== root) return undefined;
   const { home } = v.parse(DetailsSchema, earlier.details);
   const file = findLog(home, earlier.conversation);
@@ -198,7 +201,7 @@ function resumable(earlier: Place | undefined, root: string): Switch | undefined
 }
 
 /** What the log alone says. */
-function loggedOutcome({ conversation, details }: Place): Outcome {
+function loggedOutcome({ conversation, details }: AnswerLocation): TurnOutcome {
   const { home, ...message } = v.parse(DetailsSchema, details);
   const { file, turn } = pane.followMessage({ ...message, kind: "text", thread: conversation })({ home });
   if (!file || !turn) return { is: "lost" };

@@ -6,12 +6,12 @@ export { readRegularFile } from "../sandbox/proof-files.ts";
 export { wayIn } from "../sandbox/way-in.ts";
 export type {
   Answer,
+  AnswerLocation,
   ConversationChoice,
   History,
-  Outcome,
-  Place,
   Prompt,
   Received,
   Reviewer,
   RunConfined,
+  TurnOutcome,
 } from "./reviewer.ts";

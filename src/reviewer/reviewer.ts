@@ -1,4 +1,4 @@
-// All that a review needs from whoever reviews. A reviewer keeps no state between calls: a `Place` is plain data, from
+// All that a review needs from whoever reviews. A reviewer keeps no state between calls: a `AnswerLocation` is plain data, from
 // which any later process can collect the answer.
 import type { PaneRef, TurnFailure } from "../base/problems.ts";
 import type { Tokens } from "../codex/log/events.ts";
@@ -10,11 +10,11 @@ import type { ProofFile, ProofFolder } from "../sandbox/proof-files.ts";
 export interface Reviewer {
   readonly name: string;
   /** Waits until it is free, and says where the answer to this prompt will be found. Nothing is sent. */
-  prepare(prompt: Prompt, conversation: ConversationChoice): Promise<{ place: Place; hasWaited: boolean }>;
+  prepare(prompt: Prompt, conversation: ConversationChoice): Promise<{ place: AnswerLocation; hasWaited: boolean }>;
   /** Returns false, with nothing sent, if another caller was first. */
-  send(prompt: Prompt, place: Place): Promise<boolean>;
+  send(prompt: Prompt, place: AnswerLocation): Promise<boolean>;
   /** With `wait`, it is never `running`: a turn that outlasts the call's time is thrown as a timeout. */
-  collect(place: Place, options: { wait: boolean }): Promise<Outcome>;
+  collect(place: AnswerLocation, options: { wait: boolean }): Promise<TurnOutcome>;
   /** Reads the proof files that it wrote in a round. Those in `owned` may replace files of the checkout at `root`. */
   proofFiles(round: string, root: string, owned: string[]): Promise<ProofFolder>;
   /** The present conversation, newest first, for a loop that release 0.1 began there. */
@@ -28,7 +28,7 @@ export type RunConfined = (command: string, options: ConfinedOptions) => Promise
  * `new` always starts another conversation, as when one is full. `of-work` goes on where the work was last reviewed,
  * which is `earlier`. For new work it starts another, so that no review pays for the history of unrelated work.
  */
-export type ConversationChoice = { is: "new" } | { is: "of-work"; earlier?: Place };
+export type ConversationChoice = { is: "new" } | { is: "of-work"; earlier?: AnswerLocation };
 
 export interface Prompt {
   text: string;
@@ -44,7 +44,7 @@ export interface Prompt {
   proofs?: { round: string; files: ProofFile[] };
 }
 
-export interface Place {
+export interface AnswerLocation {
   reviewer: string;
   /** The conversation's id, or the start of it. */
   conversation: string;
@@ -54,7 +54,7 @@ export interface Place {
   details: unknown;
 }
 
-export type Outcome =
+export type TurnOutcome =
   | { is: "answered"; answer: Answer }
   | { is: "failed"; failure: TurnFailure }
   | { is: "running" }
@@ -82,6 +82,6 @@ export interface Received {
 }
 
 export interface History {
-  place: Place;
+  place: AnswerLocation;
   exchanges: Iterable<{ id: string; message: string; isRunning: boolean; answer?: Answer }>;
 }

@@ -12,7 +12,7 @@ import {
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { isWithin } from "../base/files.ts";
 import { ifInReach, onDisk } from "./disk.ts";
-import { planCopy, planPackagesAbove, type Step } from "./plan.ts";
+import { type CopyStep, planCopy, planPackagesAbove } from "./plan.ts";
 import { relocator } from "./relocate.ts";
 
 export interface Copy {
@@ -34,7 +34,7 @@ const TIME_STEP_MS = 2000;
 /** `root` must not exist yet, and its folder must be the copy's alone. */
 export async function makeCopy(original: string, root: string): Promise<Copy> {
   const steps = await planCopy(original);
-  const isEnvironment = ({ is, path }: Step): boolean =>
+  const isEnvironment = ({ is, path }: CopyStep): boolean =>
     is === "environment" ||
     (is === "symlink" && existsSync(join(original, path, "pyvenv.cfg"))) ||
     (is === "linked" && !path.includes("node_modules/") && existsSync(join(original, path, "conda-meta")));
@@ -48,7 +48,7 @@ export async function makeCopy(original: string, root: string): Promise<Copy> {
   return copy;
 }
 
-function takeSteps(copy: Copy, steps: Step[], times: Times): void {
+function takeSteps(copy: Copy, steps: CopyStep[], times: Times): void {
   const relocate = relocator(copy, steps);
   for (const step of steps) ifInReach(() => takeStep(copy, step, times, relocate));
   // A folder can be a build's product too, and filling it has made it new.
@@ -62,7 +62,7 @@ function takeSteps(copy: Copy, steps: Step[], times: Times): void {
  * Sources keep their times, and all that was built is older than any of them. So a build that goes by file times never
  * takes an old product for that of the present source, and a generated file that is tracked is made when it would be.
  */
-function timesFor(steps: Step[]): Times {
+function timesFor(steps: CopyStep[]): Times {
   const latest = Date.now();
   const oldest = steps.reduce((time, step) => (step.is === "source" ? Math.min(time, step.modifiedMs) : time), latest);
   return { latest, ofProducts: oldest - TIME_STEP_MS };
@@ -77,7 +77,7 @@ export function inCopy({ original, root }: Copy, path: string): string {
   return isAbsolute(path) && isWithin(original, path) ? join(root, relative(original, path)) : path;
 }
 
-function takeStep(copy: Copy, step: Step, times: Times, relocate: (path: string) => void): void {
+function takeStep(copy: Copy, step: CopyStep, times: Times, relocate: (path: string) => void): void {
   const from = onDisk(`${copy.original}/${step.path}`);
   const to = onDisk(`${copy.root}/${step.path}`);
   switch (step.is) {

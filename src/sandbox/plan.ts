@@ -9,7 +9,7 @@ import { entriesOf, ifInReach, onDisk, startOf } from "./disk.ts";
 import { isStaleBuild } from "./stale-builds.ts";
 
 /** `path` is from the checkout's root. A folder comes before what is in it. */
-export type Step = { path: string } & (
+export type CopyStep = { path: string } & (
   | { is: "folder"; isIgnored?: boolean }
   /** A tracked or untracked file. */
   | { is: "source"; modifiedMs: number }
@@ -34,12 +34,12 @@ const PACKAGE_CACHE = /^\.(vite|tmp$|.*(cache|state|temp))/;
 /** An ignored file, or an ignored folder with all that is in it. */
 interface IgnoredEntry {
   path: string;
-  steps: Step[];
+  steps: CopyStep[];
   bytes: number;
   files: number;
 }
 
-export async function planCopy(root: string): Promise<Step[]> {
+export async function planCopy(root: string): Promise<CopyStep[]> {
   const planner = new Planner(root);
   await planner.addCheckout("");
   const { steps, ignoredEntries } = planner;
@@ -56,7 +56,7 @@ export async function planCopy(root: string): Promise<Step[]> {
  * Node also looks for packages in the folders above, where a worktree that lies in its main checkout has them all. The
  * steps' paths are from `folder`.
  */
-export function planPackagesAbove(root: string): { folder: string; steps: Step[] } | undefined {
+export function planPackagesAbove(root: string): { folder: string; steps: CopyStep[] } | undefined {
   const folder = dirname(root);
   if (folder === root) return undefined;
   if (!existsSync(join(folder, "node_modules"))) return planPackagesAbove(folder);
@@ -64,16 +64,19 @@ export function planPackagesAbove(root: string): { folder: string; steps: Step[]
   // What their links lead to is not copied.
   return {
     folder,
-    steps: steps.map((step): Step => (step.is === "symlink" ? { ...step, is: "linked" } : step)).toArray(),
+    steps: steps.map((step): CopyStep => (step.is === "symlink" ? { ...step, is: "linked" } : step)).toArray(),
   };
 }
 
 /** Copies the smallest entries first, links those for which no room is left, and leaves out stale build output. */
-function withinLimit(entries: IgnoredEntry[], isStale: (entry: IgnoredEntry, isTooLarge: boolean) => boolean): Step[] {
+function withinLimit(
+  entries: IgnoredEntry[],
+  isStale: (entry: IgnoredEntry, isTooLarge: boolean) => boolean,
+): CopyStep[] {
   const room = { ...MOST_IGNORED };
   return entries
     .toSorted((a, b) => a.bytes - b.bytes)
-    .flatMap((entry): Step[] => {
+    .flatMap((entry): CopyStep[] => {
       const { path, steps, bytes, files } = entry;
       const isTooLarge = bytes > room.bytes || files > room.files;
       if (isStale(entry, isTooLarge || steps.some((step) => step.is === "linked" && step.isLarge))) return [];
@@ -85,7 +88,7 @@ function withinLimit(entries: IgnoredEntry[], isStale: (entry: IgnoredEntry, isT
 }
 
 class Planner {
-  readonly steps: Step[] = [];
+  readonly steps: CopyStep[] = [];
   readonly ignoredEntries: IgnoredEntry[] = [];
   readonly #root: string;
   /** The tracked files, and the folders that hold any. */
@@ -134,7 +137,7 @@ class Planner {
   }
 
   /** Stops listing an entry as soon as it is too large to be copied. */
-  #addIgnored(path: string, steps: Iterable<Step>): void {
+  #addIgnored(path: string, steps: Iterable<CopyStep>): void {
     const entry: IgnoredEntry = { path, steps: [], bytes: 0, files: 0 };
     this.ignoredEntries.push(entry);
     for (const step of steps) {
@@ -145,7 +148,7 @@ class Planner {
     }
   }
 
-  *#ignoredSteps(folder: string): Generator<Step> {
+  *#ignoredSteps(folder: string): Generator<CopyStep> {
     const entries = entriesOf(this.#absolute(folder));
     if (!entries) return;
     // An ignored repository is a dependency, or somebody's worktree.
@@ -160,7 +163,7 @@ class Planner {
   }
 
   /** The steps for a folder that a tool keeps, or undefined for any other. */
-  #stepsByKind(path: string, entries: Map<string, Dirent>): Iterable<Step> | undefined {
+  #stepsByKind(path: string, entries: Map<string, Dirent>): Iterable<CopyStep> | undefined {
     if (/(^|\/)node_modules$/.test(path)) return this.packageSteps(path);
     if (entries.has("pyvenv.cfg")) return [{ is: "environment", path }, ...this.#environmentSteps(path, "")];
     if (entries.has("conda-meta")) return [{ is: "linked", path }];
@@ -169,7 +172,7 @@ class Planner {
   }
 
   /** `node_modules` is a real folder, so that tools can write in it and a workspace's links lead into the copy. */
-  *packageSteps(folder: string): Generator<Step> {
+  *packageSteps(folder: string): Generator<CopyStep> {
     yield { is: "folder", path: folder };
     for (const [name, entry] of entriesOf(this.#absolute(folder)) ?? []) {
       const path = within(folder, name);
@@ -181,7 +184,7 @@ class Planner {
   }
 
   /** The scripts and the `.pth` files of an environment are copied, so that they can be made to name the copy. */
-  *#environmentSteps(environment: string, folder: string): Generator<Step> {
+  *#environmentSteps(environment: string, folder: string): Generator<CopyStep> {
     for (const [name, entry] of entriesOf(this.#absolute(join(environment, folder))) ?? []) {
       const path = join(environment, folder, name);
       if (entry.isDirectory() && ENVIRONMENT_FOLDER.test(within(folder, name))) {
@@ -191,13 +194,13 @@ class Planner {
       else {
         const steps = this.#fileSteps(path, entry, true);
         yield* steps.map(
-          (step): Step => (step.is === "ignored" && step.size > LARGEST_SCRIPT ? { is: "linked", path } : step),
+          (step): CopyStep => (step.is === "ignored" && step.size > LARGEST_SCRIPT ? { is: "linked", path } : step),
         );
       }
     }
   }
 
-  #fileSteps(path: string, entry: Dirent, isIgnored: boolean): Step[] {
+  #fileSteps(path: string, entry: Dirent, isIgnored: boolean): CopyStep[] {
     if (!(entry.isFile() || entry.isSymbolicLink()) || this.#isWithheld(path)) return [];
     if (entry.isSymbolicLink()) return [{ is: "symlink", path }];
     const stats = ifInReach(() => lstatSync(onDisk(this.#absolute(path))));

@@ -1,7 +1,7 @@
 // Some tools write down where the checkout is. In a copy, their files would lead to the checkout's old products.
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import type { Step } from "./plan.ts";
+import type { CopyStep } from "./plan.ts";
 
 interface Places {
   original: string;
@@ -9,7 +9,7 @@ interface Places {
 }
 
 /** Returns a function that mends a copied file, if it is one of those. */
-export function relocator({ original, root }: Places, steps: Step[]): (path: string) => void {
+export function relocator({ original, root }: Places, steps: CopyStep[]): (path: string) => void {
   const cmakeFolders = steps
     .filter(({ is, path }) => is === "ignored" && basename(path) === "CMakeCache.txt" && dirname(path) !== ".")
     .map(({ path }) => `${dirname(path)}/`);

@@ -1,6 +1,6 @@
 // One look at the files for a call of `review`: whose work they are, which loop the call goes on with, and its scope.
 import { Failure, hasCause } from "../../base/failure.ts";
-import type { Loop, Scope, Subject } from "../core/records.ts";
+import type { Loop, ReviewedChange, Scope } from "../core/records.ts";
 import { type PresentChange, select } from "../core/select.ts";
 import { changeOf } from "../diff/hunks.ts";
 import { type Snapshot, takeSnapshot } from "../diff/snapshot.ts";
@@ -15,12 +15,12 @@ export interface Look extends Choice, Disposable {
   tree: Tree;
   change: PresentChange;
   /** The files in scope, or why they are too many. */
-  content: Content | Failure;
+  content: ScopeContent | Failure;
 }
 
-export interface Content {
+export interface ScopeContent {
   snapshot: Snapshot;
-  subject: Subject;
+  subject: ReviewedChange;
 }
 
 export async function lookFor(workspace: Workspace, request: ReviewRequest): Promise<Look> {
@@ -115,7 +115,7 @@ function unlessNoSharedHistory(error: unknown): undefined {
   if (!hasCause(error, "no-shared-history")) throw error;
 }
 
-function subjectOf({ status }: Workspace, scope: Scope, { patches, skipped }: Snapshot, tree: Tree): Subject {
+function subjectOf({ status }: Workspace, scope: Scope, { patches, skipped }: Snapshot, tree: Tree): ReviewedChange {
   return {
     label: describeScope(scope, status.head),
     start: scope.start,

@@ -9,7 +9,7 @@ import type { Checkout } from "../../git/checkout.ts";
 import { countCommits, listCommits } from "../../git/history.ts";
 import type { ReviewRequest } from "../change/choose.ts";
 import { type Look, lookFor } from "../change/look.ts";
-import { claimEvents, type Outcome } from "../core/decide.ts";
+import { type CallOutcome, claimEvents } from "../core/decide.ts";
 import { applyEvent } from "../core/fold.ts";
 import type { Loop } from "../core/records.ts";
 import { select, type Work } from "../core/select.ts";
@@ -55,7 +55,7 @@ export async function review(
     if (!request.dryRun) await noteFirstSight(workspace);
     await catchUp(workspace, services.reviewer(undefined), { wait: !request.dryRun });
     using look = await lookFor(workspace, request);
-    if (!request.isSecondLook && (await hasMovedOn(workspace, look))) continue;
+    if (!request.isSecondLook && (await advanceStartIfCovered(workspace, look))) continue;
     if (request.dryRun) return await rehearse(workspace, services, request, look);
 
     progress.own = undefined;
@@ -85,12 +85,12 @@ function refuseInMidMerge({ unfinished, checkout }: Workspace, { scope }: Review
   });
 }
 
-function isContextFull(outcome: Outcome): boolean {
+function isContextFull(outcome: CallOutcome): boolean {
   return outcome.is === "verdict" && outcome.failure?.is === "turn" && outcome.failure.code === "context-full";
 }
 
 /** With no base, reviews start where the branch was first seen. That moves to HEAD once the gate passes all since. */
-async function hasMovedOn(workspace: Workspace, { loop, scope }: Look): Promise<boolean> {
+async function advanceStartIfCovered(workspace: Workspace, { loop, scope }: Look): Promise<boolean> {
   const { status } = workspace;
   if (loop || scope.kind !== "branch" || scope.name !== "" || scope.start === status.head) return false;
   const gate = await judgeGate(
@@ -153,7 +153,7 @@ async function resultOf(
   work: Work,
   request: ReviewRequest,
   look: Look,
-  outcome: Outcome,
+  outcome: CallOutcome,
 ): Promise<Reviewed> {
   const { content, scope } = look;
   const only = (view: LoopView): Reviewed => ({ ...findingsIn(work, [view]), treeChanged: [], refuted: [] });

@@ -4,8 +4,8 @@ import type { Event } from "./events.ts";
 import type { Severity } from "./finding.ts";
 import { findingNamed, namesIn } from "./names.ts";
 import { isBinding, type ProofResults, runId } from "./proof.ts";
-import type { Reading } from "./reading.ts";
-import type { Briefing, Ledger, Loop, Round, RoundFailure, Scope, Subject, TrackedFinding } from "./records.ts";
+import type { RequiredHunks } from "./reading.ts";
+import type { Briefing, Ledger, Loop, ReviewedChange, Round, RoundFailure, Scope, TrackedFinding } from "./records.ts";
 import { binds, type RoundStep, stepOfRejudging, stepOfRound } from "./round.ts";
 import { type PresentChange, select, type Work } from "./select.ts";
 import { blocks, findingsOf, isOpen, isPlan, isSameContent, loopById, stands } from "./standing.ts";
@@ -36,7 +36,7 @@ export interface Target {
   replaces: string[];
   scope: Scope;
   /** Undefined if the scope is too large. */
-  subject?: Subject;
+  subject?: ReviewedChange;
   /** A call with the same key joins a round that another began. */
   key: string;
   /** What `stampOf` gave for the work at that look. */
@@ -44,18 +44,18 @@ export interface Target {
 }
 
 /** A call, and what it has done so far. `findings` asks nothing and has no target. */
-export interface Call {
+export interface CallState {
   review?: { asked: Asked; target: Target };
   hasClaimed: boolean;
   /** The round that it began or joined, or the verdict that it gave again. */
   own?: { loop: string; round: string };
   /** The rounds whose turns it has found to be running. */
   running: ReadonlySet<string>;
-  resultsOn(subject: Subject): ProofResults;
-  readingOf(round: string): Reading | undefined;
+  resultsOn(subject: ReviewedChange): ProofResults;
+  readingOf(round: string): RequiredHunks | undefined;
 }
 
-export type Outcome =
+export type CallOutcome =
   | { is: "collected" | "nothing-to-review" | "too-large" }
   | { is: "verdict"; loop: Loop; failure?: RoundFailure }
   /** The proofs of these findings refuse their claimed fixes. */
@@ -67,9 +67,9 @@ export type Step =
   | { is: "claim"; events: Event[] }
   | { is: "send"; question: { purpose: "brief" } }
   | { is: "retry"; because: "ledger-moved" | "message-lost" | "reviewer-busy" }
-  | { is: "done"; outcome: Outcome; events?: Event[] };
+  | { is: "done"; outcome: CallOutcome; events?: Event[] };
 
-export function decide(ledger: Ledger, call: Call, change: PresentChange): Step {
+export function decide(ledger: Ledger, call: CallState, change: PresentChange): Step {
   const work = select(ledger, change);
   const underWay = stepUnderWay(work, call);
   if (underWay) return underWay;
@@ -138,7 +138,7 @@ export function claimEvents(work: Work, loop: Loop | undefined, { claims, isNew 
 }
 
 /** Any caller moves a round on, so it outlives the call that began it. Only its own caller sends it a message. */
-function stepUnderWay(work: Work, call: Call): Step | undefined {
+function stepUnderWay(work: Work, call: CallState): Step | undefined {
   const rounds = work.loops.flatMap((loop) =>
     loop.pending.filter(({ failure }) => !failure).map((round) => ({ loop, round })),
   );
@@ -158,11 +158,11 @@ function stepUnderWay(work: Work, call: Call): Step | undefined {
 }
 
 /** A verdict drops the loop's earlier rounds, so what they have found must be in first. */
-function isEarlier({ loop, round }: { loop: Loop; round: Round }, { own }: Call): boolean {
+function isEarlier({ loop, round }: { loop: Loop; round: Round }, { own }: CallState): boolean {
   return loop.pending.indexOf(round) < loop.pending.findIndex(({ id }) => id === own?.round);
 }
 
-function afterOwnRound(ledger: Ledger, own: NonNullable<Call["own"]>, { subject }: Target): Step {
+function afterOwnRound(ledger: Ledger, own: NonNullable<CallState["own"]>, { subject }: Target): Step {
   const loop = loopById(ledger, own.loop);
   const failure = loop?.pending.find(({ id }) => id === own.round)?.failure;
   if (failure?.is === "lost") return { is: "retry", because: "message-lost" };
@@ -206,7 +206,7 @@ export function withProofsToRun(
 function stepOfRefusing(
   work: Work,
   { claims }: Asked,
-  target: Target & { subject: Subject },
+  target: Target & { subject: ReviewedChange },
   until: Severity | undefined,
   results: ProofResults,
 ): Step | undefined {
@@ -230,7 +230,7 @@ function stepOfRefusing(
 }
 
 /** Whether the call only accepts findings or moves `--until`, with nothing new for the reviewer. */
-function isOnlyBookkeeping(asked: Asked, loop: Loop, subject: Subject): boolean {
+function isOnlyBookkeeping(asked: Asked, loop: Loop, subject: ReviewedChange): boolean {
   const { claims, until, tested, images, isNew } = asked;
   const hasNews = claims.some(({ as }) => as !== "accepted") || tested !== undefined || images.length > 0 || isNew;
   const isSameBrief = (["intent", "focus", "nonGoals"] as const).every(
@@ -242,7 +242,7 @@ function isOnlyBookkeeping(asked: Asked, loop: Loop, subject: Subject): boolean 
   );
 }
 
-function isJudged(loop: Loop | undefined, subject: Subject | undefined): boolean {
+function isJudged(loop: Loop | undefined, subject: ReviewedChange | undefined): boolean {
   return (
     loop?.record !== undefined && subject !== undefined && isSameContent(loop.record.subject.changes, subject.changes)
   );

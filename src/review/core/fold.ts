@@ -3,7 +3,7 @@ import { withCancellations, withRestorations } from "./cancel.ts";
 import type { Event, EventOf } from "./events.ts";
 import { type Finding, isAtLeast, numberOf } from "./finding.ts";
 import { isFailing, isSameRepro, proofsOf, withLeadFirst } from "./proof.ts";
-import type { Content, Ledger, Loop, Round, RoundPlan, Scope, TrackedFinding } from "./records.ts";
+import type { Ledger, Loop, Round, RoundContent, RoundPlan, Scope, TrackedFinding } from "./records.ts";
 import { approves, findingsOf, isClean, isUnresolved, loopById, standingStatus } from "./standing.ts";
 
 type Happening = Omit<TrackedFinding["history"][number], "round">;
@@ -55,7 +55,7 @@ export function newLoop(id: string, label: string, scope: Scope): Loop {
 export function contentOf(
   { id, subject, unread, samples, beside }: Pick<RoundPlan, "id" | "subject" | "unread" | "samples" | "beside">,
   scope: Scope,
-): Content {
+): RoundContent {
   const { start, head, changes, lines } = subject;
   return { round: id, within: withinOf(scope), start, head, changes, lines, unread, samples, beside, excuses: [] };
 }
@@ -203,7 +203,7 @@ function listedAgain(
   const status = standingStatus({ claim });
   const finding = { ...old, ...words, id: old.id, loop: loop.id, claim, note, repro, proof, otherProofs, status };
   const { title, severity } = listed;
-  return isRepeat ? finding : remembering(ledger, finding, { event: "listed-again", title, severity });
+  return isRepeat ? finding : withHistoryEntry(ledger, finding, { event: "listed-again", title, severity });
 }
 
 function afterClaim(ledger: Ledger, old: TrackedFinding, { as, note }: EventOf<"claimed">): TrackedFinding {
@@ -212,7 +212,7 @@ function afterClaim(ledger: Ledger, old: TrackedFinding, { as, note }: EventOf<"
   const claimed: TrackedFinding =
     as === "accepted" ? { ...old, status: as, isClaimNew: false } : { ...old, status, claim: as, isClaimNew: true };
   const event = as === "fixed" ? "claimed-fixed" : as;
-  return remembering(ledger, { ...claimed, note: note || null }, { event, note: note || undefined });
+  return withHistoryEntry(ledger, { ...claimed, note: note || null }, { event, note: note || undefined });
 }
 
 function afterProof(ledger: Ledger, old: TrackedFinding, event: EventOf<"proved">): TrackedFinding {
@@ -236,7 +236,7 @@ function afterProof(ledger: Ledger, old: TrackedFinding, event: EventOf<"proved"
 function afterFailingProof(ledger: Ledger, finding: TrackedFinding): TrackedFinding {
   if (finding.status !== "open") return reopened(ledger, { ...finding, isClaimNew: false });
   const isRefuted = finding.claim === "fixed" && finding.isClaimNew;
-  return isRefuted ? remembering(ledger, { ...finding, isClaimNew: false }, { event: "refuted" }) : finding;
+  return isRefuted ? withHistoryEntry(ledger, { ...finding, isClaimNew: false }, { event: "refuted" }) : finding;
 }
 
 function afterVerdict(ledger: Ledger, loop: Loop, event: EventOf<"concluded">): Ledger {
@@ -250,7 +250,7 @@ function afterVerdict(ledger: Ledger, loop: Loop, event: EventOf<"concluded">): 
     const finding = { ...old, isClaimNew: false };
     if (closing) {
       const happening = { event: closing.as, note: closing.why || undefined };
-      return [remembering(ledger, { ...finding, status: closing.as, closedIn: id }, happening)];
+      return [withHistoryEntry(ledger, { ...finding, status: closing.as, closedIn: id }, happening)];
     }
     if (!weighed.has(old.key)) return [];
     return [{ ...finding, status: isUnresolved(old) ? standingStatus(old) : old.status }];
@@ -295,11 +295,11 @@ function afterEnd(ledger: Ledger, loop: Loop, { why }: EventOf<"ended">): Ledger
 }
 
 function reopened(ledger: Ledger, finding: TrackedFinding): TrackedFinding {
-  return remembering(ledger, { ...finding, status: standingStatus(finding) }, { event: "reopened" });
+  return withHistoryEntry(ledger, { ...finding, status: standingStatus(finding) }, { event: "reopened" });
 }
 
 /** What happens between two verdicts belongs to the round of the second. */
-function remembering(ledger: Ledger, finding: TrackedFinding, happening: Happening): TrackedFinding {
+function withHistoryEntry(ledger: Ledger, finding: TrackedFinding, happening: Happening): TrackedFinding {
   const round = (loopById(ledger, finding.loop)?.rounds ?? 0) + 1;
   return { ...finding, history: [...finding.history, { round, ...happening }] };
 }

@@ -1,5 +1,5 @@
 // Whether a change may go out: all of it is approved, and none of it is objected to.
-import type { Change, Content, Ledger, Loop, TrackedFinding } from "./records.ts";
+import type { Change, Ledger, Loop, RoundContent, TrackedFinding } from "./records.ts";
 import { type PresentChange, select, type Work } from "./select.ts";
 import { awaitsAnswer, isPlan, isSameChange } from "./standing.ts";
 
@@ -68,7 +68,7 @@ export function undoneFixes(ledger: Ledger, work: Work, change: PresentChange): 
   });
 }
 
-function undonePaths(faulty: Content, fixed: Content, paths: string[], change: PresentChange): string[] {
+function undonePaths(faulty: RoundContent, fixed: RoundContent, paths: string[], change: PresentChange): string[] {
   const byPath = (changes: readonly Change[]): Map<string, Change> => new Map(changes.map((each) => [each.path, each]));
   const [before, after, present] = [byPath(faulty.changes), byPath(fixed.changes), byPath(change.files ?? [])];
   return paths.filter((path) => {
@@ -81,7 +81,7 @@ function undonePaths(faulty: Content, fixed: Content, paths: string[], change: P
 }
 
 /** Of a file that the fixing round did not cover, only its being changed at all is known. */
-function unreadAndGone(faulty: Content, fixed: Content, change: PresentChange): string[] {
+function unreadAndGone(faulty: RoundContent, fixed: RoundContent, change: PresentChange): string[] {
   if (!faulty.unread || !fixed.unread) return [];
   const changedBefore = new Set([...faulty.unread, ...pathsOf(faulty.changes)]);
   return fixed.unread.filter((path) => !changedBefore.has(path) && !change.paths.has(path));

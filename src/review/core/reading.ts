@@ -1,6 +1,6 @@
 // What a round's reviewer has to read, and what of that it has yet to see.
 import * as v from "valibot";
-import type { Ledger, Loop, Seen, Subject } from "./records.ts";
+import type { Ledger, Loop, ReviewedChange, Seen } from "./records.ts";
 import { isOpen } from "./standing.ts";
 
 /** The unit in which a change is shown to the reviewer, and counted as seen. */
@@ -14,7 +14,7 @@ const HunkSchema = v.object({
 });
 export type Hunk = v.InferOutput<typeof HunkSchema>;
 
-export const ReadingSchema = v.object({
+export const RequiredHunksSchema = v.object({
   files: v.array(
     v.object({
       path: v.string(),
@@ -28,8 +28,8 @@ export const ReadingSchema = v.object({
   /** The numbers of the change's lines that were written since the work's first round. */
   fixLines: v.optional(v.array(v.object({ path: v.string(), lines: v.array(v.number()) }))),
 });
-export type Reading = v.InferOutput<typeof ReadingSchema>;
-type FileReading = Reading["files"][number];
+export type RequiredHunks = v.InferOutput<typeof RequiredHunksSchema>;
+type FileReading = RequiredHunks["files"][number];
 
 /** How many loops that are no longer open are remembered for what they saw. */
 const RECENT_LOOPS = 2;
@@ -47,13 +47,13 @@ export function seenIn(ledger: Ledger, loops: readonly Loop[]): Seen {
 }
 
 /** The hunks that are still to be seen: of the change since, where there is one. */
-export function unseenHunks({ files }: Reading, seenInRound: string[]): Hunk[] {
+export function unseenHunks({ files }: RequiredHunks, seenInRound: string[]): Hunk[] {
   const seen = new Set(seenInRound);
   return files.flatMap((file) => unseenIn(file, seen));
 }
 
 /** What has changed since it was seen. Undefined if nothing has been. */
-export function hunksSince({ files }: Reading): Hunk[] | undefined {
+export function hunksSince({ files }: RequiredHunks): Hunk[] | undefined {
   if (!files.some(({ carried, since }) => carried.length > 0 || since)) return undefined;
   return files.flatMap(
     (file) => file.since?.filter(({ id }) => !file.carried.includes(id)) ?? unseenIn(file, new Set()),
@@ -63,8 +63,8 @@ export function hunksSince({ files }: Reading): Hunk[] | undefined {
 /** What a loop has seen, given what was seen before and the hunks that one of its rounds has shown. */
 export function seenAfter(
   earlier: Seen,
-  round: { id: string; subject: Subject },
-  reading: Reading,
+  round: { id: string; subject: ReviewedChange },
+  reading: RequiredHunks,
   shown: string[],
 ): Seen {
   const seen = new Set(shown);

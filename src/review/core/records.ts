@@ -41,7 +41,7 @@ const SkippedSchema = v.object({ path: v.string(), reason: v.string() });
 export type Skipped = v.InferOutput<typeof SkippedSchema>;
 
 /** The content that a round is about. */
-const SubjectSchema = v.object({
+const ReviewedChangeSchema = v.object({
   label: v.string(),
   start: StringOrNull,
   head: StringOrNull,
@@ -51,7 +51,7 @@ const SubjectSchema = v.object({
   /** A digest of all files but the plan. */
   tree: v.string(),
 });
-export type Subject = v.InferOutput<typeof SubjectSchema>;
+export type ReviewedChange = v.InferOutput<typeof ReviewedChangeSchema>;
 
 /** What the author has said about the change. */
 export const BriefingSchema = v.object({
@@ -65,7 +65,7 @@ export type Briefing = v.InferOutput<typeof BriefingSchema>;
 export const TokensSchema = v.object({ input: v.number(), cached: v.number(), output: v.number() });
 
 /** Where the reviewer's answer will be found. Only that reviewer reads `details`. */
-const PlaceSchema = v.object({
+const AnswerLocationSchema = v.object({
   reviewer: v.string(),
   conversation: v.string(),
   pane: v.optional(v.object({ id: v.string(), repo: v.string(), attach: v.string() })),
@@ -76,7 +76,7 @@ export const RequestSchema = v.object({
   /** Counts from 0 within its round. */
   turn: v.number(),
   purpose: v.picklist(["brief", "repair", "silence", "unseen"]),
-  place: PlaceSchema,
+  place: AnswerLocationSchema,
   /** The checkout that the reviewer was in. Another one may collect the answer. */
   root: v.optional(v.string()),
   /** The ids of the hunks that the message itself holds. */
@@ -117,7 +117,7 @@ export const RoundPlanSchema = v.object({
   id: v.string(),
   /** A digest of the content and of the call's flags. A call with the same one joins the round. */
   key: v.string(),
-  subject: SubjectSchema,
+  subject: ReviewedChangeSchema,
   /** The findings that the reviewer must speak of, and those that it may close. */
   mustAddress: Strings,
   mayClose: Strings,
@@ -181,7 +181,7 @@ export const VerdictRecordSchema = v.object({
   round: v.string(),
   verdict: VerdictSchema,
   summary: v.string(),
-  subject: SubjectSchema,
+  subject: ReviewedChangeSchema,
   /** The paths with a hunk that the reviewer has not seen. Null if there was no way to tell. */
   unseen: v.nullable(Strings),
   isSecondLook: v.optional(v.boolean()),
@@ -204,7 +204,7 @@ export type Renaming = v.InferOutput<typeof RenamingSchema>;
 export const EndSchema = v.picklist(["replaced", "gone", "over"]);
 
 /** The content of one of a loop's rounds, without the rest of its record. */
-const ContentSchema = v.object({
+const RoundContentSchema = v.object({
   round: v.string(),
   /** The label under which it began. Older stores have none. */
   label: v.optional(v.string()),
@@ -221,7 +221,7 @@ const ContentSchema = v.object({
   /** The fixes' files that were undone in it, once it has had a clean verdict all the same. */
   excuses: Strings,
 });
-export type Content = v.InferOutput<typeof ContentSchema>;
+export type RoundContent = v.InferOutput<typeof RoundContentSchema>;
 
 export const LoopSchema = v.object({
   id: v.string(),
@@ -239,14 +239,14 @@ export const LoopSchema = v.object({
   /** Oldest first. There are several only if callers overlap. */
   pending: v.array(RoundSchema),
   /** Of each round that was begun, oldest first. */
-  contents: v.array(ContentSchema),
+  contents: v.array(RoundContentSchema),
   seen: SeenSchema,
   /** Where the answer to this loop's latest request will be found. */
-  place: v.optional(PlaceSchema),
+  place: v.optional(AnswerLocationSchema),
   /** The `briefs` of its latest brief that reached the model. */
   briefed: v.optional(v.string()),
   /** A second look that has given no verdict yet: its latest request's place, and the hunks that it has seen. */
-  secondLook: v.optional(v.object({ place: PlaceSchema, hunks: Strings })),
+  secondLook: v.optional(v.object({ place: AnswerLocationSchema, hunks: Strings })),
   /** The reviewer's own ids that were not kept, and of which no message has told it yet. */
   renamed: v.array(RenamingSchema),
   /** One entry for each answered turn. */

@@ -11,14 +11,14 @@ import {
   untriedRepro,
   withLeadFirst,
 } from "./proof.ts";
-import { type Hunk, pathsOf, type Reading, unseenHunks } from "./reading.ts";
+import { type Hunk, pathsOf, type RequiredHunks, unseenHunks } from "./reading.ts";
 import type {
   Loop,
   Request,
+  ReviewedChange,
   Round,
   RoundFailure,
   Scope,
-  Subject,
   TrackedFinding,
   Verdict,
   VerdictRecord,
@@ -42,7 +42,7 @@ export interface ProveStep {
   is: "prove";
   findings: TrackedFinding[];
   /** The content that the results are to be about. */
-  subject: Subject;
+  subject: ReviewedChange;
   /** Whose files are compared with the subject. A call may have another scope than its loop had until now. */
   of: Loop | Scope;
   /** The loop whose verdict they run for. */
@@ -78,7 +78,7 @@ export function stepOfRound(
   work: Work,
   loop: Loop,
   round: Round,
-  reading: Reading | undefined,
+  reading: RequiredHunks | undefined,
   results: Results,
 ): RoundStep {
   const send = (question: FollowUp): RoundStep => ({ is: "send", loop, round, question });

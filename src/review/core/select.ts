@@ -3,7 +3,7 @@
 import { type HasLine, wordsOf } from "./lines.ts";
 import { MARKS, marksOfChange } from "./marks.ts";
 import { isNamed, publicId } from "./names.ts";
-import type { Change, Content, Ledger, Loop, TrackedFinding } from "./records.ts";
+import type { Change, Ledger, Loop, RoundContent, TrackedFinding } from "./records.ts";
 import { awaitsAnswer, findingsOf, isOpen, isPlan, objectionsOf, stands } from "./standing.ts";
 
 /** The change that a call is about, as far as it takes to tell which work it belongs to. */
@@ -77,7 +77,7 @@ export function select(ledger: Ledger, change: PresentChange): Work {
 function loopApplies(ledger: Ledger, change: PresentChange, loop: Loop): boolean {
   if (isPlan(loop)) return change.labels.includes(loop.label);
   const isUnsettled = isOpen(ledger, loop) || isBlocking(ledger, loop);
-  const isOnItsBranch = (round: Content): boolean => {
+  const isOnItsBranch = (round: RoundContent): boolean => {
     if (!change.labels.includes(round.label ?? loop.label)) return false;
     // A loop about one commit may be about a commit from before the start.
     if (isUnsettled && loop.scope.commit) return true;
@@ -85,7 +85,7 @@ function loopApplies(ledger: Ledger, change: PresentChange, loop: Loop): boolean
     return !hasLeft && (isEmpty(change) || round.changes.length === 0 || touches(change, round.changes));
   };
   // With no base there is nowhere to push to, so work that is merged still waits for its findings.
-  const isMerged = ({ head, start }: Content): boolean => head !== start && change.marks.has(MARKS.merged(head));
+  const isMerged = ({ head, start }: RoundContent): boolean => head !== start && change.marks.has(MARKS.merged(head));
   return (
     loop.contents.some((round) => isOnItsBranch(round) || hasCommit(change, round) || hasMostLines(change, round)) ||
     findingsOf(ledger, loop).some((finding) => isUnrefuted(finding) && hasCitedLines(ledger, change, finding)) ||
@@ -100,7 +100,7 @@ function findingApplies(ledger: Ledger, change: PresentChange, finding: TrackedF
   if (!citesChangedFile || !change.files) return true;
   // A fix has replaced the lines of a settled finding, and its proof must still run wherever its file is changed.
   if (!stands(finding) && change.paths.has(finding.file ?? "")) return true;
-  const wasFoundHere = (round: Content): boolean =>
+  const wasFoundHere = (round: RoundContent): boolean =>
     change.labels.includes(round.label ?? change.labels[0] ?? "") ||
     hasCommit(change, round) ||
     change.marks.has(MARKS.merged(round.head));
@@ -124,7 +124,7 @@ export function hasCitedLines(ledger: Ledger, change: PresentChange, finding: Tr
 }
 
 /** Whether the change has over half of the round's sampled lines. Removing the same lines and adding others is not enough. */
-function hasMostLines(change: PresentChange, round: Content): boolean {
+function hasMostLines(change: PresentChange, round: RoundContent): boolean {
   const lines = sampledLines(change, round);
   const added = lines.filter(({ isAdded }) => isAdded);
   const hasMost = lines.filter(({ isThere }) => isThere).length * 2 > lines.length;
@@ -132,14 +132,17 @@ function hasMostLines(change: PresentChange, round: Content): boolean {
 }
 
 /** The lines of a file that is changed but out of scope cannot be looked at, so they may still be there. */
-function mayHaveAnyLine(change: PresentChange, round: Content): boolean {
+function mayHaveAnyLine(change: PresentChange, round: RoundContent): boolean {
   const isOutOfScope = ({ path }: Change): boolean =>
     change.paths.has(path) && !change.files?.some((file) => file.path === path);
   return round.changes.some(isOutOfScope) || sampledLines(change, round).some(({ isThere }) => isThere);
 }
 
 /** A file with no sample, as in an older store, counts as one line, which is there if its version or its patch is. */
-function sampledLines(change: PresentChange, { changes, samples }: Content): { isAdded: boolean; isThere: boolean }[] {
+function sampledLines(
+  change: PresentChange,
+  { changes, samples }: RoundContent,
+): { isAdded: boolean; isThere: boolean }[] {
   return changes.flatMap((file) => {
     const isExact = marksOfChange(file).some((mark) => change.marks.has(mark));
     const sample = samples?.[file.path] ?? [];
@@ -151,7 +154,7 @@ function sampledLines(change: PresentChange, { changes, samples }: Content): { i
   });
 }
 
-function hasCommit({ marks }: PresentChange, { start, head }: Content): boolean {
+function hasCommit({ marks }: PresentChange, { start, head }: RoundContent): boolean {
   return head !== start && marks.has(MARKS.commit(head));
 }
 
@@ -183,7 +186,7 @@ function isUnrefuted(finding: TrackedFinding): boolean {
 }
 
 /** Lists the rounds in which a finding was found, in whichever loop that was. */
-function roundsOf({ loops }: Ledger, { raisedIn, seenIn = [] }: TrackedFinding): Content[] {
+function roundsOf({ loops }: Ledger, { raisedIn, seenIn = [] }: TrackedFinding): RoundContent[] {
   return loops.flatMap(({ contents }) => contents.filter(({ round }) => round === raisedIn || seenIn.includes(round)));
 }
 

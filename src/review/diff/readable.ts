@@ -2,7 +2,7 @@
 // a notebook's plots, whose base64 would fill the reviewer's context.
 import { parseJson } from "../../base/json.ts";
 import { checksum } from "../../base/text.ts";
-import { type Content, readBlobs } from "../../git/objects.ts";
+import { type FileStart, readBlobs } from "../../git/objects.ts";
 import type { BlobPair, ScratchRepository } from "../../git/scratch.ts";
 
 type FileBlobs = BlobPair & { path: string; isWide?: boolean };
@@ -21,7 +21,7 @@ export function isNotebook(path: string): boolean {
   return path.toLowerCase().endsWith(".ipynb");
 }
 
-export function isWide(content: Pick<Content, "start"> | undefined): boolean {
+export function isWide(content: Pick<FileStart, "start"> | undefined): boolean {
   return content !== undefined && wideEncodingOf(content.start) !== undefined;
 }
 

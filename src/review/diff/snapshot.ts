@@ -6,11 +6,11 @@ import { readStart, readText } from "../../base/files.ts";
 import { looksSecret } from "../../base/secrets.ts";
 import { resolveCommit } from "../../git/history.ts";
 import { pathIn } from "../../git/names.ts";
-import { type Content, readBlobs } from "../../git/objects.ts";
+import { type FileStart, readBlobs } from "../../git/objects.ts";
 import { askGit } from "../../git/run.ts";
 import { ScratchRepository } from "../../git/scratch.ts";
 import { blobOf, EXECUTABLE, modeOf, PLAIN, SUBMODULE, SYMLINK, type Version } from "../../git/versions.ts";
-import type { Loop, Skipped, Subject } from "../core/records.ts";
+import type { Loop, ReviewedChange, Skipped } from "../core/records.ts";
 import { isSameContent } from "../core/standing.ts";
 import { followScope, type PresentScope } from "../scope/follow.ts";
 import { repositoryOf, type Workspace } from "../scope/workspace.ts";
@@ -46,8 +46,8 @@ interface Marked extends Candidate {
 
 /** A candidate with the start of its old and new content. `mode` is set if the new one must be read from disk. */
 interface Sized extends Marked {
-  old?: Content;
-  now?: Content;
+  old?: FileStart;
+  now?: FileStart;
   mode?: string;
 }
 
@@ -74,7 +74,7 @@ export async function takeSnapshot(
 export async function differsFrom(
   workspace: Workspace,
   of: Loop | PresentScope,
-  { changes }: Subject,
+  { changes }: ReviewedChange,
 ): Promise<boolean> {
   try {
     using snapshot = await takeSnapshot(workspace, "scope" in of ? await followScope(workspace, of) : of);
@@ -196,7 +196,7 @@ function leastFileCounts(files: Candidate[]): [string, number][] {
 
 /** Renames offset each other here too. A file that is too large to compare counts in full. */
 function leastPatchSizes(files: Sized[]): [string, number][] {
-  const sizeOf = (content: Content | undefined): number => content?.size ?? 0;
+  const sizeOf = (content: FileStart | undefined): number => content?.size ?? 0;
   const gone = files.reduce((total, { old, now }) => total + (now ? 0 : sizeOf(old)), 0);
   const added = files.reduce((total, { old, now }) => total + (old ? 0 : sizeOf(now)), 0);
   return files.map((file) => {

@@ -2,12 +2,12 @@
 import { relative, resolve } from "node:path";
 import { isWithin } from "../../base/files.ts";
 import { differencesBetween } from "../../git/history.ts";
-import type { Answer, Outcome, Reviewer } from "../../reviewer/index.ts";
+import type { Answer, Reviewer, TurnOutcome } from "../../reviewer/index.ts";
 import type { Event } from "../core/events.ts";
 import type { Assessment, Finding, Repro } from "../core/finding.ts";
 import { identifyFindings } from "../core/identify.ts";
 import { isDistinctive, reduceLine, shortenLine } from "../core/lines.ts";
-import { type Reading, seenAfter, seenIn } from "../core/reading.ts";
+import { type RequiredHunks, seenAfter, seenIn } from "../core/reading.ts";
 import type { Ledger, Loop, Request, Round, RoundFailure } from "../core/records.ts";
 import type { Work } from "../core/select.ts";
 import { isPlan, loopById } from "../core/standing.ts";
@@ -23,8 +23,8 @@ export interface Collected {
   loop: string;
   round: string;
   request: Request;
-  reading: Reading | undefined;
-  outcome: Exclude<Outcome, { is: "running" }>;
+  reading: RequiredHunks | undefined;
+  outcome: Exclude<TurnOutcome, { is: "running" }>;
   /** The committed version of each file that the answer cites outside its round's scope. */
   versions?: Map<string, string>;
   /** What became of the reviewer's proof files. */
@@ -162,19 +162,19 @@ function answerEvent(
 }
 
 /** Returns the line that a finding cites, if the change adds it and it is long enough to be recognised elsewhere. */
-function citedLine({ file, line }: Finding, reading: Reading | undefined): string | undefined {
+function citedLine({ file, line }: Finding, reading: RequiredHunks | undefined): string | undefined {
   const hunks = reading?.files.find(({ path }) => path === file)?.whole ?? [];
   const reduced = reduceLine(addedRowAt(hunks, line ?? 0) ?? "");
   return isDistinctive(reduced) ? shortenLine(reduced) : undefined;
 }
 
-function isOnFixLine({ file, line }: Finding, reading: Reading | undefined, root: string): boolean {
+function isOnFixLine({ file, line }: Finding, reading: RequiredHunks | undefined, root: string): boolean {
   const cited = reading?.fixLines?.find(({ path }) => file !== null && resolve(root, path) === resolve(root, file));
   return line !== null && cited?.lines.includes(line) === true;
 }
 
 /** Null if there is no way to tell. */
-function hunksReceived({ files }: Reading, { shown }: Request, { gotPrompt, received }: Answer): string[] | null {
+function hunksReceived({ files }: RequiredHunks, { shown }: Request, { gotPrompt, received }: Answer): string[] | null {
   if (!received) return null;
   const views = [files.flatMap((file) => file.whole), files.flatMap((file) => file.since ?? [])];
   return [...(gotPrompt ? shown : []), ...views.flatMap((hunks) => seenHunks(hunks, received))];

@@ -1,13 +1,13 @@
 // Gets a reviewer ready for a round's next message. Nothing is sent, since a request must be on record first.
 import { checksum } from "../../base/text.ts";
-import type { ConversationChoice, Place, Prompt, Reviewer } from "../../reviewer/index.ts";
+import type { AnswerLocation, ConversationChoice, Prompt, Reviewer } from "../../reviewer/index.ts";
 import type { Request } from "../core/records.ts";
 import type { FollowUp } from "../core/round.ts";
 import { type Brief, type FollowUpInput, followUp, roundBrief } from "./brief.ts";
 import type { Page } from "./patch.ts";
 import type { PlannedRound } from "./prepare-round.ts";
 
-export interface Message {
+export interface PreparedMessage {
   prompt: Prompt;
   /** What the ledger keeps of it. */
   request: Request;
@@ -26,7 +26,7 @@ export async function prepareBrief(
   reviewer: Reviewer,
   planned: PlannedRound,
   conversation: ConversationChoice,
-): Promise<(Message & { pages: Page[] }) | undefined> {
+): Promise<(PreparedMessage & { pages: Page[] }) | undefined> {
   const { briefed, native, images, folder, scope, root } = planned;
   const isShort = briefed !== undefined && conversation.is === "of-work";
   const brief = roundBrief(planned, isShort ? "short" : "whole");
@@ -55,7 +55,7 @@ export async function prepareFollowUp(
   question: FollowUp,
   input: FollowUpInput,
   root: string,
-): Promise<Message | undefined> {
+): Promise<PreparedMessage | undefined> {
   const { round, folder } = input;
   const { text, shown } = followUp(question, input);
   const prompt = { text, folder, start: round.subject.start };
@@ -65,6 +65,6 @@ export async function prepareFollowUp(
 }
 
 /** Equal for two briefs with the same instructions, in the same conversation. */
-function briefedAs({ reviewer, conversation }: Place, { instructions }: Brief): string {
+function briefedAs({ reviewer, conversation }: AnswerLocation, { instructions }: Brief): string {
   return checksum(JSON.stringify([reviewer, conversation, instructions]));
 }

@@ -5,7 +5,7 @@ import { quoteName } from "../../git/names.ts";
 import { modeOf, PLAIN } from "../../git/versions.ts";
 import DATA from "../briefs/data.md" with { type: "text" };
 import PATCH from "../briefs/patch.md" with { type: "text" };
-import { type Hunk, hunksSince, type Reading } from "../core/reading.ts";
+import { type Hunk, hunksSince, type RequiredHunks } from "../core/reading.ts";
 import type { Loop, RoundPlan } from "../core/records.ts";
 import type { FilePatch } from "../diff/hunks.ts";
 
@@ -14,7 +14,7 @@ export interface PatchInput {
   loop?: Loop;
   round: RoundPlan;
   patches: FilePatch[];
-  reading: Reading;
+  reading: RequiredHunks;
   /** What has been seen before is shown too. */
   showsAll: boolean;
   folder: string;

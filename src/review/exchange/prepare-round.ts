@@ -5,14 +5,14 @@ import { readBlobs } from "../../git/objects.ts";
 import { gitLines } from "../../git/run.ts";
 import { blobOf } from "../../git/versions.ts";
 import type { ReviewRequest } from "../change/choose.ts";
-import type { Content, Look } from "../change/look.ts";
+import type { Look, ScopeContent } from "../change/look.ts";
 import { withProofsToRun } from "../core/decide.ts";
 import { bySeverity } from "../core/finding.ts";
 import { undoneFixes } from "../core/gate.ts";
 import { sampleOf } from "../core/lines.ts";
 import { isFailing } from "../core/proof.ts";
 import { seenIn } from "../core/reading.ts";
-import type { Briefing, Ledger, Loop, RoundPlan, Subject, TrackedFinding } from "../core/records.ts";
+import type { Briefing, Ledger, Loop, ReviewedChange, RoundPlan, TrackedFinding } from "../core/records.ts";
 import { hasCitedLines, select, type Work } from "../core/select.ts";
 import { isPlan, isSameContent, loopById, stands } from "../core/standing.ts";
 import { type Rule, readRules } from "../diff/rules.ts";
@@ -32,7 +32,7 @@ export interface PlannedRound extends BriefInput {
   briefed?: string;
 }
 
-export interface RoundInput extends Content {
+export interface RoundInput extends ScopeContent {
   workspace: Workspace;
   ledger: Ledger;
   request: ReviewRequest;
@@ -47,7 +47,10 @@ const MOST_MENTIONED = 20;
 const MOST_UNREAD = 1000;
 
 /** Equal for two calls that ask the reviewer the same of the same content, with or without proofs. */
-export function keyOf({ scope, dryRun, runsProofs, ...asked }: ReviewRequest, subject: Subject | undefined): string {
+export function keyOf(
+  { scope, dryRun, runsProofs, ...asked }: ReviewRequest,
+  subject: ReviewedChange | undefined,
+): string {
   return checksum(JSON.stringify([asked, subject?.changes.map(({ path, before, after }) => [path, before, after])]));
 }
 
@@ -123,7 +126,7 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
   };
 }
 
-async function rulesFor(workspace: Workspace, look: Look, { start, changes }: Subject): Promise<Rule[]> {
+async function rulesFor(workspace: Workspace, look: Look, { start, changes }: ReviewedChange): Promise<Rule[]> {
   const paths = changes.flatMap(({ path, renamedFrom }) => (renamedFrom ? [path, renamedFrom] : path));
   const rules = await (isPlan(look)
     ? readRules(workspace, workspace.status.head, [])
@@ -140,7 +143,7 @@ async function rulesFor(workspace: Workspace, look: Look, { start, changes }: Su
 async function commitsOfNewBase(
   workspace: Workspace,
   loop: Loop | undefined,
-  { start, changes }: Subject,
+  { start, changes }: ReviewedChange,
 ): Promise<string[]> {
   const before = loop?.record?.subject.start;
   if (!before || !start || before === start) return [];
@@ -150,7 +153,7 @@ async function commitsOfNewBase(
 }
 
 /** A fix may lie in a lock file or outside `--path`. What nobody means to commit is no part of one. */
-function unreadPaths(changed: ReadonlySet<string>, { changes, skipped }: Subject): string[] | undefined {
+function unreadPaths(changed: ReadonlySet<string>, { changes, skipped }: ReviewedChange): string[] | undefined {
   const local = skipped.filter(({ reason }) => ["secret", "empty", "nested repository"].includes(reason));
   const unread = changed.difference(new Set([...changes, ...local].map(({ path }) => path)));
   return unread.size > MOST_UNREAD ? undefined : [...unread];
@@ -202,7 +205,7 @@ async function findingsAway(
   { checkout }: Workspace,
   findings: TrackedFinding[],
   loop: Loop | undefined,
-  subject: Subject,
+  subject: ReviewedChange,
 ): Promise<Set<TrackedFinding>> {
   const present = new Map(
     subject.changes.flatMap((change) => [

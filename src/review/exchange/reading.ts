@@ -4,7 +4,7 @@ import { writePrivately } from "../../base/files.ts";
 import { packObjects } from "../../git/objects.ts";
 import { blobOf } from "../../git/versions.ts";
 import { withinOf } from "../core/fold.ts";
-import { type Reading, ReadingSchema } from "../core/reading.ts";
+import { type RequiredHunks, RequiredHunksSchema } from "../core/reading.ts";
 import type { Loop, Scope, Seen } from "../core/records.ts";
 import { addedLineNumbers, type FilePatch, type Pair, patchesOfKept } from "../diff/hunks.ts";
 import { MOST_BYTES } from "../diff/limit.ts";
@@ -19,7 +19,7 @@ const TEST_PATH =
   /(^|\/)(_*(tests?|specs?|e2e|fixtures?|testdata|snapshots|mocks)_*\/|test_[^/]*$)|[._](test|spec)\.\w+$|\.snap$/i;
 
 /** Source comes before tests and fixtures. */
-export async function readingOf(snapshot: Snapshot, seen: Seen): Promise<Reading> {
+export async function readingOf(snapshot: Snapshot, seen: Seen): Promise<RequiredHunks> {
   const seenIds = new Set(seen.hunks);
   const changes = await changesSince(snapshot, seen);
   const patches = snapshot.patches.toSorted((a, b) => Number(TEST_PATH.test(a.path)) - Number(TEST_PATH.test(b.path)));
@@ -65,7 +65,7 @@ export async function fixLinesOf(
   { patches, scratch }: Snapshot,
   scope: Scope,
   loops: Loop[],
-): Promise<Reading["fixLines"]> {
+): Promise<RequiredHunks["fixLines"]> {
   const first = loops.find(({ follows }) => !loops.some(({ id }) => follows.includes(id)))?.contents[0];
   if (!first?.changes.length) return undefined;
   const wholeFiles = new Set<string>();
@@ -89,7 +89,7 @@ export async function fixLinesOf(
 }
 
 export function keepRound(
-  { folder, snapshot, reading }: { folder: string; snapshot: Snapshot; reading: Reading },
+  { folder, snapshot, reading }: { folder: string; snapshot: Snapshot; reading: RequiredHunks },
   pages: Page[],
 ): Promise<void> {
   return keepFolder(folder, async (draft) => {
@@ -100,6 +100,6 @@ export function keepRound(
   });
 }
 
-export function keptReading(folder: string): Reading | undefined {
-  return readOrSkip(join(folder, READING_FILE), ReadingSchema);
+export function keptReading(folder: string): RequiredHunks | undefined {
+  return readOrSkip(join(folder, READING_FILE), RequiredHunksSchema);
 }

@@ -7,7 +7,7 @@ import type { Answer, History } from "../../reviewer/index.ts";
 import type { EventOf } from "../core/events.ts";
 import { type Assessment, type Finding, isSameFault, numberOf } from "../core/finding.ts";
 import { contentOf, newLoop } from "../core/fold.ts";
-import type { Loop, Subject, TrackedFinding } from "../core/records.ts";
+import type { Loop, ReviewedChange, TrackedFinding } from "../core/records.ts";
 import { isUnresolved, verdictFor } from "../core/standing.ts";
 
 const LINE = /^<!-- codex-pane:review (\{.*\}) -->$/;
@@ -116,7 +116,7 @@ function entryOf(finding: Finding, before: TrackedFinding | undefined, round: nu
 export function importOf(
   released: ReleasedLoop,
   where: Pick<Loop, "label" | "scope" | "place">,
-  subject: Subject,
+  subject: ReviewedChange,
 ): EventOf<"imported"> {
   const { id, rounds, summary } = released;
   const { intent, focus, nonGoals } = released.record;
