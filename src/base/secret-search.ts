@@ -1,7 +1,9 @@
 // Walks a checkout, with its ignored folders and the repositories in it, for the files that look secret.
-import { closeSync, type Dirent, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+
+import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { relative } from "node:path";
-import { isLocalSettings, isSecretFolder, looksSecret, SUSPECT_NAME } from "./secrets.ts";
+import { readStart } from "./files.ts";
+import { isLocalSettings, isSecretFolder, looksSecret, SUSPECT_NAME, startsScript } from "./secrets.ts";
 
 export interface Suspect {
   /** Its real path, which for a link is the target's. */
@@ -54,7 +56,7 @@ export function searchForSecrets(root: string, skipped: string[]): Found {
       if (!found) continue;
       if (!found.isFolder) {
         const suspect = { path: found.path, repository };
-        if (looksSecret(prefix + name, () => startsWithShebang(found.path))) all.secrets.push(suspect);
+        if (looksSecret(prefix + name, () => isScriptFile(found.path))) all.secrets.push(suspect);
         else if (isLocalSettings(name))
           all.localSettings.push({ ...suspect, name: relative(repository.path, `${path}/${name}`) });
         continue;
@@ -97,14 +99,9 @@ function resolveEntry(folder: string, entry: Dirent): { path: string; isFolder: 
   }
 }
 
-function startsWithShebang(file: string): boolean {
+function isScriptFile(file: string): boolean {
   try {
-    if (!statSync(file).isFile()) return false;
-    const start = Buffer.alloc(2);
-    const descriptor = openSync(file, "r");
-    readSync(descriptor, start);
-    closeSync(descriptor);
-    return start.toString() === "#!";
+    return statSync(file).isFile() && startsScript(readStart(realpathSync(file), 2));
   } catch {
     return false;
   }

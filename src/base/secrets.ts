@@ -71,3 +71,8 @@ export const HOME_SECRETS: string[] = [
   ".netrc .npmrc .pypirc .pgpass .git-credentials .cargo/credentials.toml .password-store",
   ".claude/.credentials.json .claude.json .codex/auth.json Library/Keychains",
 ].flatMap((paths) => paths.split(" "));
+
+/** Whether a file's first bytes mark it as a script. */
+export function startsScript(start: Buffer | undefined): boolean {
+  return start?.toString("latin1", 0, 2) === "#!";
+}

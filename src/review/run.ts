@@ -1,16 +1,15 @@
 // The only writer of the ledger: read it, decide the next step, perform that, append what came of it, and again.
 import { Failure, hasCause } from "../base/failure.ts";
 import { removeFolder } from "../base/files.ts";
-import { checksum } from "../base/text.ts";
 import type { Reviewer } from "../reviewer/index.ts";
 import { approveVerdict } from "./change/approved.ts";
 import type { ReviewRequest } from "./change/choose.ts";
 import type { Look } from "./change/look.ts";
 import { type CallOutcome, type CallState, decide, type Step, stampOf, type Target } from "./core/decide.ts";
 import type { Event } from "./core/events.ts";
-import { type Proved, runId } from "./core/proof.ts";
+import { runId } from "./core/proof.ts";
 import type { RequiredHunks } from "./core/reading.ts";
-import type { Ledger, Loop, Notes, Request, ReviewedChange, Round } from "./core/records.ts";
+import type { Loop, Request, Round } from "./core/records.ts";
 import type { ConcludeStep, FollowUpStep, ProveStep } from "./core/round.ts";
 import { type PresentChange, select, type Work } from "./core/select.ts";
 import { citedVersions, eventsOf, freezeProofs } from "./exchange/collect.ts";
@@ -18,10 +17,12 @@ import { conversationFor, type PreparedMessage, prepareBrief, prepareFollowUp } 
 import { keyOf, type PlannedRound, planRound } from "./exchange/prepare-round.ts";
 import { type ProofRunner, runProofs } from "./exchange/proofs.ts";
 import { keepRound, keptReading } from "./exchange/reading.ts";
+import type { Progress } from "./progress.ts";
 import { keepStart } from "./scope/keep.ts";
 import type { Workspace } from "./scope/workspace.ts";
 import { sweepSnapshots, tidySnapshots } from "./store/snapshots.ts";
 import { keepUnfinished, takeUnfinished } from "./store/unfinished-proofs.ts";
+import { append, note, record } from "./write.ts";
 
 /** Whoever does the work of a round. */
 export interface ReviewServices extends ProofRunner {
@@ -30,22 +31,6 @@ export interface ReviewServices extends ProofRunner {
   hasShell(reviewer: string): boolean;
   /** Whether the reviewer was started with the method and the format of a review as its instructions. */
   isInstructed(reviewer: string): boolean;
-}
-
-/** What a call has done. It outlasts a new look at the files. */
-export class Progress {
-  hasClaimed = false;
-  hasBegun = false;
-  own: CallState["own"];
-  /** Set when the conversation is full, until a round has begun in a new one. */
-  needsNewConversation = false;
-  readonly running = new Set<string>();
-  readonly #results = new Map<string, Map<string, Proved | "stale">>();
-
-  resultsOn({ changes }: ReviewedChange): Map<string, Proved | "stale"> {
-    const content = checksum(JSON.stringify(changes.map(({ path, after }) => [path, after])));
-    return this.#results.getOrInsertComputed(content, () => new Map());
-  }
 }
 
 export type Retry = Extract<Step, { is: "retry" }>;
@@ -59,29 +44,6 @@ interface Review {
 }
 
 const LEDGER_MOVED: Retry = { is: "retry", because: "ledger-moved" };
-
-/** The one way into the ledger. It returns false, with nothing written, if the ledger has moved since it was read. */
-function append({ store }: Workspace, events: Event[]): boolean {
-  return events.length === 0 || store.append(events);
-}
-
-/** Appends what `make` gives for the latest ledger, and asks it again if another caller was first. False for nothing. */
-export function record(workspace: Workspace, make: (ledger: Ledger) => Event[]): boolean {
-  for (;;) {
-    const events = make(workspace.store.refresh());
-    if (events.length === 0) return false;
-    if (append(workspace, events)) return true;
-  }
-}
-
-/** Changes some of the notes of the label that is checked out. False if `change` gives nothing. */
-export function note(workspace: Workspace, change: (notes: Notes) => Notes | undefined): boolean {
-  const { label } = workspace;
-  return record(workspace, ({ notes }) => {
-    const changes = change(notes[label] ?? {});
-    return changes ? [{ type: "noted", label, notes: { ...notes[label], ...changes } }] : [];
-  });
-}
 
 /** One call's steps, on one look at the files. With no `review` it only collects what is there, and sends nothing. */
 export class Run {

@@ -1,6 +1,6 @@
 // Reading a checkout from inside the sandbox, where a file may be denied, and while its author may be deleting one.
-import { closeSync, type Dirent, openSync, readdirSync, readSync } from "node:fs";
-import { errorCodeOf } from "../base/files.ts";
+import { type Dirent, readdirSync, realpathSync } from "node:fs";
+import { errorCodeOf, readStart } from "../base/files.ts";
 import { decodeName, encodeName } from "../git/names.ts";
 
 const OUT_OF_REACH = ["EACCES", "EPERM", "ENOENT", "ENOTDIR", "EISDIR", "ELOOP"];
@@ -26,15 +26,6 @@ export function entriesOf(folder: string): Map<string, Dirent> | undefined {
 }
 
 /** Reads a file's first two bytes. A denied file has none. */
-export function startOf(file: string): string {
-  const start = ifInReach(() => {
-    const descriptor = openSync(onDisk(file), "r");
-    try {
-      const bytes = Buffer.alloc(2);
-      return bytes.toString("latin1", 0, readSync(descriptor, bytes));
-    } finally {
-      closeSync(descriptor);
-    }
-  });
-  return start ?? "";
+export function startOf(file: string): Buffer {
+  return ifInReach(() => readStart(realpathSync(onDisk(file), "buffer"), 2)) ?? Buffer.alloc(0);
 }

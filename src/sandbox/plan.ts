@@ -2,7 +2,7 @@
 // is copied.
 import { type Dirent, existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { looksSecret } from "../base/secrets.ts";
+import { looksSecret, startsScript } from "../base/secrets.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { listCheckout } from "../git/listing.ts";
 import { entriesOf, ifInReach, onDisk, startOf } from "./disk.ts";
@@ -212,8 +212,8 @@ class Planner {
 
   /** A tracked secret, such as a test's key, is copied if the sandbox lets it be read. No other secret is. */
   #isWithheld(path: string): boolean {
-    const start = (): string => startOf(this.#absolute(path));
-    return looksSecret(path, () => start() === "#!") && !(this.#tracked.has(path) && start() !== "");
+    const start = (): Buffer => startOf(this.#absolute(path));
+    return looksSecret(path, () => startsScript(start())) && !(this.#tracked.has(path) && start().length > 0);
   }
 
   #absolute(path: string): string {

@@ -10,10 +10,10 @@ import type { Scope } from "../core/records.ts";
 import { isOpen, isPlan } from "../core/standing.ts";
 import { assess } from "../exchange/collect.ts";
 import { importOf, type ReleasedLoop, readReleasedLoop } from "../migrations/format-1.ts";
-import { note, record } from "../run.ts";
 import { defaultScope, describeScope, firstSight, namedScope } from "../scope/scope.ts";
 import { Tree } from "../scope/tree.ts";
 import type { Workspace } from "../scope/workspace.ts";
+import { note, record } from "../write.ts";
 
 /** Where release 0.1's hook kept the commit that it measured from. */
 const RELEASED_MARKER = "codex-pane-reviewed.json";

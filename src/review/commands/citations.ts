@@ -4,8 +4,9 @@ import { isWithin } from "../../base/files.ts";
 import { looksSecret } from "../../base/secrets.ts";
 import { encodeName } from "../../git/names.ts";
 import { countLineEnds, readBlobs } from "../../git/objects.ts";
-import type { Scope, TrackedFinding } from "../core/records.ts";
+import type { Scope } from "../core/records.ts";
 import { isUnresolved } from "../core/standing.ts";
+import type { TrackedFinding } from "../core/tracked-finding.ts";
 import { repositoryOf, type Workspace } from "../scope/workspace.ts";
 
 export type Citation = "ok" | "no-such-file" | "no-such-line";

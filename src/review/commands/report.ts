@@ -2,9 +2,10 @@
 import { relative, resolve } from "node:path";
 import type { Tokens } from "../../reviewer/index.ts";
 import { lookAtBranch } from "../change/look.ts";
-import type { Loop, TrackedFinding } from "../core/records.ts";
+import type { Loop } from "../core/records.ts";
 import { loopsToTell, select } from "../core/select.ts";
 import { findingsOf, isOpen, isPlan, stands } from "../core/standing.ts";
+import type { TrackedFinding } from "../core/tracked-finding.ts";
 import type { Workspace } from "../scope/workspace.ts";
 import { checkCitations } from "./citations.ts";
 import type { GateRequest } from "./gate.ts";

@@ -1,39 +1,30 @@
-// One call of `review`: it looks at the files, and has `run.ts` see a round through to a verdict.
+// The main path of `review`. Read this file first.
+//
+// 1. `lookFor` (change/look.ts) chooses the scope, takes a snapshot of its files, and finds the loop to continue.
+// 2. `Run` (run.ts) asks `decide` (core/decide.ts) for one step at a time, and performs it: record the author's claims,
+//    run the proofs, send the brief, collect the answer, ask a follow-up question, or conclude with a verdict.
+// 3. `resultOf` (review-result.ts) turns the ledger into what the caller is told.
+//
+// If another caller changes the ledger meanwhile, the call starts again at step 1.
 import type { Context } from "../../base/context.ts";
 import { Failure } from "../../base/failure.ts";
 import { isWithin } from "../../base/files.ts";
-import type { Problem } from "../../base/problems.ts";
-import { count, listSome } from "../../base/text.ts";
-import { REMOTE } from "../../git/branches.ts";
 import type { Checkout } from "../../git/checkout.ts";
-import { countCommits, listCommits } from "../../git/history.ts";
 import type { ReviewRequest } from "../change/choose.ts";
 import { type Look, lookFor } from "../change/look.ts";
 import { type CallOutcome, claimEvents } from "../core/decide.ts";
 import { applyEvent } from "../core/fold.ts";
-import type { Loop } from "../core/records.ts";
-import { select, type Work } from "../core/select.ts";
-import { isPlan, isSameContent, loopById } from "../core/standing.ts";
-import { differsFrom } from "../diff/snapshot.ts";
+import { select } from "../core/select.ts";
 import { roundBrief } from "../exchange/brief.ts";
 import { planRound } from "../exchange/prepare-round.ts";
 import { keepRound } from "../exchange/reading.ts";
-import { Progress, type ReviewServices, Run, reviewerFor } from "../run.ts";
-import { nearerPushedBranch, nearestBase } from "../scope/base.ts";
-import { firstSight, hasNoKnownStart } from "../scope/scope.ts";
-import { lookAgain, openWorkspace, type Workspace } from "../scope/workspace.ts";
+import { Progress } from "../progress.ts";
+import { type ReviewServices, Run, reviewerFor } from "../run.ts";
+import { openWorkspace, type Workspace } from "../scope/workspace.ts";
 import { catchUp, moveFirstSight, noteFirstSight } from "./catch-up.ts";
 import { judgeGate } from "./gate.ts";
-import { type Findings, findingsIn, type LoopView, loopView, NO_LOOP, problemOfRound } from "./view.ts";
-
-export interface Reviewed extends Findings {
-  /** The paths that changed while the call ran, in scope or not. */
-  treeChanged: string[];
-  /** The findings that were claimed as fixed, and whose proofs still fail. The reviewer was not asked. */
-  refuted: string[];
-  /** Why no round could follow the call's acceptances, which are on record. */
-  obstacle?: Problem;
-}
+import { warnOfGaps } from "./review-notices.ts";
+import { type Reviewed, resultOf } from "./review-result.ts";
 
 /** Other callers, a lost conversation and a full context each cost another look. */
 const MOST_LOOKS = 20;
@@ -121,82 +112,4 @@ async function rehearse(
   const { text, pages } = roundBrief(planned, "whole");
   await keepRound(planned, pages);
   return { brief: text };
-}
-
-/** Says what a new loop's scope leaves out, and what is kept from the reviewer. */
-async function warnOfGaps(workspace: Workspace, { loop, scope, content }: Look): Promise<void> {
-  if (content instanceof Failure) return;
-  const { context, checkout, branches } = workspace;
-  const secrets = content.subject.skipped.filter(({ reason }) => reason === "secret").map(({ path }) => path);
-  if (secrets.length > 0) context.report.warn(`These look like secrets, and are not reviewed: ${listSome(secrets)}`);
-  if (loop || !scope.start) return;
-
-  if (scope.kind === "uncommitted") {
-    const from = (await nearestBase(workspace))?.fork ?? (await firstSight(workspace));
-    const commits = from ? await countCommits(checkout.root, scope.start, `^${from}`) : 0;
-    if (commits > 0) context.report.warn(`--uncommitted leaves out ${count(commits, "commit")} of this branch.`);
-  } else if (scope.kind === "branch" && branches.keys().some((ref) => ref.startsWith(REMOTE))) {
-    const commits = await countCommits(checkout.root, scope.start, "--not", "--remotes");
-    if (commits > 0) context.report.warn(`The scope leaves out ${count(commits, "unpushed commit")}.`);
-    const own = await listCommits(checkout.root, workspace.status.head ?? scope.start, `^${scope.start}`);
-    const nearer = nearerPushedBranch(
-      workspace,
-      own.slice(1).map(({ id }) => id),
-    );
-    if (nearer)
-      context.report.info(`This branch is built on ${nearer}. To review only what it adds, pass --base ${nearer}.`);
-  }
-}
-
-async function resultOf(
-  workspace: Workspace,
-  work: Work,
-  request: ReviewRequest,
-  look: Look,
-  outcome: CallOutcome,
-): Promise<Reviewed> {
-  const { content, scope } = look;
-  const only = (view: LoopView): Reviewed => ({ ...findingsIn(work, [view]), treeChanged: [], refuted: [] });
-  const chosen = loopById(workspace.store.ledger, look.loop?.id);
-  const asItStands = async (): Promise<LoopView> => (chosen ? loopView(workspace, work, chosen, true) : NO_LOOP);
-  if (content instanceof Failure) {
-    // An acceptance needs no files, and is on record by now.
-    const onlyAccepts = request.claims.length > 0 && request.claims.every(({ as }) => as === "accepted");
-    if (!onlyAccepts) throw content;
-    return { ...only({ ...(await asItStands()), verdict: null }), obstacle: content.problem };
-  }
-  const { subject } = content;
-  if (outcome.is !== "verdict" && outcome.is !== "refuted") {
-    if (hasNoKnownStart(workspace, scope, content.snapshot)) throw new Failure({ cause: "no-base" });
-    const { round, findings, until, loop } = await asItStands();
-    return only({
-      ...NO_LOOP,
-      verdict: "nothing-to-review",
-      round,
-      scope: subject.label,
-      findings,
-      loop,
-      plan: isPlan(look) ? scope.name : null,
-      skipped: subject.skipped,
-      until,
-    });
-  }
-
-  const treeChanged = await look.tree.changedPaths();
-  const isStale = async ({ record, ...loop }: Loop): Promise<boolean> => {
-    if (!record) return false;
-    const mayHaveChanged = treeChanged.length > 0 || isPlan(loop);
-    return mayHaveChanged
-      ? differsFrom(await lookAgain(workspace), loop, record.subject)
-      : !isSameContent(record.subject.changes, subject.changes);
-  };
-  const view = await loopView(workspace, work, outcome.loop, await isStale(outcome.loop));
-  if (outcome.is === "refuted") {
-    const verdict = view.verdict === "escalate" ? view.verdict : "needs-fixes";
-    const refuted = outcome.findings.map(({ id }) => id);
-    const ofNoRound = { summary: "", closed: [], trend: null, tokens: null, noProofs: false };
-    return { ...only({ ...view, ...ofNoRound, verdict }), treeChanged, refuted };
-  }
-  const problem = outcome.failure && problemOfRound(outcome.failure, outcome.loop);
-  return { ...only(problem ? { ...view, verdict: null } : view), treeChanged, problem };
 }

@@ -2,13 +2,14 @@
 // stored becomes public by accident.
 import type { Problem } from "../../base/problems.ts";
 import type { Tokens } from "../../reviewer/index.ts";
+import { loopsBehind } from "../core/binding.ts";
 import { bySeverity, type Repro, type Severity } from "../core/finding.ts";
 import { namesIn, publicId } from "../core/names.ts";
 import { reasonOf } from "../core/proof.ts";
-import type { Loop, Proof, RoundFailure, Skipped, TrackedFinding, Verdict } from "../core/records.ts";
-import { loopsBehind } from "../core/round.ts";
+import type { Loop, RoundFailure, Skipped, Verdict } from "../core/records.ts";
 import type { Work } from "../core/select.ts";
 import { findingsOf, isOverruled, isPlan, verdictOf } from "../core/standing.ts";
+import type { Proof, TrackedFinding } from "../core/tracked-finding.ts";
 import { closedLast, type Trend, trendOf } from "../core/trend.ts";
 import { describeScope } from "../scope/scope.ts";
 import type { Workspace } from "../scope/workspace.ts";

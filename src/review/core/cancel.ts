@@ -2,8 +2,9 @@
 // the fold, so a cancellation is written in the same step as its finding, and no kill or other caller can come between.
 import { isAtLeast } from "./finding.ts";
 import { MARKS, marksOfChange } from "./marks.ts";
-import type { Change, Ledger, Loop, TrackedFinding } from "./records.ts";
+import type { Change, Ledger, Loop } from "./records.ts";
 import { blocks, loopById, standingStatus, stands } from "./standing.ts";
+import type { TrackedFinding } from "./tracked-finding.ts";
 
 /** Whether a finding speaks against the code itself. A minor matter of judgment does not. */
 export function isWeighty({ kind, severity }: Pick<TrackedFinding, "kind" | "severity">): boolean {

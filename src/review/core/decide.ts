@@ -1,14 +1,16 @@
 // The next step of one call of `review` or `findings`. `run.ts` performs it, and asks again.
 import { Failure } from "../../base/failure.ts";
+import { binds } from "./binding.ts";
 import type { Event } from "./events.ts";
 import type { Severity } from "./finding.ts";
 import { findingNamed, namesIn } from "./names.ts";
 import { isBinding, type ProofResults, runId } from "./proof.ts";
 import type { RequiredHunks } from "./reading.ts";
-import type { Briefing, Ledger, Loop, ReviewedChange, Round, RoundFailure, Scope, TrackedFinding } from "./records.ts";
-import { binds, type RoundStep, stepOfRejudging, stepOfRound } from "./round.ts";
+import type { Briefing, Ledger, Loop, ReviewedChange, Round, RoundFailure, Scope } from "./records.ts";
+import { type RoundStep, stepOfRejudging, stepOfRound } from "./round.ts";
 import { type PresentChange, select, type Work } from "./select.ts";
 import { blocks, findingsOf, isOpen, isPlan, isSameContent, loopById, stands } from "./standing.ts";
+import type { TrackedFinding } from "./tracked-finding.ts";
 
 export interface Claim {
   id: string;

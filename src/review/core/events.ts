@@ -9,7 +9,6 @@ import {
   EndSchema,
   LoopSchema,
   NotesSchema,
-  ProofSchema,
   RenamingSchema,
   RequestSchema,
   RoundFailureSchema,
@@ -17,10 +16,10 @@ import {
   ScopeSchema,
   SeenSchema,
   TokensSchema,
-  TrackedFindingSchema,
   VerdictRecordSchema,
   VerdictSchema,
 } from "./records.ts";
+import { ProofSchema, TrackedFindingSchema } from "./tracked-finding.ts";
 
 const inRound = { loop: v.string(), round: v.string() };
 

@@ -1,7 +1,8 @@
 // Whether a change may go out: all of it is approved, and none of it is objected to.
-import type { Change, Ledger, Loop, RoundContent, TrackedFinding } from "./records.ts";
+import type { Change, Ledger, Loop, RoundContent } from "./records.ts";
 import { type PresentChange, select, type Work } from "./select.ts";
 import { awaitsAnswer, isPlan, isSameChange } from "./standing.ts";
+import type { TrackedFinding } from "./tracked-finding.ts";
 
 export interface JudgedChange extends PresentChange {
   /** The paths whose change clean verdicts have approved. */

@@ -1,7 +1,8 @@
 // Which of an answer's findings are earlier ones. A model may renumber its list, or use an id or a title again, and in
 // doubt a finding is new: one too many is the lesser harm.
 import { type Finding, isAtLeast, isSameFault, numberOf, titleKey } from "./finding.ts";
-import type { Renaming, TrackedFinding } from "./records.ts";
+import type { Renaming } from "./records.ts";
+import type { TrackedFinding } from "./tracked-finding.ts";
 
 /** An earlier finding, with the name that the reviewer knows it by as its id. */
 export type Known = Finding & Pick<TrackedFinding, "key" | "status" | "claim"> & { isOfPlan?: boolean };
@@ -52,13 +53,13 @@ export function identifyFindings(listed: Finding[], earlier: Earlier): Identifie
   };
 }
 
+/** A way to recognise an earlier finding: which ones to try, and the test that one of them must pass. */
+type Rule = [candidates: (finding: Finding) => Known[] | undefined, isIt: (finding: Finding, old: Known) => boolean];
+
 function matchEarlier(listed: Finding[], { known, salvaged, closed, nextNumber }: Earlier): Map<Finding, Known> {
   const same = new Map<Finding, Known>();
   const taken = new Set<string>();
-  const match = (
-    candidates: (finding: Finding) => Known[] | undefined,
-    isIt: (finding: Finding, old: Known) => boolean,
-  ): void => {
+  const match = ([candidates, isIt]: Rule): void => {
     for (const finding of listed.filter((each) => !same.has(each))) {
       const old = candidates(finding)?.find(
         (each) => !taken.has(each.key) && (each.isOfPlan || isInSameFile(finding, each)) && isIt(finding, each),
@@ -76,33 +77,53 @@ function matchEarlier(listed: Finding[], { known, salvaged, closed, nextNumber }
   const mayBeRenumbered = ({ id }: Finding, old: Known): boolean =>
     numberOf(id) < nextNumber && !closed.includes(old.id);
 
-  match(
+  const titles = new Set(listed.map(titleKey));
+  const repaired = listed.length >= salvaged.length ? salvaged : [];
+
+  const sameIdAndTitle: Rule = [
     withItsId,
     (finding, old) => titleKey(finding) === titleKey(old) && (old.status !== "accepted" || finding.file === old.file),
-  );
+  ];
   // Codex's built-in reviewer gives no ids, so its findings can be known only by their titles and places.
-  match(withItsTitle, (finding, old) => {
-    const isInItsPlace = finding.file === old.file && finding.line === old.line;
-    return mayBeRenumbered(finding, old) && isInItsPlace && (old.status !== "accepted" || finding.id === "");
-  });
-  match(withItsTitle, (finding, old) => mayBeRenumbered(finding, old) && !isSetAside(old));
-  match(withItsTitle, (finding, old) => hasSameProof(finding, old) && !closed.includes(old.id) && !isSetAside(old));
-  const titles = new Set(listed.map(titleKey));
-  const isReworded = ({ title }: Finding, old: Known): boolean =>
-    !titles.has(titleKey(old)) && isSameFault(title, old.title);
-  match(withItsId, (finding, old) => !isSetAside(old) && isReworded(finding, old));
+  const sameTitleAndPlace: Rule = [
+    withItsTitle,
+    (finding, old) => {
+      const isInItsPlace = finding.file === old.file && finding.line === old.line;
+      return mayBeRenumbered(finding, old) && isInItsPlace && (old.status !== "accepted" || finding.id === "");
+    },
+  ];
+  const sameTitle: Rule = [withItsTitle, (finding, old) => mayBeRenumbered(finding, old) && !isSetAside(old)];
+  const sameTitleAndProof: Rule = [
+    withItsTitle,
+    (finding, old) => hasSameProof(finding, old) && !closed.includes(old.id) && !isSetAside(old),
+  ];
+  const sameIdAndSimilarTitle: Rule = [
+    withItsId,
+    ({ title }, old) => !isSetAside(old) && !titles.has(titleKey(old)) && isSameFault(title, old.title),
+  ];
   // What is left of a fault after a half fix, or what a plan's fault became in the code, may have another title.
-  match(withItsId, (finding, old) => {
-    const mayHaveChanged = old.isOfPlan || (old.status === "open" && old.claim === "fixed");
-    const isSettled = isSetAside(old) || closed.includes(old.id) || titles.has(titleKey(old));
-    return mayHaveChanged && !isSettled && isAtLeast(finding.severity, old.severity);
-  });
-  // A repair words anew what could not be read, so if it lists as many, they are the same ones, unless they have got milder.
-  const repaired = listed.length >= salvaged.length ? salvaged : [];
-  match(
-    () => repaired,
-    (finding, old) => isAtLeast(finding.severity, old.severity),
-  );
+  const sameIdAfterChange: Rule = [
+    withItsId,
+    (finding, old) => {
+      const mayHaveChanged = old.isOfPlan || (old.status === "open" && old.claim === "fixed");
+      const isSettled = isSetAside(old) || closed.includes(old.id) || titles.has(titleKey(old));
+      return mayHaveChanged === true && !isSettled && isAtLeast(finding.severity, old.severity);
+    },
+  ];
+  // A repaired answer that lists as many findings as were salvaged lists the same ones, unless they have got milder.
+  const repeatedInRepair: Rule = [() => repaired, (finding, old) => isAtLeast(finding.severity, old.severity)];
+
+  // The surest rule comes first, and each earlier finding is matched at most once.
+  const rules = [
+    sameIdAndTitle,
+    sameTitleAndPlace,
+    sameTitle,
+    sameTitleAndProof,
+    sameIdAndSimilarTitle,
+    sameIdAfterChange,
+    repeatedInRepair,
+  ];
+  for (const rule of rules) match(rule);
   return same;
 }
 

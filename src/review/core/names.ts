@@ -1,6 +1,7 @@
 // How the author and the reviewer name a finding.
 import { Failure } from "../../base/failure.ts";
-import type { Ledger, TrackedFinding } from "./records.ts";
+import type { Ledger } from "./records.ts";
+import type { TrackedFinding } from "./tracked-finding.ts";
 
 type Findings = Pick<Ledger, "findings">;
 

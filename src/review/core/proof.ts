@@ -3,7 +3,7 @@ import { shorten } from "../../base/text.ts";
 import { PROOF_MS } from "../../base/timings.ts";
 import type { ConfinedResult } from "../../reviewer/index.ts";
 import type { Repro } from "./finding.ts";
-import type { Proof, TrackedFinding } from "./records.ts";
+import type { Proof, TrackedFinding } from "./tracked-finding.ts";
 
 const KEPT_OUTPUT = 600;
 

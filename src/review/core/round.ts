@@ -1,30 +1,23 @@
 // What a round that is under way does next. This is where `clean` is decided, from the round's record and the proofs.
-import type { Event } from "./events.ts";
-import { bySeverity, type Closing, isAtLeast, type Severity } from "./finding.ts";
+
 import {
-  isBinding,
-  isFailing,
-  type ProofResults,
-  proofsOf,
-  retireIfFailing,
-  runId,
-  untriedRepro,
-  withLeadFirst,
-} from "./proof.ts";
+  binds,
+  caveatsOf,
+  effectsOfFailures,
+  failsNow,
+  loopsBehind,
+  type Results,
+  withBindingProofs,
+  withNewProofs,
+} from "./binding.ts";
+import type { Event } from "./events.ts";
+import type { Closing, Severity } from "./finding.ts";
+import { runId } from "./proof.ts";
 import { type Hunk, pathsOf, type RequiredHunks, unseenHunks } from "./reading.ts";
-import type {
-  Loop,
-  Request,
-  ReviewedChange,
-  Round,
-  RoundFailure,
-  Scope,
-  TrackedFinding,
-  Verdict,
-  VerdictRecord,
-} from "./records.ts";
+import type { Loop, Request, ReviewedChange, Round, RoundFailure, Scope, Verdict, VerdictRecord } from "./records.ts";
 import type { Work } from "./select.ts";
 import { blocks, isClean, isPlan, isUnresolved, standingStatus, stands, verdictFor } from "./standing.ts";
+import type { TrackedFinding } from "./tracked-finding.ts";
 
 export type FollowUp =
   | { purpose: "repair"; reason: string }
@@ -67,9 +60,6 @@ export type RoundStep =
   | ProveStep
   | { is: "record"; events: Event[] }
   | ConcludeStep;
-
-/** Undefined for a call that runs no proofs. */
-type Results = ProofResults | undefined;
 
 const MOST_UNSEEN_MESSAGES = 3;
 
@@ -205,40 +195,6 @@ function conclusion(
   return { is: "conclude", events: concluded, loop, record, knew };
 }
 
-/** Whether one of a finding's binding proofs fails, by this call's result or else by the last one on record. */
-function failsNow(finding: TrackedFinding, results: Results): boolean {
-  const result = results?.get(runId(finding));
-  return (
-    results !== undefined &&
-    isBinding(finding.proof) &&
-    isFailing((typeof result === "object" ? result : finding).proof)
-  );
-}
-
-/**
- * A failing proof is retired if the reviewer has closed its finding with the proof as outdated. Any other makes its
- * finding an open one of this loop, which a result from before the reviewer's turn has not done yet.
- */
-function effectsOfFailures(
-  findings: TrackedFinding[],
-  work: Work,
-  loop: Loop,
-  closings: Closing[],
-  results: Results,
-): Event[] {
-  const keys = new Set(findings.map(({ key }) => key));
-  return work.findings.flatMap((finding): Event[] => {
-    const { key: id, status, claim } = finding;
-    const result = results?.get(runId(finding));
-    if (!keys.has(id) || typeof result !== "object" || !failsNow(finding, results)) return [];
-    const isOutdated = closings.some((each) => each.id === id && each.as === "fixed" && each.isProofOutdated);
-    const retired = isOutdated && withLeadFirst(proofsOf(result).map(retireIfFailing));
-    if (retired) return [{ type: "proved", id, ...retired, isResultOnly: true }];
-    const isOpenHere = status === "open" && claim !== "held" && finding.loop === loop.id;
-    return isOpenHere ? [] : [{ type: "proved", id, ...result, loop: loop.id }];
-  });
-}
-
 /** A finding of the work that still blocks keeps its cancellations, whatever another loop's verdict says. */
 function knownTo(ofWork: TrackedFinding[], fromElsewhere: TrackedFinding[], until: Severity | undefined): string[] {
   const isSettled = (each: TrackedFinding): boolean =>
@@ -279,27 +235,4 @@ function verdictAmong(
   const counts = (finding: TrackedFinding): boolean =>
     finding.loop === loop.id || (loops.has(finding.loop) && finding.status === "accepted");
   return verdictFor(findings.filter(counts), rounds, until);
-}
-
-/** The ids of the loops whose acceptances and proofs count for this one's verdict. */
-export function loopsBehind(work: Work, loop: Loop): Set<string> {
-  return new Set((isPlan(loop) ? [loop] : work.loops.filter((each) => !isPlan(each))).map(({ id }) => id));
-}
-
-function withNewProofs(findings: TrackedFinding[], loop: Loop): TrackedFinding[] {
-  return findings.filter((each) => each.loop === loop.id && isUnresolved(each) && untriedRepro(each)).sort(bySeverity);
-}
-
-/** The findings whose proofs must pass if the verdict is to be clean. */
-function withBindingProofs(work: Work, findings: TrackedFinding[], loop: Loop, until?: Severity): TrackedFinding[] {
-  const loops = loopsBehind(work, loop);
-  return findings.filter((finding) => loops.has(finding.loop) && binds(finding, until));
-}
-
-export function binds({ proof, status, severity }: TrackedFinding, until: Severity = "P3"): boolean {
-  return isBinding(proof) && status !== "withdrawn" && status !== "accepted" && isAtLeast(severity, until);
-}
-
-function caveatsOf(needed: TrackedFinding[], results: Results): Pick<VerdictRecord, "noProofs" | "isStale"> {
-  return { noProofs: !results, isStale: needed.some((each) => results?.get(runId(each)) === "stale") };
 }

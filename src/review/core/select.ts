@@ -3,8 +3,9 @@
 import { type HasLine, wordsOf } from "./lines.ts";
 import { MARKS, marksOfChange } from "./marks.ts";
 import { isNamed, publicId } from "./names.ts";
-import type { Change, Ledger, Loop, RoundContent, TrackedFinding } from "./records.ts";
+import type { Change, Ledger, Loop, RoundContent } from "./records.ts";
 import { awaitsAnswer, findingsOf, isOpen, isPlan, objectionsOf, stands } from "./standing.ts";
+import type { TrackedFinding } from "./tracked-finding.ts";
 
 /** The change that a call is about, as far as it takes to tell which work it belongs to. */
 export interface PresentChange {

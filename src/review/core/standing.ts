@@ -1,6 +1,7 @@
 // What follows from a ledger: which findings stand, which of them block, and which verdict that allows.
 import { bySeverity, isAtLeast, type Severity } from "./finding.ts";
-import type { Change, Ledger, Loop, Round, TrackedFinding, Verdict, VerdictRecord } from "./records.ts";
+import type { Change, Ledger, Loop, Round, Verdict, VerdictRecord } from "./records.ts";
+import type { TrackedFinding } from "./tracked-finding.ts";
 
 const ESCALATION_ROUND = 5;
 const MILDEST: Severity = "P3";

@@ -1,8 +1,9 @@
 // Where a loop is going. It only advises: no verdict and no gate depends on it.
 import { bySeverity, isAtLeast, type Severity } from "./finding.ts";
 import { isBinding } from "./proof.ts";
-import type { Loop, TrackedFinding } from "./records.ts";
+import type { Loop } from "./records.ts";
 import { blocks, stands } from "./standing.ts";
+import type { TrackedFinding } from "./tracked-finding.ts";
 
 export interface Trend {
   /** How many findings the latest round raised, how many of those are on the fixes' lines, and how many it closed. */

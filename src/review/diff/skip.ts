@@ -1,7 +1,7 @@
 // The files that need no review. Those that are skipped are only named to the reviewer. Prose is shown, but the gate
 // does not wait for it.
 import { readStart } from "../../base/files.ts";
-import { looksSecret } from "../../base/secrets.ts";
+import { looksSecret, startsScript } from "../../base/secrets.ts";
 import { isSource } from "../../base/source.ts";
 import { pathIn } from "../../git/names.ts";
 import { readBlobs } from "../../git/objects.ts";
@@ -83,10 +83,6 @@ function startOnDisk(root: string, path: string): Buffer | undefined {
   } catch {
     return undefined;
   }
-}
-
-export function startsScript(start: Buffer): boolean {
-  return start.toString("latin1", 0, 2) === "#!";
 }
 
 /** `start` is the file's first bytes. A stray NUL does not make text binary. */

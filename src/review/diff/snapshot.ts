@@ -3,7 +3,7 @@ import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../../base/failure.ts";
 import { readStart, readText } from "../../base/files.ts";
-import { looksSecret } from "../../base/secrets.ts";
+import { looksSecret, startsScript } from "../../base/secrets.ts";
 import { resolveCommit } from "../../git/history.ts";
 import { pathIn } from "../../git/names.ts";
 import { type FileStart, readBlobs } from "../../git/objects.ts";
@@ -27,7 +27,6 @@ import {
   reasonByName,
   SNIFFED_BYTES,
   scriptsNamedAsSecrets,
-  startsScript,
 } from "./skip.ts";
 
 export interface Snapshot extends Disposable {

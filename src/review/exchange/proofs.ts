@@ -15,8 +15,8 @@ import {
   untriedRepro,
   withLeadFirst,
 } from "../core/proof.ts";
-import type { Proof, TrackedFinding } from "../core/records.ts";
 import type { ProveStep } from "../core/round.ts";
+import type { Proof, TrackedFinding } from "../core/tracked-finding.ts";
 import { differsFrom } from "../diff/snapshot.ts";
 import { lookAgain, type Workspace } from "../scope/workspace.ts";
 import { frozenProofFiles } from "../store/proof-files.ts";

@@ -7,8 +7,9 @@ import type { Answer, History } from "../../reviewer/index.ts";
 import type { EventOf } from "../core/events.ts";
 import { type Assessment, type Finding, isSameFault, numberOf } from "../core/finding.ts";
 import { contentOf, newLoop } from "../core/fold.ts";
-import type { Loop, ReviewedChange, TrackedFinding } from "../core/records.ts";
+import type { Loop, ReviewedChange } from "../core/records.ts";
 import { isUnresolved, verdictFor } from "../core/standing.ts";
+import type { TrackedFinding } from "../core/tracked-finding.ts";
 
 const LINE = /^<!-- codex-pane:review (\{.*\}) -->$/;
 const Claims = v.record(v.string(), v.string());

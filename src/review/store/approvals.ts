@@ -6,7 +6,8 @@ import { listFolder, PRIVATE_FILE, writeAtomically } from "../../base/files.ts";
 import { checksum } from "../../base/text.ts";
 import type { Version } from "../../git/versions.ts";
 import { marksOfChange } from "../core/marks.ts";
-import { type Change, ChangeSchema, type TrackedFinding } from "../core/records.ts";
+import { type Change, ChangeSchema } from "../core/records.ts";
+import type { TrackedFinding } from "../core/tracked-finding.ts";
 import { readOrSkip, toStored } from "./files.ts";
 import type { Store } from "./ledger.ts";
 

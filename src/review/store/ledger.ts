@@ -8,9 +8,10 @@ import { digest } from "../../base/text.ts";
 import { type Event, EventSchema } from "../core/events.ts";
 import { applyEvent, EMPTY_LEDGER } from "../core/fold.ts";
 import { MARKS } from "../core/marks.ts";
-import type { Ledger, TrackedFinding } from "../core/records.ts";
+import type { Ledger } from "../core/records.ts";
 import { marksOf } from "../core/select.ts";
 import { loopById } from "../core/standing.ts";
+import type { TrackedFinding } from "../core/tracked-finding.ts";
 import { moveSnapshots, type OldStore, readFormat2, shutOutFormat2 } from "../migrations/format-2.ts";
 import { FORMAT, lastStepIn, readOrFail, stepFile, toStored } from "./files.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { PRIVATE_FILE, writeAtomically } from "../../base/files.ts";
 import type { ProofResults } from "../core/proof.ts";
-import { ProofSchema } from "../core/records.ts";
+import { ProofSchema } from "../core/tracked-finding.ts";
 import { readOrSkip, toStored } from "./files.ts";
 import type { Store } from "./ledger.ts";
 

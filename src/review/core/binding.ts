@@ -1,0 +1,82 @@
+// Decides which proofs a verdict depends on, and what follows when one of them fails.
+import type { Event } from "./events.ts";
+import { bySeverity, type Closing, isAtLeast, type Severity } from "./finding.ts";
+import {
+  isBinding,
+  isFailing,
+  type ProofResults,
+  proofsOf,
+  retireIfFailing,
+  runId,
+  untriedRepro,
+  withLeadFirst,
+} from "./proof.ts";
+import type { Loop, VerdictRecord } from "./records.ts";
+import type { Work } from "./select.ts";
+import { isPlan, isUnresolved } from "./standing.ts";
+import type { TrackedFinding } from "./tracked-finding.ts";
+
+/** Undefined for a call that runs no proofs. */
+export type Results = ProofResults | undefined;
+
+/** Whether one of a finding's binding proofs fails, by this call's result or else by the last one on record. */
+export function failsNow(finding: TrackedFinding, results: Results): boolean {
+  const result = results?.get(runId(finding));
+  return (
+    results !== undefined &&
+    isBinding(finding.proof) &&
+    isFailing((typeof result === "object" ? result : finding).proof)
+  );
+}
+
+/**
+ * A failing proof is retired if the reviewer has closed its finding with the proof as outdated. Any other makes its
+ * finding an open one of this loop, which a result from before the reviewer's turn has not done yet.
+ */
+export function effectsOfFailures(
+  findings: TrackedFinding[],
+  work: Work,
+  loop: Loop,
+  closings: Closing[],
+  results: Results,
+): Event[] {
+  const keys = new Set(findings.map(({ key }) => key));
+  return work.findings.flatMap((finding): Event[] => {
+    const { key: id, status, claim } = finding;
+    const result = results?.get(runId(finding));
+    if (!keys.has(id) || typeof result !== "object" || !failsNow(finding, results)) return [];
+    const isOutdated = closings.some((each) => each.id === id && each.as === "fixed" && each.isProofOutdated);
+    const retired = isOutdated && withLeadFirst(proofsOf(result).map(retireIfFailing));
+    if (retired) return [{ type: "proved", id, ...retired, isResultOnly: true }];
+    const isOpenHere = status === "open" && claim !== "held" && finding.loop === loop.id;
+    return isOpenHere ? [] : [{ type: "proved", id, ...result, loop: loop.id }];
+  });
+}
+
+/** The ids of the loops whose acceptances and proofs count for this one's verdict. */
+export function loopsBehind(work: Work, loop: Loop): Set<string> {
+  return new Set((isPlan(loop) ? [loop] : work.loops.filter((each) => !isPlan(each))).map(({ id }) => id));
+}
+
+export function withNewProofs(findings: TrackedFinding[], loop: Loop): TrackedFinding[] {
+  return findings.filter((each) => each.loop === loop.id && isUnresolved(each) && untriedRepro(each)).sort(bySeverity);
+}
+
+/** The findings whose proofs must pass if the verdict is to be clean. */
+export function withBindingProofs(
+  work: Work,
+  findings: TrackedFinding[],
+  loop: Loop,
+  until?: Severity,
+): TrackedFinding[] {
+  const loops = loopsBehind(work, loop);
+  return findings.filter((finding) => loops.has(finding.loop) && binds(finding, until));
+}
+
+export function binds({ proof, status, severity }: TrackedFinding, until: Severity = "P3"): boolean {
+  return isBinding(proof) && status !== "withdrawn" && status !== "accepted" && isAtLeast(severity, until);
+}
+
+export function caveatsOf(needed: TrackedFinding[], results: Results): Pick<VerdictRecord, "noProofs" | "isStale"> {
+  return { noProofs: !results, isStale: needed.some((each) => results?.get(runId(each)) === "stale") };
+}
