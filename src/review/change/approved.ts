@@ -1,5 +1,6 @@
 // Which of a snapshot's changes a clean verdict has approved, alone or as a chain of several.
 import { Failure } from "../../base/failure.ts";
+import { collectingGarbage } from "../../base/memory.ts";
 import { emptyFile, type Version } from "../../git/versions.ts";
 import type { Change } from "../core/records.ts";
 import type { ConcludeStep } from "../core/round.ts";
@@ -34,7 +35,10 @@ export async function approvedChanges(
 
 async function coveredBy(snapshot: Snapshot, approvals: Approvals): Promise<Set<FilePatch>> {
   const { patches } = snapshot;
-  const covered = new Set([...byChain(patches, approvals), ...patches.filter((patch) => isRebased(patch, approvals))]);
+  const covered = new Set([
+    ...byChain(patches, approvals),
+    ...collectingGarbage(patches).filter((patch) => isRebased(patch, approvals)),
+  ]);
   const rest = patches.filter((patch) => !covered.has(patch));
   const continued = await continuedAfterRebase(snapshot, rest, approvals);
   return new Set(patches.filter((patch) => covered.has(patch) || continued.has(patch.path)));
@@ -61,8 +65,9 @@ function byChain(patches: FilePatch[], approvals: Approvals): FilePatch[] {
   const isRemovalCovered = (path: string, before: Version | null): boolean =>
     movedAway.has(path) || isContentCovered({ path, before, after: null, patchId: "" });
 
-  return patches
+  return collectingGarbage(patches)
     .filter((patch) => patch.after === null || isContentCovered(patch))
+    .toArray()
     .filter((patch) => {
       const path = removedPath(patch);
       return path === undefined || isRemovalCovered(path, patch.before);

@@ -1,4 +1,5 @@
 // Describes the present change as `select` needs it, and has the store read the loops that may apply to it.
+import { collectingGarbage } from "../../base/memory.ts";
 import { gitLines } from "../../git/run.ts";
 import { changedLinesOf, lineFinder, wordsOf } from "../core/lines.ts";
 import { MARKS, marksOfChange } from "../core/marks.ts";
@@ -54,8 +55,8 @@ export async function presentChange(
 
 /** A large change has too many words to hold them all at once. */
 function* marksToLoad(marks: string[], files: FilePatch[] = []): Generator<string> {
-  yield* marks;
-  for (const file of files) {
+  yield* collectingGarbage(marks, 10_000);
+  for (const file of collectingGarbage(files)) {
     for (const word of new Set(changedLinesOf(file).flatMap(wordsOf))) yield MARKS.word(file.path, word);
   }
 }

@@ -1,4 +1,5 @@
 // Turns git's patch into hunks: the units in which a change is shown to the reviewer, and counted as seen.
+import { collectingGarbage } from "../../base/memory.ts";
 import { checksum, showControls } from "../../base/text.ts";
 import { readBlobs } from "../../git/objects.ts";
 import type { ScratchRepository } from "../../git/scratch.ts";
@@ -38,6 +39,7 @@ export interface FilePatch extends Change {
 const HUNK_BYTES = 3600;
 /** A round takes far fewer files. Only the gate looks at so many, and it knows the rest by their versions. */
 const MOST_WITH_HUNKS = 5000;
+const LINES_BETWEEN_COLLECTIONS = 30_000;
 const LONGEST_LINE = 1000;
 const CONTINUED = "[continued] ";
 
@@ -53,7 +55,8 @@ export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findR
   const renamedAway = new Set<Pair | undefined>();
   let current: PatchBuilder | undefined;
   let total = 0;
-  for (const { bytes } of await scratch.diff(await asReadable(scratch, blobs), { findRenames })) {
+  const lines = await scratch.diff(await asReadable(scratch, blobs), { findRenames });
+  for (const { bytes } of collectingGarbage(lines, LINES_BETWEEN_COLLECTIONS)) {
     const [, from, to] = (bytes[0] === 0x64 && /^diff --git a\/(\d+) b\/(\d+)$/.exec(bytes.toString("latin1"))) || [];
     const pair = pairs[Number(to)];
     if (!pair) {
