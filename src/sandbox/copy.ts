@@ -16,7 +16,7 @@ import { type CopyStep, planCopy, planPackagesAbove } from "./plan.ts";
 import { relocator } from "./relocate.ts";
 
 export interface Copy {
-  /** The checkout's root. */
+  /** The root of the checkout that was copied. */
   original: string;
   root: string;
   /** The checkout's Python environments. */
@@ -28,10 +28,13 @@ interface Times {
   ofProducts: number;
 }
 
-/** Some file systems keep times no finer than this. */
+/** Some file systems record file times only in steps of this size. */
 const TIME_STEP_MS = 2000;
 
-/** `root` must not exist yet, and its folder must be the copy's alone. */
+/**
+ * Copies the checkout at `original` to `root`, which must not exist yet. The parent folder of `root` must be reserved
+ * for this copy, because packages from above the checkout are placed there.
+ */
 export async function makeCopy(original: string, root: string): Promise<Copy> {
   const steps = await planCopy(original);
   const isEnvironment = ({ is, path }: CopyStep): boolean =>
@@ -51,7 +54,7 @@ export async function makeCopy(original: string, root: string): Promise<Copy> {
 function takeSteps(copy: Copy, steps: CopyStep[], times: Times): void {
   const relocate = relocator(copy, steps);
   for (const step of steps) ifInReach(() => takeStep(copy, step, times, relocate));
-  // A folder can be a build's product too, and filling it has made it new.
+  // A folder can be build output too, and filling it has updated its modification time, so set the time last.
   for (const step of steps) {
     if (step.is === "folder" && step.isIgnored)
       ifInReach(() => setTime(onDisk(`${copy.root}/${step.path}`), times.ofProducts));
@@ -59,8 +62,9 @@ function takeSteps(copy: Copy, steps: CopyStep[], times: Times): void {
 }
 
 /**
- * Sources keep their times, and all that was built is older than any of them. So a build that goes by file times never
- * takes an old product for that of the present source, and a generated file that is tracked is made when it would be.
+ * Chooses the file times for a copy. Sources keep their times, and all build output is dated before the oldest source.
+ * A build tool that compares file times then never mistakes old output for that of the current source, and a tracked
+ * generated file is rebuilt only when it would be in the checkout.
  */
 function timesFor(steps: CopyStep[]): Times {
   const latest = Date.now();
@@ -72,7 +76,7 @@ function setTime(path: string | Buffer, ms: number): void {
   utimesSync(path, new Date(ms), new Date(ms));
 }
 
-/** The same place in the copy, for a path within the checkout. Any other path is returned as it is. */
+/** Maps a path within the checkout to the same place in the copy. Any other path is returned unchanged. */
 export function inCopy({ original, root }: Copy, path: string): string {
   return isAbsolute(path) && isWithin(original, path) ? join(root, relative(original, path)) : path;
 }
@@ -103,7 +107,10 @@ function takeStep(copy: Copy, step: CopyStep, times: Times, relocate: (path: str
   }
 }
 
-/** A link into the checkout leads into the copy, and one out of it leads where it did. */
+/**
+ * Returns the target for a copied link. A link into the checkout is redirected into the copy, and a link out of the
+ * checkout keeps its destination.
+ */
 function targetInCopy(copy: Copy, link: string, target: string): string {
   const destination = resolve(copy.original, dirname(link), target);
   const staysInside = !isAbsolute(target) && !/^\.\.(\/|$)/.test(join(dirname(link), target));

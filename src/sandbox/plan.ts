@@ -1,5 +1,4 @@
-// Decides what a copy of a checkout holds. What the project installed is linked, its caches are left out, and the rest
-// is copied.
+// Decides what a copy of a checkout holds. Installed packages are linked, caches are left out, and the rest is copied.
 import { type Dirent, existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { looksSecret, startsScript } from "../base/secrets.ts";
@@ -8,27 +7,30 @@ import { listCheckout } from "../git/listing.ts";
 import { entriesOf, ifInReach, onDisk, startOf } from "./disk.ts";
 import { isStaleBuild } from "./stale-builds.ts";
 
-/** `path` is from the checkout's root. A folder comes before what is in it. */
+/** Describes one entry of a copy. `path` is relative to the checkout's root. A folder comes before its contents. */
 export type CopyStep = { path: string } & (
   | { is: "folder"; isIgnored?: boolean }
   /** A tracked or untracked file. */
   | { is: "source"; modifiedMs: number }
   | { is: "ignored"; size: number; modifiedMs: number }
-  /** A symbolic link of the checkout's own. */
+  /** A symbolic link that exists in the checkout itself. */
   | { is: "symlink" }
-  /** It stays in the checkout, and the copy gets a link to it. */
+  /** The file or folder stays in the checkout, and the copy gets a link to it. */
   | { is: "linked"; isLarge?: boolean }
-  /** A virtual environment of Python. It is a real folder, whose packages are linked. */
+  /** A Python virtual environment. The copy gets a real folder, in which the packages are linked. */
   | { is: "environment" }
   | { is: "git"; gitFolder: string }
 );
 
-/** How much is copied of ignored files and folders, in all. The largest ones beyond that are taken for data, and linked. */
+/**
+ * Limits the total of ignored files and folders that is copied. The largest entries, which exceed the limit, are
+ * assumed to be data and are linked instead.
+ */
 const MOST_IGNORED = { bytes: 500_000_000, files: 20_000 };
-/** The folders of a virtual environment that hold files which name the checkout, or lead to such folders. */
+/** Matches the folders of a virtual environment whose files name the checkout, and the parents of those folders. */
 const ENVIRONMENT_FOLDER = /^(bin|lib(\/[^/]+(\/site-packages)?)?)$/;
 const LARGEST_SCRIPT = 200_000;
-/** Tools make these in `node_modules`, and must be able to make them anew. */
+/** Matches the caches that tools create in `node_modules`. They are left out so that the tools can recreate them. */
 const PACKAGE_CACHE = /^\.(vite|tmp$|.*(cache|state|temp))/;
 
 /** An ignored file, or an ignored folder with all that is in it. */
@@ -48,20 +50,20 @@ export async function planCopy(root: string): Promise<CopyStep[]> {
     const modifiedMs = own.reduce((newest, step) => Math.max(newest, step.is === "ignored" ? step.modifiedMs : 0), 0);
     return own[0]?.is === "folder" && isStaleBuild(root, { path, modifiedMs, isTooLargeToCopy }, sources);
   });
-  // With this file left in, TypeScript would take output that has been left out for up to date.
+  // If a `.tsbuildinfo` file were copied, TypeScript would treat output that has been left out as up to date.
   return [...steps, ...kept.filter(({ path }) => !path.endsWith(".tsbuildinfo"))];
 }
 
 /**
- * Node also looks for packages in the folders above, where a worktree that lies in its main checkout has them all. The
- * steps' paths are from `folder`.
+ * Plans the copy of the nearest `node_modules` above the checkout. Node also looks for packages in parent folders, and
+ * a worktree inside its main checkout gets all of its packages that way. The steps' paths are relative to `folder`.
  */
 export function planPackagesAbove(root: string): { folder: string; steps: CopyStep[] } | undefined {
   const folder = dirname(root);
   if (folder === root) return undefined;
   if (!existsSync(join(folder, "node_modules"))) return planPackagesAbove(folder);
   const steps = new Planner(folder).packageSteps("node_modules");
-  // What their links lead to is not copied.
+  // The targets of these packages' symbolic links are not copied, so the copy links to the originals.
   return {
     folder,
     steps: steps.map((step): CopyStep => (step.is === "symlink" ? { ...step, is: "linked" } : step)).toArray(),
@@ -136,7 +138,7 @@ class Planner {
     if (!byKind) await (entries.has(".git") ? this.addCheckout(path) : this.#addEntries(path, entries));
   }
 
-  /** Stops listing an entry as soon as it is too large to be copied. */
+  /** Records an ignored entry, and stops listing its contents as soon as it is too large to be copied. */
   #addIgnored(path: string, steps: Iterable<CopyStep>): void {
     const entry: IgnoredEntry = { path, steps: [], bytes: 0, files: 0 };
     this.ignoredEntries.push(entry);
@@ -162,7 +164,7 @@ class Planner {
     }
   }
 
-  /** The steps for a folder that a tool keeps, or undefined for any other. */
+  /** Returns the steps for a folder that a tool manages, such as `node_modules`, or undefined for any other folder. */
   #stepsByKind(path: string, entries: Map<string, Dirent>): Iterable<CopyStep> | undefined {
     if (/(^|\/)node_modules$/.test(path)) return this.packageSteps(path);
     if (entries.has("pyvenv.cfg")) return [{ is: "environment", path }, ...this.#environmentSteps(path, "")];
@@ -171,7 +173,10 @@ class Planner {
     return undefined;
   }
 
-  /** `node_modules` is a real folder, so that tools can write in it and a workspace's links lead into the copy. */
+  /**
+   * Yields the steps for `node_modules`. The copy gets a real folder, so that tools can write in it and a workspace's
+   * links lead into the copy.
+   */
   *packageSteps(folder: string): Generator<CopyStep> {
     yield { is: "folder", path: folder };
     for (const [name, entry] of entriesOf(this.#absolute(folder)) ?? []) {
@@ -183,7 +188,10 @@ class Planner {
     }
   }
 
-  /** The scripts and the `.pth` files of an environment are copied, so that they can be made to name the copy. */
+  /**
+   * Yields the steps for a Python environment. Its scripts and `.pth` files are copied, so that the paths in them can
+   * be rewritten to point at the copy.
+   */
   *#environmentSteps(environment: string, folder: string): Generator<CopyStep> {
     for (const [name, entry] of entriesOf(this.#absolute(join(environment, folder))) ?? []) {
       const path = join(environment, folder, name);
@@ -210,7 +218,10 @@ class Planner {
     return [{ is: "ignored", path, size: stats.size, modifiedMs: stats.mtimeMs }];
   }
 
-  /** A tracked secret, such as a test's key, is copied if the sandbox lets it be read. No other secret is. */
+  /**
+   * Checks whether a file is a secret that must be left out of the copy. A tracked secret, such as a test's key, is
+   * copied if the sandbox lets it be read. No other secret is copied.
+   */
   #isWithheld(path: string): boolean {
     const start = (): Buffer => startOf(this.#absolute(path));
     return looksSecret(path, () => startsScript(start())) && !(this.#tracked.has(path) && start().length > 0);

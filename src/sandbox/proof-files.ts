@@ -21,7 +21,7 @@ const TOO_LARGE = `the proof folder is over its limit of ${MOST_ENTRIES} files a
 
 /**
  * Reads the regular files beneath `folder`, which must be a real path. Only the paths in `owned`, which the work's
- * proofs had first, may replace something in the checkout.
+ * proofs used before the checkout did, may replace something in the checkout.
  */
 export function readProofFolder(folder: string, root: string, owned: string[]): ProofFolder {
   const files: ProofFile[] = [];
@@ -42,7 +42,7 @@ export function readProofFolder(folder: string, root: string, owned: string[]): 
   return { files: files.sort((a, b) => (a.path < b.path ? -1 : 1)) };
 }
 
-/** Whether a path stays inside a checkout and outside `.git`, and has no hidden characters. */
+/** Checks that a path stays inside a checkout and outside `.git`, and has no hidden characters. */
 export function isPlainPath(path: string): boolean {
   const isReserved = (name: string): boolean => /^(\.{0,2}|\.git[. ]*)$/i.test(name);
   return showControls(path) === path && !/[\n\t\\\p{Cf}]/u.test(path) && !path.split("/").some(isReserved);
@@ -56,7 +56,7 @@ function* pathsBeneath(folder: string, parent: string): Generator<string> {
   }
 }
 
-/** Whether the checkout has something at this path, or has a file or a link where the path needs a folder. */
+/** Checks whether the checkout has something at this path, or has a file or a link where the path needs a folder. */
 function isTaken(root: string, path: string): boolean {
   const names = path.split("/");
   return names.some((_, index) => {

@@ -1,5 +1,6 @@
-// The folder that `$CODEX_PANE_PROOFS` names. Each round starts it with the work's proof files, the reviewer adds to it,
-// and `in-copy` lays it over every copy. It lies in the scratch folder, beside a note of the round that it belongs to.
+// Manages the folder that `$CODEX_PANE_PROOFS` names. Each round starts the folder with the work's proof files, the
+// reviewer adds to it, and `in-copy` writes its files into every copy. The folder is inside the scratch folder, next to
+// a note that says which round it belongs to.
 import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Failure } from "../base/failure.ts";
@@ -20,7 +21,10 @@ export function proofFolderIn(scratch: string): string {
   return join(scratch, CURRENT, "proofs");
 }
 
-/** Starts a round's folder with these files. The last round's folder is moved aside, as its answer may still wait. */
+/**
+ * Starts a round's proof folder with these files. The previous round's folder is moved aside instead of deleted,
+ * because that round's answer may not have been collected yet.
+ */
 export function startProofFolder(scratch: string, round: string, files: ProofFile[]): void {
   const parent = ensureFolder(scratch);
   // The draft is written where no sandbox can reach it.
@@ -43,7 +47,10 @@ export function collectProofFolder(scratch: string, round: string, root: string,
   return readProofFolder(join(parent, name, "proofs"), root, owned);
 }
 
-/** Runs in the sandbox. Lays the folder's files over a copy, or refuses them just as collecting them would. */
+/**
+ * Writes the proof folder's files into a copy, or refuses them by the same rules as `collectProofFolder`. This function
+ * runs inside the sandbox.
+ */
 export function layOverCopy(scratch: string, { original, root }: { original: string; root: string }): void {
   const parent = realPathOf(scratch) ?? scratch;
   const folder = readProofFolder(proofFolderIn(parent), original, readNote(parent, CURRENT).owned);
@@ -66,7 +73,7 @@ export function layFiles(root: string, files: ProofFile[]): void {
   }
 }
 
-/** The reviewer can rewrite the note, so only a sandbox relies on its `owned`. */
+/** Reads a proof folder's note. The reviewer can rewrite the note, so only sandboxed code relies on `owned`. */
 function readNote(scratch: string, name: string): { round?: string; owned: string[] } {
   const text = readRegularFile(join(scratch, name, NOTE), LONGEST_NOTE)?.content.toString() ?? "";
   const { round, owned } = asObject(parseJson(text));

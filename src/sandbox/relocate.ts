@@ -1,4 +1,5 @@
-// Some tools write down where the checkout is. In a copy, their files would lead to the checkout's old products.
+// Rewrites the files in which tools record the checkout's location. Left unchanged in a copy, these files would point
+// at the checkout's old build output.
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { CopyStep } from "./plan.ts";
@@ -8,7 +9,7 @@ interface Places {
   root: string;
 }
 
-/** Returns a function that mends a copied file, if it is one of those. */
+/** Returns a function that corrects the paths in a copied file, if CMake, a Python environment or Yarn owns it. */
 export function relocator({ original, root }: Places, steps: CopyStep[]): (path: string) => void {
   const cmakeFolders = steps
     .filter(({ is, path }) => is === "ignored" && basename(path) === "CMakeCache.txt" && dirname(path) !== ".")
@@ -19,7 +20,7 @@ export function relocator({ original, root }: Places, steps: CopyStep[]): (path:
   return (path) => {
     const file = join(root, path);
     if (folders.some((folder) => path.startsWith(folder))) rewrite(file, checkout, () => root);
-    // Yarn names the packages in its global cache by their paths from the project.
+    // Yarn refers to the packages in its global cache by paths that are relative to the project.
     else if (path === ".pnp.cjs")
       rewrite(
         file,

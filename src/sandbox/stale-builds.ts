@@ -8,7 +8,7 @@ import { asObject } from "../base/json.ts";
 export interface IgnoredFolder {
   /** The path from the checkout's root. */
   path: string;
-  /** When its newest file was written. */
+  /** The time at which the folder's newest file was written. */
   modifiedMs: number;
   isTooLargeToCopy: boolean;
 }
@@ -23,7 +23,7 @@ export function isStaleBuild(
   const itsPackage = packageOf(root, folder.path);
   const isEntryPoint =
     itsPackage !== undefined && entryPointsOf(root, itsPackage).some((path) => isWithin(join(root, folder.path), path));
-  // A smaller build folder is copied with old file times, so a build tool makes it anew by itself.
+  // A smaller build folder is copied with old file times, so a build tool rebuilds it anyway.
   if (!isEntryPoint && !(folder.isTooLargeToCopy && BUILD_FOLDER.test(basename(folder.path)))) return false;
   const home = isEntryPoint ? itsPackage : dirname(folder.path);
   return sources.some(

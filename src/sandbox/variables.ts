@@ -1,5 +1,5 @@
-// The variables of a command that runs in a copy. The reviewer's commands and the proofs start from different
-// surroundings, and must come out alike.
+// Builds the variables of a command that runs in a copy. The reviewer's commands and the proofs inherit different
+// environments, and must end up with the same variables.
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { REVIEWER_VARIABLE } from "../base/login-shell.ts";
@@ -9,16 +9,16 @@ import { type Copy, inCopy } from "./copy.ts";
 import { editableFolders, poetryEnvironment } from "./python.ts";
 
 export interface Folders {
-  /** It belongs to this one run. */
+  /** This folder belongs to a single run. */
   temporary: string;
-  /** It lasts from run to run. */
+  /** This folder persists from run to run. */
   cache: string;
 }
 
 /** Names the copy, for the commands that run in it. */
 export const COPY_VARIABLE = "CODEX_PANE_COPY";
 
-/** What Codex sets for the reviewer's commands, and so a proof needs too. */
+/** Codex sets these variables for the reviewer's commands, so a proof needs them too. */
 const PLAIN_OUTPUT = {
   NO_COLOR: "1",
   TERM: "dumb",
@@ -27,7 +27,7 @@ const PLAIN_OUTPUT = {
   LC_ALL: utf8Locale(),
 };
 
-/** There is no network, and what is installed is read-only. */
+/** These settings stop tools from installing, because there is no network and installed packages are read-only. */
 const NO_INSTALLS = {
   pnpm_config_verify_deps_before_run: "false",
   npm_config_offline: "true",
@@ -53,25 +53,26 @@ export function variablesFor(copy: Copy, { temporary, cache }: Folders, inherite
     [REVIEWER_VARIABLE]: "1",
     [COPY_VARIABLE]: copy.root,
     PWD: copy.root,
-    // In the sandbox, a first-level bash takes its stdin for a network's, and would get the secrets back from `.bashrc`.
+    // In the sandbox, a top-level bash mistakes its stdin for a network connection and therefore reads `.bashrc`, which
+    // would bring the secrets back.
     SHLVL: "2",
     TMPDIR: temporary,
     TMPPREFIX: join(temporary, "zsh"),
     XDG_CACHE_HOME: join(temporary, "cache"),
     npm_config_cache: join(temporary, "npm"),
     PIP_CACHE_DIR: join(temporary, "pip"),
-    // Java takes no notice of TMPDIR.
+    // Java ignores TMPDIR.
     JAVA_TOOL_OPTIONS: `${kept.JAVA_TOOL_OPTIONS ?? ""} "-Djava.io.tmpdir=${temporary}"`.trim(),
     // Swift and Clang keep their module caches in a folder of the user's, which is read-only here.
     CLANG_MODULE_CACHE_PATH: join(temporary, "clang"),
     SWIFTPM_MODULECACHE_OVERRIDE: join(temporary, "clang"),
-    // These two go by content, so no run can leave in them what would mislead the next.
+    // These two caches are keyed by content, so a run cannot leave anything in them that would mislead the next.
     GOCACHE: join(cache, "go"),
     CCACHE_DIR: join(cache, "ccache"),
   };
 }
 
-/** A path or a list of paths, with those within the checkout leading into the copy. */
+/** Rewrites a path, or a colon-separated list of paths, so that any path in the checkout points into the copy. */
 function pointedAt(copy: Copy, value: string): string {
   return value.replace(/[^:]+/g, (path) => inCopy(copy, path));
 }
@@ -83,7 +84,10 @@ function withEnvironmentFirst(copy: Copy, { PATH, VIRTUAL_ENV }: Variables): str
   return [!VIRTUAL_ENV && environment && join(inCopy(copy, environment), "bin"), PATH].filter(Boolean).join(":");
 }
 
-/** Corepack keeps pnpm and Yarn themselves in the user's cache folder, which the copy has its own of. */
+/**
+ * Points Corepack at the user's cache folder, where it keeps pnpm and Yarn themselves. A copy has its own cache folder,
+ * in which Corepack would not find them.
+ */
 function installedInCache({ COREPACK_HOME, XDG_CACHE_HOME, HOME = "" }: Variables): Variables {
   const corepack = COREPACK_HOME ?? join(XDG_CACHE_HOME ?? join(HOME, ".cache"), "node/corepack");
   return existsSync(corepack) ? { COREPACK_HOME: corepack } : {};

@@ -1,5 +1,5 @@
-// The one way to run a project's code, for the reviewer and for proofs: in a fresh copy of the checkout. All of this
-// runs inside Codex's sandbox.
+// Runs a project's code in a fresh copy of the checkout, which is the only way that the reviewer and the proofs run it.
+// The copy is made and used inside Codex's sandbox.
 import { mkdirSync, mkdtempSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
@@ -17,9 +17,9 @@ import { layOverCopy, PROOFS_VARIABLE, proofFolderIn } from "./proof-folder.ts";
 import { deleteInBackground, isOlderThan } from "./scratch.ts";
 import { COPY_VARIABLE, variablesFor } from "./variables.ts";
 
-/** The scratch folder. An rc file may set `TMPDIR` anew, so it has a variable of its own. */
+/** Names the scratch folder. The folder needs its own variable, because an rc file may overwrite `TMPDIR`. */
 export const SCRATCH_VARIABLE = "CODEX_PANE_SCRATCH";
-/** The folder for caches that last, where the scratch folder does not. */
+/** Names the folder for persistent caches, in cases where the scratch folder itself does not persist. */
 export const CACHE_VARIABLE = "CODEX_PANE_CACHE";
 
 const IN_USE = "copy-";
@@ -28,20 +28,20 @@ const SPENT = "spent-";
 const MOST_SPENT = 3;
 /** On a Mac, the limit on processes would count all of the user's, and not only the sandbox's. */
 const PROCESS_LIMIT = process.platform === "darwin" ? ":" : "ulimit -u 2000 || ulimit -p 2000";
-/** A command can write no core file and no file of over 4 GB, and cannot start processes without end. */
+/** These limits forbid core files and files of over 4 GB, and stop a command from starting processes without end. */
 const LIMITS = `{ ulimit -c 0; ulimit -f 8000000; ${PROCESS_LIMIT}; } 2>/dev/null`;
 
-/** The words that run a command in a copy. The command follows as one quoted word, or comes on stdin. */
+/** Returns the shell prefix that runs a command in a copy. The command follows as one quoted word, or on stdin. */
 export function wayIn(): string {
   return shellLine([process.execPath, "in-copy", "--"]);
 }
 
-/** The same as a program's arguments. `announcement` is printed once the copy is made. */
+/** Returns the argument list that runs `command` in a copy. `announcement` is printed once the copy is made. */
 export function wayInFor(command: string, announcement: string): string[] {
   return [process.execPath, "in-copy", "--announce", announcement, "--", command];
 }
 
-/** The variables that a sandbox's commands need, given the one folder in which they may write. */
+/** Returns the variables that a sandbox's commands need, given the only folder in which they may write. */
 export function scratchVariables(scratch: string): Record<string, string> {
   // Zsh writes its here-documents under TMPPREFIX, whatever TMPDIR is.
   return {
@@ -54,14 +54,15 @@ export function scratchVariables(scratch: string): Record<string, string> {
 
 /** Runs the command at the root of a fresh copy of the current checkout, and returns its exit code. */
 export async function runInCopy(command: string, onStart: () => void): Promise<number> {
-  // A proof may itself begin with the way in.
+  // A proof may itself begin with the `in-copy` prefix, in which case it is already running in a copy.
   if (process.env[COPY_VARIABLE]) return runShell(command, process.cwd(), process.env);
 
   const scratch = process.env[SCRATCH_VARIABLE] || tmpdir();
   const { folder, root, variables } = await prepare(scratch).catch((error: unknown) => {
     throw error instanceof Failure ? error : new Failure({ cause: "no-copy", scratch, quote: messageOf(error) });
   });
-  // On Linux nothing outlives a sandbox's command, so each run deletes the copies of earlier ones meanwhile.
+  // On Linux no process outlives a sandboxed command, so a run cannot delete its own copy in the background. Each run
+  // deletes the copies of earlier runs instead, while its command is running.
   const copies = join(folder, "..");
   const spent = spentCopies(copies);
   const deleted = deleteInBackground(spent);
@@ -74,10 +75,10 @@ export async function runInCopy(command: string, onStart: () => void): Promise<n
 
 async function prepare(scratch: string): Promise<{ folder: string; root: string; variables: Variables }> {
   const original = (await findCheckout()).root;
-  // The top of a writable folder holds Codex's read-only stubs.
+  // The copies go in a subfolder, because Codex puts read-only stubs at the top of a writable folder.
   const copies = join(realpathSync(scratch), "codex-pane-copies");
   mkdirSync(copies, { recursive: true, mode: PRIVATE_FOLDER });
-  // The scratch folder may lie within the checkout, and with this tag no copy holds the others.
+  // The scratch folder may be inside the checkout. This tag keeps the existing copies out of each new copy.
   writeFileSync(join(copies, "CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n");
   const folder = mkdtempSync(join(copies, IN_USE));
   const temporary = join(folder, "codex-pane-tmp");
@@ -92,7 +93,7 @@ async function prepare(scratch: string): Promise<{ folder: string; root: string;
   return { folder, root: copy.root, variables: { ...variables, NODE_OPTIONS } };
 }
 
-/** The copies of runs that have ended, or were killed. */
+/** Lists the copies left by runs that have ended or were killed. */
 function spentCopies(copies: string): string[] {
   const isSpent = (name: string): boolean =>
     name.startsWith(SPENT) || (name.startsWith(IN_USE) && isOlderThan(join(copies, name), LONGEST_RUN_MS));
@@ -104,6 +105,6 @@ function spentCopies(copies: string): string[] {
 function runShell(command: string, cwd: string, env: Variables): Promise<number> {
   const shell = Bun.which("bash") ?? "/bin/sh";
   const argv = ["/bin/sh", "-c", `${LIMITS}; exec "$@" 2>&1`, "sh", shell, "-c", "--", command, basename(shell)];
-  // At a terminal, a test runner would wait for changes.
+  // Do not pass on a terminal as stdin, because a test runner would then wait for file changes.
   return Bun.spawn(argv, { cwd, env, stdio: [isatty(0) ? "ignore" : "inherit", "inherit", "inherit"] }).exited;
 }

@@ -1,4 +1,4 @@
-// Reads CODEX_PANE_ALLOW, by which a user gives the reviewer a toolchain or a variable that our lists miss.
+// Reads CODEX_PANE_ALLOW, with which a user gives the reviewer a toolchain or a variable that our lists miss.
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { Failure } from "../../base/failure.ts";

@@ -1,4 +1,4 @@
-// The variables that reach a command in the sandbox. All others stay outside, whatever their names.
+// Decides which variables reach a command in the sandbox. All others are withheld, whatever their names.
 import { holdsCredential } from "../../base/credentials.ts";
 import { ALLOW_VARIABLE, readAllowed } from "./allow.ts";
 

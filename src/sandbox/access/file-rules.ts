@@ -15,7 +15,7 @@ export interface Wanted {
   others: string[];
   /** Files and folders to hide in any case, as real paths. */
   secrets: string[];
-  /** Folders that stay hidden even inside a wanted one, apart from the wanted paths within them. */
+  /** These folders stay hidden even inside a wanted folder, apart from the wanted paths within them. */
   privateFolders: string[];
 }
 
@@ -29,7 +29,7 @@ export interface FileRules {
 /** Codex's `:minimal` makes these readable on Linux. */
 const MINIMAL = ["/bin", "/sbin", "/usr", "/etc", "/lib", "/lib64", "/nix/store"];
 const OTHER_SYSTEM_FOLDERS = ["/sys", "/opt"];
-/** Root can read these, and so could a reviewer that root started. */
+/** The root user can read these files, and so could a reviewer that runs as root. */
 const SYSTEM_SECRETS = ["/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/ssh", "/etc/ssl/private"];
 /** Settings files that lie inside an installation, or in `/etc`, and sometimes hold a registry's password. */
 const SETTINGS_FILES = ["etc/npmrc", "npmrc", ".condarc", "pip.conf", "gitconfig", "environment", "conf/settings.xml"];
@@ -37,8 +37,9 @@ const SETTINGS_FILES = ["etc/npmrc", "npmrc", ".condarc", "pip.conf", "gitconfig
 export const PATTERN_CHARACTER = /[*?[\]]/;
 
 /**
- * On Linux the sandbox has only the wanted paths and the system folders. On a Mac, programs must be able to look at
- * every folder above the files that they read, so there all is readable but the unwanted parts of private folders.
+ * Works out which paths the sandbox may read and which it must deny. On Linux the sandbox has only the wanted paths and
+ * the system folders. On a Mac, programs must be able to look at every folder above the files that they read, so
+ * everything is readable there except the unwanted parts of private folders.
  */
 export function fileRulesFor(wanted: Wanted, isMac = process.platform === "darwin"): FileRules {
   const given = [...wanted.repository, ...wanted.others].filter((path) => existsSync(path));
@@ -69,12 +70,15 @@ export function fileRulesFor(wanted: Wanted, isMac = process.platform === "darwi
   };
 }
 
-/** Whether a folder that is hidden entry by entry has gained an entry since. */
+/** Checks whether any folder that is hidden entry by entry has gained an entry since `listings` was recorded. */
 export function hasNewEntries(listings: FileRules["listings"]): boolean {
   return Object.entries(listings).some(([folder, known]) => listFolder(folder).some((name) => !known.includes(name)));
 }
 
-/** Lists the entries that hide all of a folder but the wanted paths. Denying a link would deny its target instead. */
+/**
+ * Lists the entries to deny in order to hide everything in a folder except the wanted paths. Links are skipped, because
+ * denying a link would deny its target instead.
+ */
 function hideAllBut(folder: string, wanted: string[], listings: FileRules["listings"]): string[] {
   const inside = wanted.filter((path) => isWithin(folder, path));
   if (inside.length === 0) return [folder];
@@ -98,7 +102,10 @@ function secretsBeside(folders: string[]): string[] {
   return realPathsOf([...atTop, ...known]);
 }
 
-/** A folder that is allowed by way of a link appears twice in the sandbox, and needs its denials in both places. */
+/**
+ * Rewrites the real paths that are inside `root` so that they begin with `root`. A folder that is allowed through a
+ * link appears twice in the sandbox, and needs its denials in both places.
+ */
 function spelledWithin(root: string, realPaths: string[]): string[] {
   const real = realPathOf(root) ?? root;
   return realPaths.filter((path) => isWithin(real, path)).map((path) => join(root, relative(real, path)));

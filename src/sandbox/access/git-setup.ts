@@ -24,7 +24,7 @@ const KEPT_SETTINGS =
 const RULE_FILES = { "core.excludesfile": "ignore", "core.attributesfile": "attributes" };
 /** A test that makes a commit needs an author. */
 const AUTHOR = "[user]\nname = codex-pane\nemail = codex-pane@localhost\n";
-/** What git looks for in a repository's common folder, apart from `config`. */
+/** The entries that git looks for in a repository's common folder, apart from `config`. */
 const COMMON_ENTRIES = "HEAD objects refs packed-refs reftable logs info shallow worktrees modules lfs".split(" ");
 
 /** Writes what git needs into `support`, a folder that the sandbox can read and cannot write. */
@@ -35,7 +35,8 @@ export async function setUpGit({ root, git }: Checkout, denied: string[], suppor
   const ruleFiles = Object.entries(RULE_FILES).map(([key, name]) => {
     const named = given.findLast(([each]) => each === key)?.[1]?.replace(/^~(?=\/)/, homedir);
     const file = resolve(root, named ?? join(usual, name));
-    // Git would warn, in every command, of a file in a folder that it may not enter.
+    // Git would warn in every command about a file in a folder that it may not enter, so /dev/null stands in for a file
+    // that is missing or empty.
     return [key, readOrEmpty(file) === "" ? "/dev/null" : file];
   });
   const config = join(support, "gitconfig");
@@ -73,8 +74,9 @@ function alternatesOf(objects: string): string[] {
 }
 
 /**
- * Git refuses to run if it cannot read a repository's config. The wrapper points it at a folder of links with a cleaned
- * config, for these repositories only: set for all, GIT_COMMON_DIR would break the repositories that tests create.
+ * Writes a wrapper for git and returns its folder. Git refuses to run if it cannot read a repository's config, so the
+ * wrapper points git at a folder of links with a cleaned config. The wrapper does so for these repositories only,
+ * because setting GIT_COMMON_DIR for all of them would break the repositories that tests create.
  */
 async function writeWrapper(repositories: string[], support: string): Promise<string> {
   const [git, helpers] = [Bun.which("git") ?? "git", (await askGit("/", ["--exec-path"])) ?? ""];
@@ -88,7 +90,7 @@ async function writeWrapper(repositories: string[], support: string): Promise<st
       return `  ${quote(own)}) export GIT_COMMON_DIR=${quote(standIn)} ;;`;
     });
 
-  // Git starts itself from its folder of helpers, as for a submodule, so that folder gets the wrapper too.
+  // Git runs itself from its folder of helpers, for example for a submodule, so that folder gets the wrapper too.
   const [bin, libexec] = [join(folder, "bin"), join(folder, "libexec")];
   mkdirSync(libexec);
   for (const name of listFolder(helpers))

@@ -1,18 +1,18 @@
-// The folders in which common toolchains keep what a build needs, and to which PATH does not lead.
+// Lists the folders in which common toolchains keep what a build needs, and which cannot be found by following PATH.
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { holdsCredential } from "../../base/credentials.ts";
 import { readOrEmpty } from "../../base/files.ts";
 import type { Variables } from "./environment.ts";
 
-/** Each of these names a toolchain's folder, or a list of folders. */
+/** Each of these variables names a toolchain's folder, or a list of folders. */
 const FOLDER_VARIABLES = [
   "VIRTUAL_ENV CONDA_PREFIX PYTHONHOME UV_PYTHON_INSTALL_DIR UV_PROJECT_ENVIRONMENT GOROOT GOMODCACHE JAVA_HOME",
   "MAVEN_HOME ANDROID_HOME DOTNET_ROOT GEM_HOME GEM_PATH ASDF_DIR COREPACK_HOME PLAYWRIGHT_BROWSERS_PATH",
   "CPATH LIBRARY_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH DEVELOPER_DIR SDKROOT",
 ].flatMap((names) => names.split(" "));
 
-/** Lists the places whether or not they exist. A settings file is listed only if it holds nothing secret. */
+/** Lists the known toolchain paths, even missing ones. A settings file is listed only if it holds nothing secret. */
 export function knownToolchainPaths(variables: Variables): string[] {
   const home = homedir();
   const folder = (variable: string, usual: string): string => variables[variable] || join(home, usual);
@@ -48,12 +48,15 @@ export function knownToolchainPaths(variables: Variables): string[] {
   return [...folders, ...settings.filter((file) => !holdsPrivateSettings(file))].filter(isAbsolute);
 }
 
-/** Go's workspaces hold the user's own projects beside the downloaded modules. */
+/** Lists Go's workspaces, which hold the user's own projects as well as the downloaded modules. */
 export function goPaths(variables: Variables): string[] {
   return (variables.GOPATH || join(homedir(), "go")).split(":");
 }
 
-/** An `[env]` table, as mise and Cargo have, can set a secret under any name. */
+/**
+ * Checks whether a settings file holds a credential or an `[env]` table. Such a table, which mise and Cargo support,
+ * can set a secret under any name.
+ */
 export function holdsPrivateSettings(file: string): boolean {
   const text = readOrEmpty(file);
   return holdsCredential(text) || /^\s*\[*env[\].]/m.test(text);

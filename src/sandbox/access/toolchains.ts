@@ -1,4 +1,4 @@
-// Finds the user's toolchains by following PATH, so that the sandbox can read them and nothing beside them.
+// Finds the user's toolchains by following PATH, so that the sandbox can read them but not the files around them.
 import { existsSync, readlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
@@ -8,7 +8,7 @@ import { entriesOf } from "../../base/secret-search.ts";
 import type { Variables } from "./environment.ts";
 import { goPaths, knownToolchainPaths } from "./known-toolchains.ts";
 
-/** What lies beside the `bin` folder of an installation. */
+/** Matches the names of the folders that an installation has next to its `bin` folder. */
 const INSTALLED_PART = /^(lib(\d*|exec|rary)|pkg|codex-path|codex-resources)$/;
 /** Under WSL, PATH also has dozens of Windows folders, which are slow to list and hold nothing that runs here. */
 const WINDOWS_FOLDER = /^\/mnt\/[a-z]\//;
@@ -19,7 +19,7 @@ export function toolchainPaths(root: string, variables: Variables): string[] {
   const shared = sharedFolders(variables);
   const isShared = (path: string): boolean => shared.some((folder) => isWithin(realPathOf(path) ?? path, folder));
   const installation = (bin: string): string[] => installationAround(bin, isShared);
-  // The checkout is untrusted, so the links in a folder of its own lead to nothing, even if that folder is on PATH.
+  // The checkout is untrusted, so links in its folders grant no access, even if such a folder is on PATH.
   const onPath = (variables.PATH ?? "")
     .split(":")
     .filter((entry) => isAbsolute(entry) && !WINDOWS_FOLDER.test(entry) && !isWithin(root, entry))
@@ -44,7 +44,10 @@ export function programPaths(program: string, isShared: (path: string) => boolea
   ];
 }
 
-/** These folders hold much besides toolchains, so none of them, and no folder above one, is ever allowed whole. */
+/**
+ * Lists the folders that hold much more than toolchains. None of them, and no folder above one of them, is ever allowed
+ * as a whole.
+ */
 function sharedFolders(variables: Variables): string[] {
   const named = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"].flatMap((name) => variables[name] || []);
   const folders = [...SHARED_FOLDERS.map((name) => join(homedir(), name)), ...named, ...goPaths(variables)];
@@ -52,8 +55,9 @@ function sharedFolders(variables: Variables): string[] {
 }
 
 /**
- * The folder above `bin` counts as an installation only if it has libraries, so `~/.fly/bin` does not expose `~/.fly`.
- * Of a shared folder such as `~/.local`, only the libraries count. Another repository is never entered.
+ * Lists the paths of the installation that `bin` belongs to. The folder above `bin` counts as an installation only if
+ * it has libraries, so `~/.fly/bin` does not expose `~/.fly`. In a shared folder such as `~/.local`, only the libraries
+ * count. A folder that is another repository never counts.
  */
 function installationAround(bin: string, isShared: (path: string) => boolean): string[] {
   const parent = dirname(bin);
@@ -64,7 +68,10 @@ function installationAround(bin: string, isShared: (path: string) => boolean): s
   return parts.filter((name) => name !== "pkg").map((name) => join(parent, name));
 }
 
-/** Both the first and the last target count, since each link on the way must be readable. */
+/**
+ * Lists the programs that a folder's links point to. Both the immediate and the final target are listed, because each
+ * link on the way must be readable.
+ */
 function linkTargetsIn(folder: string): string[] {
   const links = entriesOf(folder).filter((entry) => entry.isSymbolicLink());
   return links.flatMap(({ name }) => {
@@ -74,7 +81,10 @@ function linkTargetsIn(folder: string): string[] {
   });
 }
 
-/** Finds the Python of each environment at the top of the checkout. What `pyvenv.cfg` names must really hold one. */
+/**
+ * Finds the interpreter folder of each Python environment at the top of the checkout. The folder that `pyvenv.cfg`
+ * names counts only if it really holds a Python interpreter.
+ */
 function interpreterFolders(root: string): string[] {
   return listFolder(root).flatMap((name) => {
     const bin = /^home\s*=\s*(\/.*\/bin)\s*$/m.exec(readOrEmpty(join(root, name, "pyvenv.cfg")))?.[1];
@@ -82,7 +92,10 @@ function interpreterFolders(root: string): string[] {
   });
 }
 
-/** Node looks for packages in every folder above the checkout, and a worktree often links to its main checkout's. */
+/**
+ * Lists the package folders outside the checkout. Node looks for packages in every folder above the checkout, and a
+ * worktree often links to the packages of its main checkout.
+ */
 function packageFolders(root: string): string[] {
   const linked = entriesOf(root)
     .filter((entry) => entry.isSymbolicLink())
