@@ -1,4 +1,5 @@
-// Claude Code in print mode, as the commands use it. It has no pane, so it goes by the checkout alone.
+// Implements `ReviewerProgram`, which the commands use, for Claude Code in print mode. Claude has no pane, so its
+// conversation is identified by the checkout alone.
 import { type Check, fail, ok } from "../base/check.ts";
 import { Failure, problemOf } from "../base/failure.ts";
 import { probeClaude } from "../claude/print.ts";
@@ -53,7 +54,7 @@ export const claude: ReviewerProgram = {
   },
 
   async probe(_, { root }, { hasGit }) {
-    // Claude reviews without Codex, whose sandbox only the proofs need.
+    // Claude can review without Codex. Only the proofs need Codex's sandbox.
     return [...(await checkStart(root)), ...(hasGit ? [await checkProofs(root, { mustRun: false })] : [])];
   },
 };

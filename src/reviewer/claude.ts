@@ -1,4 +1,4 @@
-// Claude Code in print mode, as a reviewer.
+// Implements `Reviewer` for Claude Code in print mode.
 import * as v from "valibot";
 import type { Context } from "../base/context.ts";
 import { Failure } from "../base/failure.ts";
@@ -32,7 +32,7 @@ export interface ClaudeRequest {
   resume?: string;
 }
 
-/** A question goes on in the latest conversation, whatever that was about. */
+/** A question continues the latest conversation, whatever that conversation was about. */
 type Latest = { is: "latest" };
 
 const DetailsSchema = v.object({ root: v.string(), number: v.number(), hash: v.string(), isResumed: v.boolean() });
@@ -117,7 +117,7 @@ export class ClaudeReviewer implements Reviewer {
     const refusal = refusalIn(turn.folder);
     if (!refusal && readNote(turn, "ended") !== "127")
       return { is: "failed", failure: failureFrom(lastWords, "exited") };
-    // It never got the prompt, so the next call must not take this turn for its own.
+    // Claude never received the prompt, so the next call must not mistake this turn for its own.
     if (hasMark(turn, "collected")) return { is: "lost" };
     mark(turn, "collected");
     throw refusal ?? new Failure({ cause: "missing-program", program: "claude", quote: lastWords });
@@ -130,7 +130,10 @@ export class ClaudeReviewer implements Reviewer {
 
   async history(): Promise<undefined> {}
 
-  /** One question and its answer. A call that was cut off is run again, and gets the answer to its first turn. */
+  /**
+   * Asks one question and returns the answer. If a call was cut off and is run again, the second call collects the
+   * answer to the turn that the first call began.
+   */
   async ask(prompt: Prompt): Promise<Reply> {
     const { root } = this.request;
     const latest = latestTurn(root);
@@ -172,7 +175,7 @@ export class ClaudeReviewer implements Reviewer {
     };
   }
 
-  /** Returns false if the call's time runs out first. */
+  /** Waits for the turn to end. Returns false if the call's time runs out first. */
   async #waitFor(turn: ClaudeTurn): Promise<boolean> {
     const { context } = this;
     using pacer = new Pacer(context.clock, runnerOf(context, turn));
@@ -186,7 +189,10 @@ export class ClaudeReviewer implements Reviewer {
   }
 }
 
-/** Claude Code keeps its sessions by folder, so one that began in another cannot go on here. */
+/**
+ * Returns the earlier session's id if it can be resumed here. Claude Code keeps its sessions by folder, so a session
+ * that began in another folder cannot continue in this one.
+ */
 function resumable(earlier: AnswerLocation | undefined, root: string): string | undefined {
   const isHere = earlier?.reviewer === "claude" && v.parse(DetailsSchema, earlier.details).root === root;
   return isHere ? earlier.conversation : undefined;

@@ -1,4 +1,4 @@
-// What `doctor` tries of Codex.
+// Runs the checks that `doctor` makes of the Codex setup.
 
 import { attempt, type Check, fail, ok, warn } from "../base/check.ts";
 import type { Context } from "../base/context.ts";
@@ -35,7 +35,7 @@ export async function checkCodexSetUp(
   return [...basics, ...launched, ...(await checkCodex(launch))];
 }
 
-/** By the path that `ask` takes, in a pane of its own, so that the checkout's is not disturbed. */
+/** Launches Codex the same way as `ask`, but in a separate pane, so that the checkout's pane is not disturbed. */
 async function checkLaunch(context: Context, launch: LaunchRequest): Promise<Check[]> {
   const alias = launch.root + TRIAL_SUFFIX;
   const close = async (): Promise<void> => {
@@ -65,7 +65,10 @@ function describeAccess({ wanted, inherited, hasLoopback }: Access): Check[] {
   ];
 }
 
-/** The trial's pane is gone by the time that this is read, so no cure may name it. */
+/**
+ * Turns a launch problem into a failed check. The trial's pane is closed by the time the user reads the result, so no
+ * suggested fix may refer to that pane.
+ */
 function describeLaunchProblem(problem: Problem): Check {
   const failed = (name: string): Check => ({ name, status: "fail", problem });
   if (problem.cause === "dialog") {

@@ -1,4 +1,4 @@
-// Codex in its pane, as the commands use it.
+// Implements `ReviewerProgram`, which the commands use, for Codex running in its pane.
 import * as pane from "../pane/index.ts";
 import { CodexReviewer } from "./codex.ts";
 import type { ReviewerProgram } from "./program.ts";

@@ -1,4 +1,4 @@
-// Codex in its pane, as a reviewer.
+// Implements `Reviewer` for Codex running in its pane.
 import * as v from "valibot";
 import type { Context } from "../base/context.ts";
 import { hasCause, problemOf } from "../base/failure.ts";
@@ -20,7 +20,10 @@ import { collectProofFolder, startProofFolder } from "../sandbox/proof-folder.ts
 import type { Answer, AnswerLocation, ConversationChoice, History, Prompt, Reviewer, TurnOutcome } from "./reviewer.ts";
 import { saidApartFrom } from "./said.ts";
 
-/** The message's hash, and the log and its size before it. A thread has no log before its first message. */
+/**
+ * Locates a message by its hash, the log file, and the size of the log before the message was sent. `file` is optional
+ * because a thread has no log before its first message.
+ */
 const DetailsSchema = v.object({
   home: v.string(),
   file: v.optional(v.string()),
@@ -34,9 +37,12 @@ export class CodexReviewer implements Reviewer {
   readonly name = "codex";
   #launch: pane.LaunchRequest;
   #deadline: Deadline;
-  /** The latest look at the pane: the one that `prepare` found it free with, or one about the turn that `send` began. */
+  /**
+   * The latest observation of the pane: either the one in which `prepare` found the pane free, or one of the turn that
+   * `send` began.
+   */
   #seen: pane.Observation | undefined;
-  /** The names that `prepare` found, so that `send` makes the same message. */
+  /** The skill names that `prepare` found, kept so that `send` builds the same message. */
   #skills = new Set<string>();
 
   constructor(
@@ -99,7 +105,7 @@ export class CodexReviewer implements Reviewer {
 
     const observation = started ?? (await this.#findPaneIfAny(place.pane?.repo));
     if (observation?.sent?.hash !== hash) {
-      // No pane has the turn any more, so it will not get further than its log.
+      // No pane is running the turn any more, so the log holds all that the turn will ever produce.
       const outcome = loggedOutcome(place);
       return outcome.is === "running" ? { is: "failed", failure: { code: "exited" } } : outcome;
     }
@@ -148,7 +154,10 @@ export class CodexReviewer implements Reviewer {
     this.context.report.info(`Codex has used ${Math.round(fullest.usedPercent)}% of its ${window}usage limit.`);
   }
 
-  /** Decides which conversation the pane must change to, if any. A flag of the call comes first. */
+  /**
+   * Decides which conversation the pane must switch to, if any. The call's `--fresh` or `--resume` takes precedence
+   * over the work's earlier conversation.
+   */
   #switchFor(conversation: ConversationChoice, found: pane.Observation | undefined, hasWaited: boolean): Switch {
     const { root, fresh, resume, sandbox } = this.#launch;
     if (conversation.is === "new") return { fresh: true, resume: undefined };
@@ -160,7 +169,7 @@ export class CodexReviewer implements Reviewer {
     return (sandbox !== "config" && resumable(earlier, root)) || { fresh: found !== undefined };
   }
 
-  /** If an earlier conversation cannot be resumed, a new one does as well. */
+  /** Makes sure that the pane runs the chosen conversation. Starts a new one if the earlier one cannot be resumed. */
   async #ensure(change: Switch, found: pane.Observation | undefined): ReturnType<typeof pane.ensureWithLog> {
     const { context } = this;
     const launch = this.#launch;
@@ -173,7 +182,10 @@ export class CodexReviewer implements Reviewer {
       });
   }
 
-  /** The ledger can be read without tmux. A tmux that is there and cannot be asked may still have the turn, though. */
+  /**
+   * Finds the checkout's pane, or returns undefined if tmux is not installed, because the ledger can be read without
+   * tmux. Other errors are thrown: a tmux that is installed but cannot be queried may still be running the turn.
+   */
   async #findPaneIfAny(root = this.#launch.root): Promise<pane.Observation | undefined> {
     return pane.findPane(this.context, root).catch((error: unknown) => {
       if (!hasCause(error, "missing-program")) throw error;
@@ -192,7 +204,10 @@ function placeOf(observation: pane.Observation, hash: string): AnswerLocation {
   return { reviewer: "codex", conversation: observation.thread ?? "", pane: pane.refOf(observation), details };
 }
 
-/** For a conversation that began in another folder, Codex would ask which of the two to work in. */
+/**
+ * Returns the switch that resumes an earlier conversation, if it can be resumed. A conversation that began in another
+ * folder is not resumed, because Codex would ask which of the two folders to work in.
+ */
 function resumable(earlier: AnswerLocation | undefined, root: string): Switch | undefined {
   if (earlier?.reviewer !== "codex" || earlier.conversation === "" || earlier.pane?.repo !== root) return undefined;
   const { home } = v.parse(DetailsSchema, earlier.details);
@@ -200,7 +215,7 @@ function resumable(earlier: AnswerLocation | undefined, root: string): Switch | 
   return file ? { resume: threadOf(file), home } : undefined;
 }
 
-/** What the log alone says. */
+/** Works out a turn's outcome from the log alone, without looking at the pane. */
 function loggedOutcome({ conversation, details }: AnswerLocation): TurnOutcome {
   const { home, ...message } = v.parse(DetailsSchema, details);
   const { file, turn } = pane.followMessage({ ...message, kind: "text", thread: conversation })({ home });
@@ -217,14 +232,17 @@ function answerFrom(turn: Turn, file: string, offset: number): Answer {
   return { ...answer, gotPrompt, received, before: saidApartFrom(answer.text, said) };
 }
 
-/** The answer, with nothing known of what the model got. */
+/** Builds a turn's answer without any information about what the model received. */
 function bareAnswerOf(turn: Turn): Answer {
   const { id, model, native } = turn;
   const text = answerOf(turn) ?? "";
   return { id, text, native: native?.result, before: [], gotPrompt: false, model, tokens: tokensOf(turn) };
 }
 
-/** The built-in reviewer works in a thread of its own. Of its last message, Codex passes on only the JSON. */
+/**
+ * Reads the details of a built-in review from the log of the separate thread in which it ran. Codex passes on only the
+ * JSON in that thread's last message, so the text around the JSON is recovered here.
+ */
 function nativeDetailsOf(turn: Turn, file: string): Partial<Answer> {
   for (const log of logsBegunWith(file, turn.id)) {
     const tail = new LogTail(log, 0);

@@ -1,4 +1,4 @@
-// All that the commands need from a reviewer. A round needs only `Reviewer`, which `forRounds` gives.
+// Defines what the commands need from a reviewer. A round needs only the `Reviewer` that `forRounds` returns.
 import type { Check } from "../base/check.ts";
 import type { Context } from "../base/context.ts";
 import type { Message } from "../codex/input.ts";
@@ -7,14 +7,14 @@ import type { Reviewer } from "./reviewer.ts";
 
 export interface ReviewerProgram {
   forRounds(context: Context, launch: LaunchRequest, timeoutMs: number): Reviewer;
-  /** `source` says where the reply was read. */
+  /** Asks one question and returns the reply. `source` says where the reply was read from. */
   ask(context: Context, question: Question): Promise<Reply & { source: string }>;
   status(context: Context, target: Target): Promise<PaneStatus>;
-  /** `interrupted` is false if there was no turn. */
+  /** Interrupts the running turn. `interrupted` is false if no turn was running. */
   interrupt(context: Context, target: Target): Promise<{ pane: string | null; interrupted: boolean }>;
-  /** What `cleanup` would close. Nothing is changed. */
+  /** Finds the conversation that `cleanup` would close, without changing anything. */
   findOpen(context: Context, target: Target): Promise<OpenConversation | undefined>;
-  /** Takes the steps of a review, short of a model's turn. With `hasGit` false, those that need git are left out. */
+  /** Tries the steps of a review, except the model's turn. If `hasGit` is false, skips the steps that need git. */
   probe(context: Context, launch: LaunchRequest, options: { hasGit: boolean }): Promise<Check[]>;
 }
 
@@ -24,16 +24,16 @@ export interface Question {
   launch: Omit<LaunchRequest, "root">;
   message: Message;
   timeoutMs: number;
-  /** An earlier call with this message was cut off. */
+  /** Whether an earlier call with this message was cut off. */
   isRepeat?: boolean;
 }
 
 export interface OpenConversation {
   repo: string;
   pane?: string;
-  /** What `--resume` takes to bring it back. */
+  /** Returns the id that `--resume` takes to bring the conversation back. */
   thread(): string | undefined;
-  /** Throws during a turn. `cleanup --if-idle` calls it for every reviewer before it closes any. */
+  /** Throws if a turn is running. `cleanup --if-idle` calls this for every reviewer before it closes any of them. */
   requireIdle?(): void;
   close(options: { ifIdle: boolean }): Promise<void>;
 }

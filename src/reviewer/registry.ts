@@ -1,20 +1,23 @@
-// Every reviewer. A new one is a module that implements `ReviewerProgram`, and an entry here.
+// Lists every reviewer. To add one, write a module that implements `ReviewerProgram`, and add an entry here.
 import { Failure } from "../base/failure.ts";
 import { signInCommand } from "../codex/sign-in.ts";
 import type { ReviewerProgram } from "./program.ts";
 
-/** What the fronts know of a reviewer without loading its code. */
+/** Describes a reviewer to the front ends, so that they need not load its code. */
 export interface ReviewerEntry {
-  /** Its name in a sentence. */
+  /** The reviewer's name as it is written in a sentence. */
   title: string;
-  /** How a person installs it, and the command with which they sign in. */
+  /** `install` tells a person how to install the reviewer, and `signIn` returns the command for signing in. */
   install: string;
   signIn(): string;
-  /** The values of `--effort`, if it does not take them all. */
+  /** The values of `--effort` that the reviewer accepts, if it does not accept all of them. */
   efforts?: string[];
-  /** It takes no `--sandbox`. */
+  /** Whether the reviewer can only read, and therefore does not accept `--sandbox`. */
   onlyReads?: boolean;
-  /** When it only reads, it is started with the standing instructions of a review, which a brief then leaves out. */
+  /**
+   * Whether the reviewer, when it runs read-only, is started with the standing instructions of a review. A brief then
+   * leaves those instructions out.
+   */
   takesInstructions?: boolean;
   load(): Promise<ReviewerProgram>;
 }
@@ -45,14 +48,14 @@ export const REVIEWERS: ReadonlyMap<string, ReviewerEntry> = new Map<string, Rev
   ],
 ]);
 
-/** A stored loop may name a reviewer that only a newer release has. */
+/** Looks up a reviewer, or throws a usage error. A stored loop may name a reviewer that only a newer release has. */
 export function reviewerNamed(name = DEFAULT_REVIEWER): ReviewerEntry {
   const entry = REVIEWERS.get(name);
   if (!entry) throw new Failure({ cause: "usage", message: `this release has no reviewer "${name}"; pass --reviewer` });
   return entry;
 }
 
-/** For wording, which must not fail. */
+/** Returns a reviewer's title for use in messages. Falls back on the name, because wording a message must not fail. */
 export function titleOf(name = DEFAULT_REVIEWER): string {
   return REVIEWERS.get(name)?.title ?? name;
 }

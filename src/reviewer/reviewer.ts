@@ -1,5 +1,5 @@
-// All that a review needs from whoever reviews. A reviewer keeps no state between calls: a `AnswerLocation` is plain data, from
-// which any later process can collect the answer.
+// Defines what a review needs from a reviewer. A reviewer keeps no state between calls: an `AnswerLocation` is plain
+// data, from which any later process can collect the answer.
 import type { PaneRef, TurnFailure } from "../base/problems.ts";
 import type { Tokens } from "../codex/log/events.ts";
 import type { NativeReview } from "../codex/log/native-review.ts";
@@ -9,15 +9,21 @@ import type { ProofFile, ProofFolder } from "../sandbox/proof-files.ts";
 
 export interface Reviewer {
   readonly name: string;
-  /** Waits until it is free, and says where the answer to this prompt will be found. Nothing is sent. */
+  /** Waits until the reviewer is free, and returns where the answer to this prompt will be found. Sends nothing. */
   prepare(prompt: Prompt, conversation: ConversationChoice): Promise<{ place: AnswerLocation; hasWaited: boolean }>;
-  /** Returns false, with nothing sent, if another caller was first. */
+  /** Sends the prompt. Returns false, without sending anything, if another caller got there first. */
   send(prompt: Prompt, place: AnswerLocation): Promise<boolean>;
-  /** With `wait`, it is never `running`: a turn that outlasts the call's time is thrown as a timeout. */
+  /**
+   * Returns the outcome of the turn. With `wait`, the outcome is never `running`: if the turn outlasts the call's time
+   * limit, a timeout is thrown instead.
+   */
   collect(place: AnswerLocation, options: { wait: boolean }): Promise<TurnOutcome>;
-  /** Reads the proof files that it wrote in a round. Those in `owned` may replace files of the checkout at `root`. */
+  /**
+   * Reads the proof files that the reviewer wrote in a round. The paths in `owned` may replace files of the checkout at
+   * `root`.
+   */
   proofFiles(round: string, root: string, owned: string[]): Promise<ProofFolder>;
-  /** The present conversation, newest first, for a loop that release 0.1 began there. */
+  /** Reads the current conversation, newest exchange first, to pick up a loop that release 0.1 began there. */
   history(options: { wait: boolean }): Promise<History | undefined>;
 }
 
@@ -25,22 +31,23 @@ export interface Reviewer {
 export type RunConfined = (command: string, options: ConfinedOptions) => Promise<ConfinedResult>;
 
 /**
- * `new` always starts another conversation, as when one is full. `of-work` goes on where the work was last reviewed,
- * which is `earlier`. For new work it starts another, so that no review pays for the history of unrelated work.
+ * Chooses the conversation for a prompt. `new` always starts another conversation, for example when the current one is
+ * full. `of-work` continues in `earlier`, where the work was last reviewed. For new work, `of-work` starts another
+ * conversation, so that no review pays for the history of unrelated work.
  */
 export type ConversationChoice = { is: "new" } | { is: "of-work"; earlier?: AnswerLocation };
 
 export interface Prompt {
   text: string;
-  /** It goes to the program's built-in reviewer. */
+  /** Whether the prompt goes to the program's built-in reviewer. */
   native?: boolean;
-  /** Paths of files. */
+  /** The paths of the image files to attach. */
   images?: string[];
   /** A folder outside the checkout that the reviewer must be able to read. */
   folder?: string;
-  /** The commit that the change starts from, by default HEAD. A secret that it has unchanged is not hidden. */
+  /** The commit that the change starts from, by default HEAD. A secret unchanged since that commit is not hidden. */
   start?: string | null;
-  /** For a brief: its round, and the files that the reviewer's proof folder is to start with. */
+  /** Only a brief has this field. It gives the round, and the files that the reviewer's proof folder starts with. */
   proofs?: { round: string; files: ProofFile[] };
 }
 
@@ -48,9 +55,9 @@ export interface AnswerLocation {
   reviewer: string;
   /** The conversation's id, or the start of it. */
   conversation: string;
-  /** Where a person can watch. */
+  /** The pane in which a person can watch the turn. */
   pane?: PaneRef;
-  /** The reviewer's own. */
+  /** Data that only this reviewer's implementation interprets, and uses to find the answer. */
   details: unknown;
 }
 
@@ -65,18 +72,20 @@ export interface Answer {
   id: string;
   text: string;
   native?: NativeReview;
-  /** All else that the model said in the turn, oldest first: commentary, and messages before its last command. */
+  /**
+   * Everything else that the model said in the turn, oldest first: commentary, and messages before its last command.
+   */
   before: string[];
   /** Whether the prompt reached the model uncut, and the model then took a step of its own before any compaction. */
   gotPrompt: boolean;
-  /** What reached the model from its tools, by the same rule. Undefined if there is no way to tell. */
+  /** The tool output that reached the model, by the same rule as `gotPrompt`. Undefined if there is no way to tell. */
   received?: Received[];
   model?: string;
   tokens?: Tokens;
 }
 
 export interface Received {
-  /** What the model asked for. */
+  /** The command or tool call that the model asked for. */
   command: string;
   output: string;
 }

@@ -1,4 +1,7 @@
-/** The messages of a turn that are no part of its answer. The answer is one or more of them, joined by blank lines. */
+/**
+ * Returns the messages of a turn that are not part of its answer. The answer consists of one or more of the messages,
+ * joined by blank lines.
+ */
 export function saidApartFrom(answer: string, said: string[]): string[] {
   const others: string[] = [];
   let rest = answer.trim();

@@ -1,4 +1,4 @@
-// The steps of a review that `doctor` can take without a model.
+// Tries the steps of a review that `doctor` can take without a model.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Check, fail, ok, warn } from "../base/check.ts";
@@ -15,12 +15,12 @@ import { ScratchRepository } from "../git/scratch.ts";
 
 const UPGRADE = `npm install -g @openai/codex@${TESTED_VERSIONS[0]}`;
 
-/** A line of shell would not do: a program can be unable to print where the shell can. */
+/** The trial proof prefers Node or Python, because a program may be unable to print even where the shell can. */
 const PROOF = `if node --version >/dev/null 2>&1; then node -e 'console.log("printed by " + "Node"); process.exit(3)'
 elif python3 --version >/dev/null 2>&1; then python3 -c 'print("printed by " + "Python"); exit(3)'
 else echo "printed by the shell"; exit 3; fi`;
 
-/** For each command, the files at the top of a checkout that show that the project needs it. */
+/** Maps each command to the files at the top of a checkout that show that the project needs it. */
 const TOOLCHAINS: Record<string, string> = {
   "node --version": "package.json",
   "pnpm --version": "pnpm-lock.yaml",
@@ -37,7 +37,7 @@ const TOOLCHAINS: Record<string, string> = {
   "swift --version": "Package.swift",
 };
 
-/** Stores a blob where a review stores its own, and removes it. It throws what the review would. */
+/** Stores a blob where a review stores its snapshots, then removes it. Throws the same errors as a review would. */
 export async function storeSnapshot(checkout: Checkout): Promise<string> {
   const folder = draftBeside(checkout.git ? join(checkout.git.common, "codex-pane") : join(stateFolder(), "reviews"));
   try {
@@ -52,7 +52,10 @@ export async function storeSnapshot(checkout: Checkout): Promise<string> {
   }
 }
 
-/** Runs a proof in the checkout itself. Without `mustRun`, a review goes on when its sandbox cannot start. */
+/**
+ * Runs a trial proof in the checkout itself. If `mustRun` is false, a sandbox that cannot start is only a warning,
+ * because a review can continue without it.
+ */
 export async function checkProofs(root: string, { mustRun }: { mustRun: boolean }): Promise<Check> {
   const result = await runConfined(root, PROOF, { timeoutMs: PROOF_MS }).catch(problemOf);
   if ("cause" in result) return { name: "proofs", status: "fail", problem: result };
@@ -67,7 +70,7 @@ export async function checkProofs(root: string, { mustRun }: { mustRun: boolean 
   return (mustRun || result.is !== "not-run" ? fail : warn)("proofs", detail, `mend that, or ${UPGRADE}`);
 }
 
-/** Asks each program that the checkout seems to need for its version, as a proof would run it. */
+/** Asks each program that the checkout seems to need for its version, running it the way a proof would. */
 export async function checkToolchains(root: string): Promise<Check[]> {
   const isUsed = (files: string): boolean => files.split(" ").some((file) => existsSync(join(root, file)));
   const commands = Object.keys(TOOLCHAINS).filter((command) => isUsed(TOOLCHAINS[command] ?? ""));
