@@ -1,5 +1,5 @@
-// Reads an answer: its findings block, or the list of Codex's built-in reviewer.
-// Spelling is forgiven; meaning is never guessed.
+// Parses a reviewer's answer: either its findings block or the list from Codex's built-in reviewer. The parser
+// tolerates variations in spelling, but never guesses at meaning.
 import { asObject, parseJson } from "../../base/json.ts";
 import { count, oneLine, shorten } from "../../base/text.ts";
 import type { NativeReview } from "../../reviewer/index.ts";
@@ -12,8 +12,9 @@ const LISTS_SOMETHING =
   /(?:["']?findings["']?|["']\w*(?:findings|issues|bugs|problems|defects|faults|concerns|vulnerabilities)["'])\s*:\s*\[\s*[^\s\]]/i;
 const SAYS_NOT_REVIEWED = /["']?reviewed["']?\s*:\s*["']?false/i;
 /**
- * `earlier` are the findings that the reviewer was told of. Its prose may speak of them and not mean new ones. `before`
- * is all else that it said in the turn. `hasListed` says that the round already has findings, which need no repeating.
+ * Parses an answer that should contain a findings block. `earlier` lists the findings that the reviewer was told about,
+ * which its prose may mention without raising new ones. `before` is everything else that the reviewer said in the turn.
+ * `hasListed` is true if the round already has findings, which the answer need not repeat.
  */
 export function readAnswer(
   answer: string,
@@ -74,7 +75,10 @@ export function readAnswer(
   };
 }
 
-/** With no `verdict`, the list is the verdict. Any word but `clean` speaks against an empty list. */
+/**
+ * Checks whether `verdict` contradicts the list of findings. If there is no `verdict`, the list alone decides. Any word
+ * other than `clean` contradicts an empty list, unless the round already has findings.
+ */
 function contradictsList(verdict: unknown, isEmpty: boolean, hasListed: boolean): boolean {
   if (word(verdict) === "") return false;
   return word(verdict) === "clean" ? !isEmpty : isEmpty && !hasListed;
@@ -88,7 +92,10 @@ function quoted(line: string): string {
   return `“${shorten(oneLine(line), LONGEST_TITLE)}”`;
 }
 
-/** Codex's built-in reviewer knows no ids or kinds, so a finding with an earlier one's title takes its kind. */
+/**
+ * Parses the answer of Codex's built-in reviewer. That reviewer reports no ids or kinds, so a finding with the same
+ * title as an earlier finding inherits its kind.
+ */
 export function readNativeAnswer(
   { correct, explanation, findings: listed }: NativeReview,
   earlier: Finding[],

@@ -1,4 +1,4 @@
-// Reads the JSON block of an answer. Spelling is forgiven, but meaning is never guessed.
+// Parses the JSON block of an answer. The parser tolerates variations in spelling, but never guesses at meaning.
 import { asArray, asObject, asString, isObject, type JsonObject, parseJson } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import { type Assessment, type Closing, type Finding, type Repro, severityNamed } from "../core/finding.ts";
@@ -19,7 +19,10 @@ export const LONGEST_TITLE = 300;
 
 type Block = Exclude<Assessment, { kind: "unreadable" }>;
 
-/** The fenced blocks, less any echo of the brief's example, and the rest. A fence that is never closed runs to the end. */
+/**
+ * Splits an answer into its fenced blocks and the remaining prose, dropping any block that repeats the brief's example.
+ * A fence that is never closed runs to the end of the answer.
+ */
 export function splitAnswer(answer: string): { blocks: string[]; prose: string } {
   const blocks: string[][] = [];
   const prose: string[] = [];
@@ -45,7 +48,7 @@ function isExample(block: string): boolean {
   return listed.length > 0 && listed.every((item) => asObject(item).title === EXAMPLE_TITLE);
 }
 
-/** What the block says, or what is wrong with it. */
+/** Parses a block. Returns its contents, or a string that says what is wrong with it. */
 export function readBlock(block: string): Block | string {
   const value = parseJson(block);
   if (!isObject(value)) return "its block is not valid JSON";
@@ -68,11 +71,11 @@ export function readBlock(block: string): Block | string {
   };
 }
 
-/** The finding, or what is wrong with it. */
+/** Parses one finding. Returns the finding, or a string that says what is wrong with it. */
 function readFinding(item: JsonObject): Finding | string {
   const id = readId(item.id);
   const severity = severityNamed(word(item.severity));
-  // With no kind it counts as objective, the kind that no hold can clear.
+  // A finding with no kind counts as objective, because the author cannot clear that kind by holding it.
   const kind = KINDS.get(word(item.kind) || "objective");
   const title = text(item.title);
   if (!/^([\w~]+\/)?[A-Z][\w.-]{0,31}$/.test(id)) return 'has no "id" such as F1';

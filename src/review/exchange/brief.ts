@@ -1,4 +1,4 @@
-// The words that the reviewer gets.
+// Builds the text of the messages that are sent to the reviewer.
 import { isWithin } from "../../base/files.ts";
 import { toJson } from "../../base/json.ts";
 import { checksum, count, fill, indent, listSome, oneLine, shorten, showControls } from "../../base/text.ts";
@@ -42,7 +42,7 @@ export interface BriefInput extends Omit<PatchInput, "patches"> {
   proofFiles: ProofFile[];
 }
 
-/** Of files that are only named, and of findings that the reviewer need not speak of. */
+/** The limit for lists of file names, and for lists of findings that the reviewer need not address. */
 const MOST_LISTED = 100;
 const MOST_WITHDRAWN = 20;
 /** A finding whose proof passes needs only a reminder of what it was. */
@@ -50,14 +50,17 @@ const LONGEST_IF_PASSING = 240;
 
 export interface Brief {
   text: string;
-  /** The ids of the hunks that it holds. */
+  /** The ids of the hunks that the brief contains. */
   shown: string[];
   pages: Page[];
   /** A digest of the instructions that a short brief leaves out. */
   instructions: string;
 }
 
-/** A short brief is for a conversation that has had the same instructions. */
+/**
+ * Builds the brief that opens a round. A short brief is for a conversation that has already received the same
+ * instructions.
+ */
 export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief {
   const isShort = length === "short";
   const { work, loop, scope, briefing, round, snapshot, native } = input;
@@ -112,7 +115,10 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
   return { ...brief, instructions: checksum(JSON.stringify([instructions, answerFormat("F1", isPlan)])) };
 }
 
-/** The sandbox hides a plan that lies outside the checkout, but the round's patch files hold all of it. */
+/**
+ * Describes the task of reviewing a plan. The sandbox hides a plan that lies outside the checkout, so the reviewer is
+ * then directed to the round's patch files, which contain its whole text.
+ */
 function describePlan({ scope, root, folder }: BriefInput): string {
   const task = `Challenge the plan in the file ${toJson(scope.name)}.`;
   const elsewhere = `You cannot open that file, so its whole text is in ${folder}/whole-*.patch.`;
@@ -128,7 +134,7 @@ export interface FollowUpInput extends Pick<BriefInput, "work" | "nextNumber" | 
   round: Round;
 }
 
-/** A round's later message, and the ids of the hunks that it holds. */
+/** Builds a follow-up message for a round. Returns its text and the ids of the hunks that it contains. */
 export function followUp(question: FollowUp, input: FollowUpInput): { text: string; shown: string[] } {
   const { work, loop, round, folder } = input;
   const block = answerFormat(`F${input.nextNumber}`, loop.scope.kind === "plan");
@@ -156,7 +162,7 @@ export function followUp(question: FollowUp, input: FollowUpInput): { text: stri
   );
 }
 
-/** The same findings, each with the name that the reviewer is to call it by as its id. */
+/** Returns copies of the findings, with each id replaced by the name that the reviewer should use for it. */
 export function named(work: Work, findings: TrackedFinding[]): TrackedFinding[] {
   const nameOf = namesIn(work);
   return findings.map((finding) => ({ ...finding, id: nameOf(finding).toUpperCase() }));
@@ -171,7 +177,10 @@ function describeRenamed(renamed: Renaming[]): string {
   return pairs.length > 0 ? `Some ids of your last answer could not be kept. From now on, ${pairs.join(", ")}.` : "";
 }
 
-/** Nothing is left that the way to the model would drop. The last line lets the message's answer be found again. */
+/**
+ * Makes control characters visible, so that nothing is dropped on the way to the model, and appends a marker line by
+ * which the answer to this message can be found later.
+ */
 function withRecord(text: string, round: string, turn: number): string {
   return `${showControls(text)}\n\n<!-- codex-pane:review ${toJson({ v: FORMAT, round, turn })} -->`;
 }
@@ -188,7 +197,7 @@ function describeEarlier(findings: TrackedFinding[], { claimedFixed }: RoundPlan
   });
 }
 
-/** Enough of each for a reviewer that remembers nothing. */
+/** Describes each finding in enough detail for a reviewer that remembers nothing of earlier rounds. */
 function describeFindings(findings: TrackedFinding[]): string {
   const longest = findings.length > MOST_LISTED ? 150 : 2000;
   const detail = (label: string, text: string | null | undefined | false, length = longest): string =>
@@ -217,7 +226,7 @@ function describeFindings(findings: TrackedFinding[]): string {
   return items.join("\n");
 }
 
-/** A command of several lines, such as one with a here-document, is quoted as it was written. */
+/** Formats a proof's command. A multi-line command, such as one with a here-document, is quoted exactly as written. */
 function describeCommand({ command }: Proof, longest: number): string {
   const text = shorten(command, longest);
   if (!text.includes("\n")) return `\n  Its proof: ${text}`;

@@ -1,4 +1,5 @@
-// What a reviewer's answer comes to: its findings under our ids, and the hunks that it has seen.
+// Turns a reviewer's answer into ledger events, which record its findings under our ids and the hunks that the reviewer
+// has seen.
 import { relative, resolve } from "node:path";
 import { isWithin } from "../../base/files.ts";
 import { differencesBetween } from "../../git/history.ts";
@@ -18,7 +19,7 @@ import { readAnswer, readNativeAnswer } from "./answer.ts";
 import { named } from "./brief.ts";
 import { seenHunks } from "./seen-hunks.ts";
 
-/** A request whose turn is over. `reading` is undefined if the round's folder has been lost. */
+/** Describes a request whose turn has ended. `reading` is undefined if the round's folder has been lost. */
 export interface Collected {
   loop: string;
   round: string;
@@ -27,13 +28,16 @@ export interface Collected {
   outcome: Exclude<TurnOutcome, { is: "running" }>;
   /** The committed version of each file that the answer cites outside its round's scope. */
   versions?: Map<string, string>;
-  /** What became of the reviewer's proof files. */
+  /** The reviewer's proof files as they were stored, or the reason why they were refused. */
   proofs?: Pick<Repro, "files" | "refusal">;
 }
 
 const QUOTED_CHARACTERS = 4000;
 
-/** None, if another caller has recorded the same. An answer's findings count even if its round is over by now. */
+/**
+ * Returns the events that record a turn's outcome, or no events if another caller has already recorded it. An answer's
+ * findings count even if its round has ended in the meantime.
+ */
 export function eventsOf(collected: Collected, ledger: Ledger, work: Work, root: string): Event[] {
   const { outcome, request } = collected;
   const loop = loopById(ledger, collected.loop);
@@ -47,7 +51,7 @@ export function eventsOf(collected: Collected, ledger: Ledger, work: Work, root:
   return isAwaited ? [{ type: "failed", loop: collected.loop, round: round.id, failure }] : [];
 }
 
-/** Takes the files from the reviewer's proof folder into the store. */
+/** Copies the files from the reviewer's proof folder into the store. */
 export async function freezeProofs(
   { store }: Workspace,
   reviewer: Reviewer,
@@ -60,7 +64,7 @@ export async function freezeProofs(
   return "refusal" in folder ? folder : { files: freezeProofFiles(store, folder.files) };
 }
 
-/** Looks up the versions that the round's commit had of the files which an answer cites outside the round's scope. */
+/** Looks up the version, in the round's commit, of each file that the answer cites outside the round's scope. */
 export async function citedVersions(
   workspace: Workspace,
   { loop, round, outcome }: Collected,
@@ -78,7 +82,10 @@ export async function citedVersions(
   return new Map([...files].flatMap(([path, { after }]) => (after && cited.includes(path) ? [[path, after]] : [])));
 }
 
-/** A file inside the checkout goes by its path from the root, however the reviewer spelt it. */
+/**
+ * Parses an answer. The path of each cited file inside the checkout is made relative to the root, however the reviewer
+ * spelt it.
+ */
 export function assess(answer: Answer, earlier: Finding[], root: string, hasListed = false): Assessment {
   const { native, text, before } = answer;
   const read = native ? readNativeAnswer(native, earlier, before) : readAnswer(text, earlier, before, hasListed);
@@ -126,7 +133,7 @@ function answerEvent(
     each.repro ? { ...each, repro: { ...each.repro, ...proofs } } : each,
   );
   const shown = reading ? hunksReceived(reading, request, answer) : [];
-  // What a reviewer has read counts for later rounds only once all that it found there is on record.
+  // The hunks that a reviewer has read count for later rounds only once everything that it found in them is recorded.
   const isReliable = read.kind === "findings" && !(repaired?.findsFault && read.findings.length === 0);
   const earlier = seenIn(
     ledger,
@@ -173,7 +180,7 @@ function isOnFixLine({ file, line }: Finding, reading: RequiredHunks | undefined
   return line !== null && cited?.lines.includes(line) === true;
 }
 
-/** Null if there is no way to tell. */
+/** Returns the ids of the hunks that the reviewer received in this turn, or null if there is no way to tell. */
 function hunksReceived({ files }: RequiredHunks, { shown }: Request, { gotPrompt, received }: Answer): string[] | null {
   if (!received) return null;
   const views = [files.flatMap((file) => file.whole), files.flatMap((file) => file.since ?? [])];

@@ -1,5 +1,5 @@
-// The standing instructions of a review: its method, its limits and the format of its answer. Codex gets them once, in
-// place of its own. Any other reviewer gets them in the brief.
+// Builds the standing instructions of a review: its method, its limits and the format of its answer. Codex receives
+// them once, in place of its own instructions. Any other reviewer receives them in the brief.
 import { fill } from "../../base/text.ts";
 import { PROOF_MS } from "../../base/timings.ts";
 import { wayIn } from "../../reviewer/index.ts";
@@ -31,7 +31,9 @@ export function reviewerInstructions({ root, hasLoopback }: { root: string; hasL
   });
 }
 
-/** Returns the same instructions as the parts of a brief. A plan has no proofs. */
+/**
+ * Returns the standing instructions as sections to include in a brief. For a plan, the section on proofs is left out.
+ */
 export function instructionsForBrief(isPlan: boolean, hasShell: boolean): Record<string, string> {
   const how = hasShell ? `${PROOF_FILES.trim()} ${WITHOUT_FOLDER}` : NO_SHELL.trim();
   const network = describeNetwork(process.platform === "linux");

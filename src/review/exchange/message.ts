@@ -1,4 +1,4 @@
-// Gets a reviewer ready for a round's next message. Nothing is sent, since a request must be on record first.
+// Prepares a reviewer for a round's next message. Nothing is sent from here, because a request must be recorded first.
 import { checksum } from "../../base/text.ts";
 import type { AnswerLocation, ConversationChoice, Prompt, Reviewer } from "../../reviewer/index.ts";
 import type { Request } from "../core/records.ts";
@@ -9,11 +9,14 @@ import type { PlannedRound } from "./prepare-round.ts";
 
 export interface PreparedMessage {
   prompt: Prompt;
-  /** What the ledger keeps of it. */
+  /** The ledger's record of the message. */
   request: Request;
 }
 
-/** A second look has a new conversation, in which repeated calls go on until it has seen all. */
+/**
+ * Chooses the conversation for a round. A second look starts a new conversation, which repeated calls continue until
+ * the reviewer has seen the whole change.
+ */
 export function conversationFor({ name }: Reviewer, { work, loop, round }: PlannedRound): ConversationChoice {
   if (!round.isSecondLook)
     return { is: "of-work", earlier: loop?.place ?? work.loops.findLast(({ place }) => place)?.place };
@@ -21,7 +24,10 @@ export function conversationFor({ name }: Reviewer, { work, loop, round }: Plann
   return begun?.reviewer === name ? { is: "of-work", earlier: begun } : { is: "new" };
 }
 
-/** Undefined if the reviewer was busy, since all may have changed during the wait. */
+/**
+ * Prepares a round's brief. Returns undefined if the reviewer was busy, because anything may have changed during the
+ * wait.
+ */
 export async function prepareBrief(
   reviewer: Reviewer,
   planned: PlannedRound,
@@ -36,7 +42,7 @@ export async function prepareBrief(
   if (hasWaited) return undefined;
 
   const briefs = briefedAs(place, brief);
-  // The conversation has turned out to be another, or its instructions have changed.
+  // A short brief is not enough if the conversation turned out to be a different one, or if its instructions changed.
   if (isShort && briefs !== briefed) {
     return prepareBrief(reviewer, { ...planned, briefed: undefined }, { is: "of-work", earlier: place });
   }
@@ -49,7 +55,7 @@ export async function prepareBrief(
   };
 }
 
-/** Undefined if the reviewer was busy. */
+/** Prepares a follow-up message. Returns undefined if the reviewer was busy. */
 export async function prepareFollowUp(
   reviewer: Reviewer,
   question: FollowUp,
@@ -64,7 +70,7 @@ export async function prepareFollowUp(
   return { prompt, request: { turn: round.answers.length, purpose: question.purpose, place, root, shown } };
 }
 
-/** Equal for two briefs with the same instructions, in the same conversation. */
+/** Returns a digest that is the same for two briefs with the same instructions in the same conversation. */
 function briefedAs({ reviewer, conversation }: AnswerLocation, { instructions }: Brief): string {
   return checksum(JSON.stringify([reviewer, conversation, instructions]));
 }

@@ -1,4 +1,4 @@
-// The part of a message that gives the change: its hunks, marked as data, and what the hunks do not show.
+// Builds the part of a message that presents the change: its hunks, marked as data, and facts that they do not show.
 import { toJson } from "../../base/json.ts";
 import { count, fill, listSome, shorten, showControls } from "../../base/text.ts";
 import { quoteName } from "../../git/names.ts";
@@ -15,10 +15,10 @@ export interface PatchInput {
   round: RoundPlan;
   patches: FilePatch[];
   reading: RequiredHunks;
-  /** What has been seen before is shown too. */
+  /** Whether to also show the hunks that the reviewer has seen before. */
   showsAll: boolean;
   folder: string;
-  /** After a rebase: the base's new commits that touch the change's files. */
+  /** The new commits that a rebase added to the base and that touch the change's files. */
   baseCommits: string[];
 }
 
@@ -30,25 +30,36 @@ export interface Page {
 
 /** By default, Codex cuts the middle out of a command's output beyond about 40 KB. */
 const PAGE_BYTES = 36_000;
-/** 64 KB of git's patch, and the headers that splitting its hunks adds. */
+/** This limit allows for 64 KB of git's patch, plus the headers that are added when its hunks are split. */
 const BRIEF_PATCH_BYTES = 66_500;
-/** A compaction within a turn cuts a message at 80,000 bytes. The reviewer's program adds a few of its own. */
+/**
+ * A compaction during a turn truncates a message at 80,000 bytes, and the reviewer's program adds a few bytes itself.
+ */
 const MESSAGE_BYTES = 79_000;
 const MOST_NAMED_AS_SEEN = 20;
 
-/** The hunks in runs of which the first fits into a message beside this text. It is empty if there is no room. */
+/**
+ * Splits hunks into batches, the first of which fits in one message with `text`. The first batch is empty if there is
+ * no room for the first hunk.
+ */
 export function batchesBeside(text: string, hunks: Hunk[], most = MESSAGE_BYTES): Hunk[][] {
   const room = Math.min(most, MESSAGE_BYTES - Buffer.byteLength(text + DATA));
   const batches = inBatches(hunks, room);
   return Buffer.byteLength(toPatch(batches[0] ?? [])) > room ? [[], ...batches] : batches;
 }
 
-/** Each line of a patch starts with a sign, and the round's id is drawn after the files are read. So none is the mark. */
+/**
+ * Encloses the hunks between two marker lines that identify them as data. No line of the patch can equal the marker:
+ * each starts with a diff prefix, and the round's random id is generated after the files are read.
+ */
 export function asData(hunks: Hunk[], round: string): string {
   return hunks.length > 0 ? fill(DATA, { mark: `DATA-${round}`, patch: toPatch(hunks) }) : "";
 }
 
-/** Puts as much of the patch as fits into the brief that `around` makes. `isKnown` if the reviewer has had an earlier one. */
+/**
+ * Puts as much of the patch as fits into the brief that `around` builds. `isKnown` is true if the reviewer has received
+ * an earlier brief.
+ */
 export function withPatch(
   input: PatchInput,
   isKnown: boolean,
@@ -74,7 +85,10 @@ export function withPatch(
   return { text: brief(shown, rest), shown: shown.map(({ id }) => id), pages: [...toPages("whole", whole), ...rest] };
 }
 
-/** The pages are of the `whole` change, or of the `rest` of what is to be read, which had no room in the brief. */
+/**
+ * Splits hunks into patch files. The `whole` pages contain the whole change, and the `rest` pages contain the required
+ * hunks that did not fit in the brief.
+ */
 function toPages(kind: "whole" | "rest", hunks: Hunk[]): Page[] {
   return inBatches(hunks, PAGE_BYTES).map((batch, index) => ({
     name: `${kind}-${String(index + 1).padStart(3, "0")}.patch`,
@@ -82,7 +96,7 @@ function toPages(kind: "whole" | "rest", hunks: Hunk[]): Page[] {
   }));
 }
 
-/** Splits hunks into runs whose patch has at most this many bytes. */
+/** Splits hunks into batches whose patch has at most this many bytes. A larger hunk gets a batch of its own. */
 function inBatches(hunks: Hunk[], bytes: number): Hunk[][] {
   const batches: Hunk[][] = [];
   let size = Number.POSITIVE_INFINITY;
@@ -107,7 +121,9 @@ function printHunk({ path, header, body }: Hunk, previous?: Hunk): string {
   return showControls(`${fileHeader}${header}\n${body}\n`);
 }
 
-/** Every rename, deletion and mode is named, since no hunk shows one. Files that moved together share a line. */
+/**
+ * Lists every rename, deletion and mode change, because hunks do not show them. Files that moved together share a line.
+ */
 function describeFiles({ patches, loop }: PatchInput, hunks: Hunk[], isKnown: boolean): string {
   const earlier = loop?.record?.subject.changes ?? [];
   const told = new Set(isKnown ? earlier.map(({ path, patchId }) => `${patchId} ${path}`) : []);
@@ -132,7 +148,10 @@ function describeFiles({ patches, loop }: PatchInput, hunks: Hunk[], isKnown: bo
     .join("\n");
 }
 
-/** For a file that kept its name, content and mode: the folders that it left and entered, less what they both end in. */
+/**
+ * Describes the move of a file that kept its name, content and mode. The text names the old and the new folder, without
+ * the trailing path segments that they share.
+ */
 function describeMove({ path, renamedFrom, before, after }: FilePatch): string | undefined {
   if (!renamedFrom || before !== after) return undefined;
   const [from, to] = [renamedFrom.split("/"), path.split("/")];

@@ -1,4 +1,4 @@
-// All of a round that is settled before the reviewer hears of it.
+// Works out everything about a round that is decided before the reviewer is contacted.
 
 import { checksum, listSome } from "../../base/text.ts";
 import { readBlobs } from "../../git/objects.ts";
@@ -22,14 +22,14 @@ import { proofFilesOf } from "../store/proof-files.ts";
 import type { BriefInput } from "./brief.ts";
 import { fixLinesOf, readingOf } from "./reading.ts";
 
-/** All that a brief is written from, and all that is recorded with it. */
+/** Everything that is needed to write a brief, and everything that is recorded with it. */
 export interface PlannedRound extends BriefInput {
-  /** For a new loop: the loops of the work that it comes after. */
+  /** The ids of the work's loops that this round's loop follows, if it is a new loop. */
   follows: string[];
   images: string[];
   /** The fixed findings whose proofs fail again. */
   broken: TrackedFinding[];
-  /** The digest of the work's latest brief that arrived, if a short one could follow it. */
+  /** The digest of the work's latest brief that reached the reviewer. It is set only if a short brief could follow. */
   briefed?: string;
 }
 
@@ -42,12 +42,17 @@ export interface RoundInput extends ScopeContent {
   isInstructed: boolean;
 }
 
-/** A brief has room for only so many. The others stay as they are until their turn comes. */
+/**
+ * A brief has room for only a limited number of findings. The others stay unchanged until a later round includes them.
+ */
 const MOST_OPEN = 1000;
 const MOST_MENTIONED = 20;
 const MOST_UNREAD = 1000;
 
-/** Equal for two calls that ask the reviewer the same of the same content, with or without proofs. */
+/**
+ * Returns a key that is the same for two calls that make the same request about the same content, whether or not they
+ * run proofs.
+ */
 export function keyOf(
   { scope, dryRun, runsProofs, ...asked }: ReviewRequest,
   subject: ReviewedChange | undefined,
@@ -153,14 +158,21 @@ async function commitsOfNewBase(
   return gitLines(repositoryOf(workspace), ["rev-list", ...options, start, `^${before}`, "--", ...paths]);
 }
 
-/** A fix may lie in a lock file or outside `--path`. What nobody means to commit is no part of one. */
+/**
+ * Lists the changed paths that the reviewer does not read, since a fix may lie in a lock file or outside `--path`.
+ * Files that nobody intends to commit cannot be part of a fix, and are left out. Returns undefined if there are too
+ * many.
+ */
 function unreadPaths(changed: ReadonlySet<string>, { changes, skipped }: ReviewedChange): string[] | undefined {
   const local = skipped.filter(({ reason }) => ["secret", "empty", "nested repository"].includes(reason));
   const unread = changed.difference(new Set([...changes, ...local].map(({ path }) => path)));
   return unread.size > MOST_UNREAD ? undefined : [...unread];
 }
 
-/** All that the author has said stays with the loop. The intent and the non-goals also pass to the work's next loop. */
+/**
+ * Merges the author's briefing with the earlier one. Everything that the author has said stays with the loop, and the
+ * intent and the non-goals also carry over to the work's next loop.
+ */
 function briefingOf(request: ReviewRequest, loop: Loop | undefined, before: Loop | undefined): Briefing {
   const ofWork = (loop ?? before)?.briefing;
   return {
@@ -171,7 +183,10 @@ function briefingOf(request: ReviewRequest, loop: Loop | undefined, before: Loop
   };
 }
 
-/** The reviewer must speak of the loop's own findings, and of any with a new claim. It may speak of those left by others. */
+/**
+ * Selects the findings to put to the reviewer. The reviewer must address the loop's own findings and any finding with a
+ * new claim. It may also address findings that other loops left behind.
+ */
 async function findingsToPut(
   { workspace, ledger, look, subject }: RoundInput,
   work: Work,
@@ -199,8 +214,8 @@ async function findingsToPut(
 }
 
 /**
- * The findings whose code has left the scope or been stashed, with no word from the author. The reviewer would find
- * the fault gone, so it is not asked: they stay open where the code is.
+ * Returns the findings whose code has left the scope or been stashed, and about which the author has made no new claim.
+ * The reviewer is not asked about them, because it would find the fault gone. They stay open where the code is.
  */
 async function findingsAway(
   { checkout }: Workspace,
@@ -221,7 +236,7 @@ async function findingsAway(
   );
   const names = checkout.git ? edited.flatMap(({ path }) => [`refs/stash:${path}`, `refs/stash^:${path}`]) : [];
   const blobs = await readBlobs(checkout.root, names, 0);
-  // A stash also has every file of the commit that it was made on.
+  // A stash also contains every file of the commit that it was made on, so a file counts only if it differs from that.
   const stashed = edited.filter(({ path, after }) => {
     const id = blobs.get(`refs/stash:${path}`)?.id;
     return id !== undefined && id === blobOf(after) && id !== blobs.get(`refs/stash^:${path}`)?.id;

@@ -1,4 +1,5 @@
-// A finding's proof is run by us, and its result is a fact that nobody's word overrules.
+// Runs the proofs of findings. We run each proof ourselves, so its result is a fact that neither the author nor the
+// reviewer can overrule.
 import { Failure } from "../../base/failure.ts";
 import { Deadline } from "../../base/time.ts";
 import { LEAST_PROOF_MS, PROOF_MS } from "../../base/timings.ts";
@@ -25,13 +26,14 @@ const AT_ONCE = 4;
 
 export interface ProofRunner {
   runConfined: RunConfined;
-  /** When the call's time is up. With none, each proof has all of its own. */
+  /** The deadline of the call. Without one, each proof gets its full time limit. */
   deadline?: Deadline;
 }
 
 /**
- * Hands over each result as it comes. A result counts only if the files in scope were those of the subject before and
- * after the proof ran. If not, it is `stale` for a proof that binds, and a new proof stays untried.
+ * Runs the proofs and passes each result to `take` as it arrives. A result counts only if the files in scope matched
+ * the reviewed change both before and after the proof ran. Otherwise the result of a binding proof is `stale`, and a
+ * new proof stays untried.
  */
 export async function runProofs(
   workspace: Workspace,
@@ -66,7 +68,7 @@ export async function runProofs(
     return judgeProof(repro, binds, result);
   };
 
-  /** Runs a finding's new proof, and each of its proofs that binds. */
+  /** Runs a finding's new proof and each of its binding proofs, which have reproduced and are not retired. */
   const prove = async (finding: TrackedFinding): Promise<Proved | "stale"> => {
     const fresh = untriedRepro(finding);
     const earlier = proofsOf(finding).filter((proof) => !fresh || !isSameRepro(proof, fresh));
@@ -81,7 +83,8 @@ export async function runProofs(
   const work = async (): Promise<void> => {
     for (const finding of queue) take(finding, await prove(finding));
   };
-  // The others end first, so that their results are kept and nothing outlives the call.
+  // If one worker fails, wait for the others before throwing, so that their results are kept and no proof outlives the
+  // call.
   const ends = await Promise.allSettled(Array.from({ length: AT_ONCE }, work));
   for (const end of ends) if (end.status === "rejected") throw end.reason;
 }

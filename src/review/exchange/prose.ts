@@ -1,9 +1,10 @@
-// Looks in an answer's prose for words that seem to contradict its list. Such words only ever lead to a question.
+// Searches an answer's prose for words that seem to contradict its list of findings. Such words only ever lead to a
+// follow-up question.
 import { type Finding, severityNamed } from "../core/finding.ts";
 
 const GRADE = "P[0-3]|critical|blocker|high|major|medium|low|minor";
 const LINE_START = String.raw`^[\s#>*+•-]*(?:\d+[.)]\s*)?[*_]*(?:F\d+\W{1,4})?`;
-/** The ways in which a line gives a severity, as a finding's line would. */
+/** These patterns match lines that state a severity in the way that a finding would. */
 const GRADED_LINES = [
   // `- [P1] a.ts:1 …`, `1. [HIGH] …`, `### F2 (P1) …`
   String.raw`${LINE_START}[[(](${GRADE})\b[^\])]*[\])]`,
@@ -19,7 +20,7 @@ const GRADED_LINES = [
 ].map((source) => new RegExp(source, "i"));
 const REJECTS_CHANGE =
   /^[\s#>*_]*((verdict|result|status)\W+)?(fail(ed)?|needs[ -]fixes|rejected|changes requested|request(ing)? changes|do not merge)[*_]*([.:!]|$)|\b([1-9]\d*|one|two|three|four|five|several) blocking (finding|issue|bug|problem)/i;
-/** As in `P0: none`, or `Low: I did not run the browser tests`. */
+/** Matches text after a severity that reports no fault, as in `P0: none` or `Low: I did not run the browser tests`. */
 const REPORTS_NO_FAULT =
   /^\W*((\w+: )?none|nothing|n\/a|0\W*$|no (\w+ )?(findings?|issues?|problems?|bugs?)|I (did|could|have)( not|n['’]t) (run|check|test|verif))/i;
 const SAYS_CLOSED = /\b(fixed|resolved|addressed|withdrawn?|closed)\b/i;
@@ -43,7 +44,7 @@ export function contradictionIn(prose: string, listed: Finding[], earlier: Findi
     const isHeading = !/\w/.test(rest) && !/severity|priority/i.test(line);
     return mark && !isHeading && !REPORTS_NO_FAULT.test(rest) ? { line, severity: severityNamed(grade) ?? "P0" } : [];
   });
-  // Prose words its findings freely, so it contradicts a list only by having more of them, or a worse one.
+  // Prose may word a finding differently, so it contradicts the list only if it has more findings or a more severe one.
   const worst = listed.map(({ severity }) => severity).sort()[0] ?? "P4";
   const extra = graded
     .filter(({ severity }) => graded.length > listed.length || severity < worst)
@@ -51,7 +52,10 @@ export function contradictionIn(prose: string, listed: Finding[], earlier: Findi
   return extra?.line ?? (listed.length === 0 ? lines.find((line) => REJECTS_CHANGE.test(line)) : undefined);
 }
 
-/** Returns the earlier findings of which these words speak without plainly closing them, and those that they call unfixed. */
+/**
+ * Returns the ids of the earlier findings that the text mentions without clearly closing them (`doubted`), and of those
+ * that it says are not fixed (`denied`).
+ */
 export function doubtsIn(words: string, earlier: Finding[]): Record<"doubted" | "denied", string[]> {
   const sentences = words.split(/\n|(?<=[.;!?])\s/).filter((sentence) => /F\d/i.test(sentence));
   const namedIn = (some: string[]): string[] =>

@@ -1,4 +1,5 @@
-// What a round's reviewer has to read. It is kept in the store, so that any later call can collect the answer.
+// Works out what a round's reviewer has to read, and keeps that in the store so that any later call can collect the
+// answer.
 import { join } from "node:path";
 import { writePrivately } from "../../base/files.ts";
 import { packObjects } from "../../git/objects.ts";
@@ -18,7 +19,7 @@ const READING_FILE = "reading.json";
 const TEST_PATH =
   /(^|\/)(_*(tests?|specs?|e2e|fixtures?|testdata|snapshots|mocks)_*\/|test_[^/]*$)|[._](test|spec)\.\w+$|\.snap$/i;
 
-/** Source comes before tests and fixtures. */
+/** Lists the hunks that the reviewer has to read, with source files before tests and fixtures. */
 export async function readingOf(snapshot: Snapshot, seen: Seen): Promise<RequiredHunks> {
   const seenIds = new Set(seen.hunks);
   const changes = await changesSince(snapshot, seen);
@@ -35,7 +36,9 @@ export async function readingOf(snapshot: Snapshot, seen: Seen): Promise<Require
   return { files };
 }
 
-/** For each file that was seen in full in an earlier version, the patch from that version to the present one. */
+/**
+ * Returns, for each file that was seen in full in an earlier version, the patch from that version to the present one.
+ */
 export async function changesSince(
   { patches, scratch }: Snapshot,
   seen: Seen,
@@ -50,7 +53,7 @@ export async function changesSince(
     if (baseline ? baseline.after === after : isRebased) since.set(path, { hunks: [] });
     else if (baseline) pairs.push({ path, before: baseline.after, after });
   }
-  // Whoever deletes a snapshot from the store has the whole change read again.
+  // If a snapshot has been deleted from the store, the reviewer has to read the whole change again.
   const patchesSince = await patchesOfKept(scratch, pairs);
   const isWhole = patchesSince.reduce((total, { bytes }) => total + bytes, 0) <= MOST_BYTES;
   for (const patch of isWhole ? patchesSince : []) since.set(patch.path, patch);
@@ -58,8 +61,9 @@ export async function changesSince(
 }
 
 /**
- * The lines that were written since the first round of these loops, which are the work's. A finding on one of them was
- * made by a fix. A line that came with a rebase is new too, but the change does not add it.
+ * Returns the lines that were written since the first round of `loops`, the work's loops. A finding on one of these
+ * lines was caused by a fix. Lines that came with a rebase are new too, but are left out because the change does not
+ * add them.
  */
 export async function fixLinesOf(
   { patches, scratch }: Snapshot,

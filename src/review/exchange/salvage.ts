@@ -1,9 +1,9 @@
-// Saves the findings from JSON that is broken, or that is not the answer's last block. Prose never yields a finding.
+// Recovers findings from JSON that is malformed or is not the answer's last block. Prose never yields a finding.
 import { asString, parseJson } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import { type Finding, severityNamed, titleKey } from "../core/finding.ts";
 
-/** The title in the brief's example. */
+/** The title of the example finding in the brief. */
 export const EXAMPLE_TITLE = "…";
 
 /** A finding whose own severity cannot be read must block, whatever `--until` is likely to be. */
@@ -19,7 +19,7 @@ export function salvageFindings(texts: string[], listed: Finding[]): Finding[] {
   });
 }
 
-/** Reads each object that has a title key by key, so that a fault in one place does not hide the rest. */
+/** Reads each object that has a title one key at a time, so that a syntax error in one place does not hide the rest. */
 function findingsInJson(text: string): Finding[] {
   const objects: Record<string, string>[] = [];
   const pairs = /(\{\s*)?"(id|severity|kind|title|file|line|failure|fix)"\s*:\s*("(?:[^"\\\n]|\\.)*"|\d+)/gi;

@@ -1,5 +1,5 @@
-// Which hunks reached the model. A hunk counts if its changed lines came in order, between the lines that surround
-// them: as a patch, or as the file itself if it removes nothing.
+// Works out which hunks reached the model. A hunk counts as seen if its changed lines arrived in order, between the
+// lines that surround them. They may arrive as a patch or, if the hunk removes nothing, as the text of the file itself.
 import { posix } from "node:path";
 import { quoteName } from "../../git/names.ts";
 import type { Received } from "../../reviewer/index.ts";
@@ -7,29 +7,29 @@ import type { Hunk } from "../core/reading.ts";
 
 /** One line that the model received. */
 interface Row {
-  /** The line, and what it would be without a line number in front. */
+  /** The line as it was received, and its possible forms without a leading line number. */
   readings: string[];
   source: Received;
-  /** The `+++` or `---` line, and the `@@` line, of the patch that it stands in. */
+  /** The `+++` or `---` line (`file`) and the `@@` line (`header`) of the patch that contains this line. */
   file?: string;
   header?: string;
 }
 
-/** One way in which a hunk can have been shown. */
+/** One form in which a hunk may have been shown to the model. */
 interface Pattern {
   hunk: Hunk;
   form: "patch" | "file";
   lines: string[];
-  /** The index of its longest line, by which it is looked up. */
+  /** The index of the longest line, which is used to look the pattern up. */
   anchor: number;
 }
 
-/** As `cat -n`, `nl`, `grep -n` and Claude Code's Read print it. */
+/** Matches a leading line number as `cat -n`, `nl`, `grep -n` and Claude Code's Read tool print it. */
 const LINE_NUMBER = /^(?:[^\s:]+[:-](?=\d+[:-]))? *\d+(?:\t|→|[:|-]| \||$)/;
-/** A command that does not name the files it prints. */
+/** Matches a command that does not name the files that it prints. */
 const UNNAMED_FILES = /\*|\$\(|`|\b(xargs|find|ls-files|rg)\b|\bgrep -\w*r/;
 
-/** The ids of those that were seen. `hunks` must not hold two views of the same change. */
+/** Returns the ids of the hunks that the model saw. `hunks` must not contain two views of the same change. */
 export function seenHunks(hunks: Hunk[], received: Received[]): string[] {
   const rows = received.flatMap(rowsOf);
   const patterns = hunks.flatMap(patternsOf);
@@ -50,7 +50,10 @@ export function seenHunks(hunks: Hunk[], received: Received[]): string[] {
   return [...seen];
 }
 
-/** The same lines may stand in several places. Seeing one of them is not seeing the others. */
+/**
+ * Checks that the matches show this particular hunk. The same lines may occur in several places, and seeing them in one
+ * place does not count for the others.
+ */
 function isInItsPlace({ hunk, form }: Pattern, alike: Pattern[], matches: Row[]): boolean {
   const inSameFile = alike.filter((other) => other.hunk.path === hunk.path).length;
   const isOnlyFile = inSameFile === alike.length;
@@ -73,7 +76,7 @@ function patternsOf(hunk: Hunk): Pattern[] {
   const isChanged = (line: string): boolean => !line.startsWith(" ");
   const isFilled = (line: string): boolean => line.trim() !== "";
   const [first, last] = [all.findIndex(isChanged), all.findLastIndex(isChanged)];
-  // The nearest line on each side that says something fixes the place.
+  // The nearest non-blank line on each side identifies the hunk's position.
   const above = all.slice(0, first).findLastIndex(isFilled);
   const below = all.findIndex((line, index) => index > last && isFilled(line));
   const shown = all.slice(above < 0 ? first : above, (below < 0 ? last : below) + 1);
@@ -116,21 +119,24 @@ function rowsOf(source: Received): Row[] {
   return rows;
 }
 
-/** Without what a tool on the way may have dropped or added. Indentation stays. */
+/**
+ * Normalises a line by removing what a tool may have dropped or added on the way: ANSI codes, control characters and
+ * trailing whitespace. Indentation is kept.
+ */
 function comparable(line: string): string {
   return Bun.stripANSI(line)
     .replace(/(?!\t)[\p{Cc}\u2400-\u2421\ufeff]/gu, "")
     .trimEnd();
 }
 
-/** Git leaves out a count of 1. */
+/** Rewrites a hunk header with both of its line counts, because git leaves out a count of 1. */
 function fullHeader(line: string): string {
   const [, oldStart, oldCount = "1", newStart, newCount = "1"] =
     /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?/.exec(line) ?? [];
   return `@@ -${oldStart},${oldCount} +${newStart},${newCount} @@`;
 }
 
-/** Whatever prefix and quoting the user's git gives a name. */
+/** Checks whether a `+++` or `---` line names this path, whatever prefix and quoting the user's git applies. */
 function namesFile(fileLine: string, path: string): boolean {
   const name = fileLine.slice(4).replace(/^"|"$/g, "");
   const ours = quoteName(path.replace(/^\//, "")).replace(/^"|"$/g, "");
@@ -141,7 +147,10 @@ function namesFile(fileLine: string, path: string): boolean {
   );
 }
 
-/** The command may run in the file's folder. A plan's path is absolute, and its name alone will do. */
+/**
+ * Checks whether a command names this file. The command may run in the file's folder, so it may name the folder and the
+ * file separately. A plan's path is absolute, and its file name alone is enough.
+ */
 function mentions(command: string, path: string): boolean {
   const isNamePart = (character: string): boolean => /[\w.-]/.test(character);
   const named = (name: string): boolean =>
