@@ -1,4 +1,4 @@
-// What has happened outside the ledger, and is put on record before a call goes on.
+// Records what has happened outside the ledger, before a call continues.
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../../base/failure.ts";
@@ -15,11 +15,14 @@ import { Tree } from "../scope/tree.ts";
 import type { Workspace } from "../scope/workspace.ts";
 import { note, record } from "../write.ts";
 
-/** Where release 0.1's hook kept the commit that it measured from. */
+/** The file in which release 0.1's hook kept the commit that it measured changes from. */
 const RELEASED_MARKER = "codex-pane-reviewed.json";
 const NOTED_ANCESTORS = 10;
 
-/** Notes where the branch stands, if nobody has yet. Where there is no base, reviews start from there. */
+/**
+ * Records the commit at which the branch is first seen, unless one is already recorded. If the branch has no base,
+ * reviews start from that commit.
+ */
 export async function noteFirstSight(workspace: Workspace): Promise<void> {
   const { checkout, status, store, label } = workspace;
   if (!checkout.git || store.ledger.notes[label]?.firstSeen) return;
@@ -58,7 +61,10 @@ export async function catchUp(workspace: Workspace, reviewer: Reviewer, { wait }
   );
 }
 
-/** The conversation does not say which branch it was about, so the first one to ask gets it. */
+/**
+ * Imports a release 0.1 loop from the reviewer's conversation. The conversation does not say which branch it was about,
+ * so the loop goes to the first branch that asks.
+ */
 async function takeOverFromConversation(workspace: Workspace, reviewer: Reviewer, wait: boolean): Promise<void> {
   const { store, checkout, status, label } = workspace;
   const read = (history: Awaited<ReturnType<Reviewer["history"]>>): ReleasedLoop | undefined =>
@@ -87,7 +93,10 @@ async function takeOverFromConversation(workspace: Workspace, reviewer: Reviewer
   record(workspace, () => (store.has(event.loop.id) ? [] : [event]));
 }
 
-/** Release 0.1 pinned no start. For the uncommitted changes, the default scope holds whatever has been committed since. */
+/**
+ * Works out the scope of a release 0.1 loop, which recorded no start commit. A review of uncommitted changes gets the
+ * default scope, which includes whatever has been committed since.
+ */
 async function scopeOf(workspace: Workspace, { record: { scope } }: ReleasedLoop): Promise<Scope | undefined> {
   await noteFirstSight(workspace);
   const none = { paths: [], excludes: [] };

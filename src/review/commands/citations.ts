@@ -13,7 +13,10 @@ export type Citation = "ok" | "no-such-file" | "no-such-line";
 
 const CHUNK = 1 << 18;
 
-/** Checks what each open finding cites: in the working tree, the reviewed commit, and for a deleted file the start. */
+/**
+ * Checks that the file and line cited by each open finding exist. They are looked up in the working tree, in the
+ * reviewed commit and, for a deleted file, in the start commit.
+ */
 export async function checkCitations(
   workspace: Workspace,
   findings: TrackedFinding[],
@@ -26,7 +29,7 @@ export async function checkCitations(
   );
   const lastCited = (file: string): number =>
     (byFile.get(file) ?? []).reduce((last, { line }) => Math.max(last, line ?? 0), 0);
-  // The reviewer chose the path, so nothing outside the checkout is opened but the plan.
+  // The reviewer chose the path, so no file outside the checkout is opened, except for the plan.
   const files = [...byFile.keys()].filter((file) => isWithin(root, file) || resolve(root, file) === scope.name);
   const lengths = new Map(files.map((file) => [file, linesOnDisk(resolve(root, file), lastCited(file))]));
 
@@ -55,7 +58,10 @@ export async function checkCitations(
   return new Map([...byFile.values()].flat().map((entry) => [entry, citationOf(entry)]));
 }
 
-/** It counts no further than `enough`. A folder exists and has no lines, and a secret is taken on trust. */
+/**
+ * Counts a file's lines, stopping once it has found `enough`. A folder exists but has no lines. A file that looks like
+ * a secret is not opened, and is assumed to have enough lines.
+ */
 function linesOnDisk(path: string, enough: number): number | undefined {
   let descriptor: number | undefined;
   try {

@@ -23,7 +23,10 @@ import {
   problemOfRound,
 } from "./view.ts";
 
-/** The work's open loops, else its latest. It collects the answers that are there, and sends nothing. */
+/**
+ * Reports the work's open loops, or its latest loop if none is open. Collects any answers that have arrived, but sends
+ * nothing.
+ */
 export async function findings(context: Context, checkout: Checkout, services: ReviewServices): Promise<Findings> {
   const workspace = await openWorkspace(context, checkout);
   await catchUp(workspace, services.reviewer(undefined), { wait: false });
@@ -46,7 +49,10 @@ export async function findings(context: Context, checkout: Checkout, services: R
   return findingsIn(work, views, unfinished && whyUnfinished(unfinished, progress));
 }
 
-/** The findings of these names, also from a loop that sleeps. It collects nothing, and writes nothing. */
+/**
+ * Returns the findings with these names, including those of a sleeping loop, which does not apply to the present
+ * change. Collects no answers and writes nothing.
+ */
 export async function findingsNamed(context: Context, checkout: Checkout, names: string[]): Promise<FindingView[]> {
   const workspace = await openWorkspace(context, checkout);
   const change = await lookAtBranch(workspace, names);
@@ -61,13 +67,16 @@ export async function findingsNamed(context: Context, checkout: Checkout, names:
   return views;
 }
 
-/** A gate or a push that starts further back also waits for these answers. Their verdicts come where their files are. */
+/**
+ * Collects the answers of loops outside this work, because a gate or a push that starts further back waits for them
+ * too. Their verdicts are given later, by a call in a checkout that has their files.
+ */
 async function collectForOthers(workspace: Workspace, services: ReviewServices, work: Work): Promise<void> {
   const others = workspace.store.ledger.loops.filter(({ id }) => !work.loops.some((loop) => loop.id === id));
   for (const loop of others) {
     const run = new Run(workspace, services, new Progress(), { ...NO_CHANGE, own: [loop.id] });
     for (const round of loop.pending.filter(isUncollected)) {
-      // Trouble in another checkout's pane is no failure of this call.
+      // A failure in another checkout's pane must not fail this call.
       const isIn = await run.collectOnly(loop, round).catch((error: unknown) => {
         if (!(error instanceof Failure)) throw error;
       });

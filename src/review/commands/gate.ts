@@ -1,4 +1,4 @@
-// Gathers what `core/gate.ts` judges. It calls no model, and writes nothing.
+// Gathers the facts that `core/gate.ts` judges. This module calls no model and writes nothing.
 import type { Context } from "../../base/context.ts";
 import { Failure, hasCause } from "../../base/failure.ts";
 import type { Problem } from "../../base/problems.ts";
@@ -26,9 +26,12 @@ import { type FindingView, findingViews } from "./view.ts";
 export interface GateRequest {
   base?: string;
   excludes: string[];
-  /** It takes the start and the size limit of a plain `review`, which keeps it quick beside a huge untracked folder. */
+  /**
+   * Whether to use the start commit and the size limit of a plain `review`. The limit keeps the gate fast when there is
+   * a huge untracked folder.
+   */
   likeReview?: boolean;
-  /** Commits that a remote is known to have, besides its branches here. */
+  /** The commits that a remote is known to have, in addition to its remote-tracking branches in this repository. */
   pushed?: string[];
 }
 
@@ -38,7 +41,7 @@ export interface GateView {
   noProofs: string[];
   unreviewed: string[];
   skipped: Skipped[];
-  /** Those that keep it shut. */
+  /** The findings that keep the gate shut. */
   findings: FindingView[];
 }
 
@@ -46,7 +49,7 @@ export interface Gate extends GateView {
   isPassed: boolean;
   /** Why an answer about this change is awaited, if one is. */
   awaited?: "uncollected" | "unreadable";
-  /** The files of fixes that are left out or put back. */
+  /** The files in which a fix has been left out or reverted. */
   undone: string[];
   /** The unreviewed files whose approval a finding has cancelled, each with the names of such findings. */
   cancelled: { path: string; by: string[] }[];
@@ -55,14 +58,20 @@ export interface Gate extends GateView {
   scope?: Scope;
   /** The old names of the unreviewed files that were renamed. */
   formerPaths: string[];
-  /** Where the change is too large for one round: the files and folders to review next. */
+  /** The files and folders to review next, if the change is too large for one round. */
   part: string[];
 }
 
-/** Gets the unreviewed changes while their snapshot is still there, and what the work's reviewers have seen. */
+/**
+ * A callback that receives the unreviewed changes while their snapshot still exists, along with what the work's
+ * reviewers have seen.
+ */
 type Inspect = (snapshot: Snapshot, unreviewed: FilePatch[], seen: Seen) => Promise<void>;
 
-/** The workspace of the present files or, with `ref`, of that commit and a branch at it: `name`, if that is one. */
+/**
+ * Opens the workspace of the present files or, given `ref`, of that commit and a branch that points to it. The branch
+ * `name` is preferred if it points to that commit.
+ */
 export async function workspaceToJudge(
   context: Context,
   checkout: Checkout,
@@ -90,7 +99,7 @@ export function gateView({ covered, noProofs, unreviewed, skipped, findings }: G
   return { covered, noProofs, unreviewed, skipped, findings };
 }
 
-/** With a scope in place of a request, it judges just that. */
+/** Judges the gate for a request. If a scope is passed in place of a request, exactly that scope is judged. */
 export async function judgeGate(workspace: Workspace, request: GateRequest | Scope, inspect?: Inspect): Promise<Gate> {
   let scope: Scope | undefined;
   try {
@@ -115,11 +124,14 @@ export async function scopeToJudge(workspace: Workspace, request: GateRequest): 
   const named = namedBase(workspace) && (await defaultScope(workspace, pathspecs));
   if (!named || !usual?.start || named.start === usual.start) return named ?? usual;
   if (await mayStartAt(workspace, named, usual, pushed)) return named;
-  // A plain `review` would start at the named base again, so the way on has to name this one.
+  // A plain `review` would start at the named base again, so the suggested command has to name this base explicitly.
   return { ...usual, kind: "base", name: usual.name || usual.start.slice(0, 12) };
 }
 
-/** A named base may hide no blocking finding, and no commit that is neither pushed nor reviewed. */
+/**
+ * Checks whether the gate may start at a named base. That base must not hide a blocking finding, or a commit that is
+ * neither pushed nor reviewed.
+ */
 async function mayStartAt(workspace: Workspace, { start }: Scope, usual: Scope, pushed?: string[]): Promise<boolean> {
   if (!start || isObjectedTo(await judgeGate(workspace, usual))) return false;
   if ((await whereItLeavesRemotes(workspace.checkout.root, start, pushed))[0] === start) return true;
@@ -127,7 +139,7 @@ async function mayStartAt(workspace: Workspace, { start }: Scope, usual: Scope, 
   return (await judgeGate(beneath, usual)).isPassed;
 }
 
-/** Whether anything speaks against the change, beyond its having files that nobody has reviewed. */
+/** Checks whether anything other than unreviewed files counts against the change. */
 export function isObjectedTo({ findings, awaited, undone, cancelled }: Gate): boolean {
   return findings.length + undone.length + cancelled.length > 0 || awaited !== undefined;
 }

@@ -11,7 +11,10 @@ import { MOST_COMPARED } from "../diff/limit.ts";
 import { openWorkspace } from "../scope/workspace.ts";
 import { proofFilesOf } from "../store/proof-files.ts";
 
-/** `files` are the paths of all the work's proof files. The patch leaves out those that the checkout already has. */
+/**
+ * Returns the patch and, in `files`, the paths of all the work's proof files. The patch leaves out the files that the
+ * checkout already has.
+ */
 export async function proofPatch(context: Context, checkout: Checkout): Promise<{ patch: string; files: string[] }> {
   const workspace = await openWorkspace(context, checkout);
   const change = await lookAtBranch(workspace);

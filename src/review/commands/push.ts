@@ -1,4 +1,5 @@
-// Judges what a push adds to the remotes, by asking the gate from each commit at which the push leaves them.
+// Judges what a push adds to the remotes, by running the gate from each commit at which the pushed history diverges
+// from them.
 import type { Context } from "../../base/context.ts";
 import { NOTES, shortName, TAGS } from "../../git/branches.ts";
 import type { Checkout } from "../../git/checkout.ts";
@@ -14,7 +15,7 @@ export interface PushedRef {
   source: string;
   id?: string;
   target: string;
-  /** What the remote has there now. This repository may lack it. */
+  /** The id that the target has on the remote now. This repository may not have that object. */
   oldId?: string;
 }
 
@@ -42,7 +43,7 @@ export async function judgePush(context: Context, checkout: Checkout, refs: Push
   return refusals;
 }
 
-/** The gate that keeps the ref from being pushed, if one does. */
+/** Returns the gate that decides whether the ref may be pushed, or undefined if nothing blocks the push. */
 async function judgeRef(
   workspace: Workspace,
   ref: PushedRef,
@@ -70,7 +71,10 @@ async function judgeRef(
   return unreviewedFromAll(gates);
 }
 
-/** Drops each commit that another of them has in its history. From an older one, a dropped line would not show. */
+/**
+ * Drops each commit that is an ancestor of another in the list. A diff from an older commit would not show that a line
+ * added later has been dropped.
+ */
 async function newestOf({ checkout }: Workspace, commits: string[]): Promise<string[]> {
   const newest: string[] = [];
   for (const commit of commits) {
@@ -95,7 +99,10 @@ async function judgeFromRemote(workspace: Workspace, start: string, ofBranch: Ga
   return doubtful.length > 0 ? { ...ofBranch, unreviewed: [...new Set([...gate.unreviewed, ...doubtful])] } : gate;
 }
 
-/** Where the target stands, if it gains more than the branch's own change. What a topic takes from its base is no gain. */
+/**
+ * Returns the commit from which the target advances, if the push gives it more than the branch's own change. Commits
+ * that a topic branch takes from its base do not count as a gain.
+ */
 async function startOfGain(
   { checkout, status, branches }: Workspace,
   { target, oldId }: PushedRef,
@@ -106,9 +113,13 @@ async function startOfGain(
   return start === scope?.start || start === status.head ? undefined : start;
 }
 
-/** The gate that asks for the least, with only the files that are unreviewed from every start. */
+/**
+ * Returns the gate with the fewest unreviewed files, listing only the files that are unreviewed from every start.
+ * Returns undefined if there are no such files.
+ */
 function unreviewedFromAll(gates: Gate[]): Gate | undefined {
-  // One with no unreviewed file and an obstacle could not look at the files.
+  // Ignore a gate that has an obstacle and no unreviewed files. It could not compute its diff, so its empty list proves
+  // nothing.
   const judged = gates.filter(({ unreviewed, obstacle }) => unreviewed.length > 0 || !obstacle);
   const [nearest] = judged.toSorted((a, b) => a.unreviewed.length - b.unreviewed.length);
   if (!nearest) return gates.at(-1);

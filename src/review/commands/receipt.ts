@@ -1,4 +1,4 @@
-// Makes a receipt, and judges a change by one. No verdict of this clone's counts for the latter.
+// Creates receipts, and judges a change by a receipt. When judging by a receipt, this clone's own verdicts are ignored.
 import { Failure } from "../../base/failure.ts";
 import { readBlobs } from "../../git/objects.ts";
 import type { ScratchRepository } from "../../git/scratch.ts";
@@ -13,7 +13,7 @@ import { excludedFiles, type Gate, type GateRequest, type GateView, judgeGate, s
 export interface Receipted {
   gate: Gate;
   receipt: Receipt;
-  /** The files of the digest that differ from HEAD. */
+  /** The files that the digest covers and that differ from HEAD. */
   uncommitted: string[];
 }
 
@@ -28,7 +28,9 @@ export async function gateWithReceipt(workspace: Workspace, request: GateRequest
   return { gate, receipt: { ...judgement, uncommitted: uncommitted.length > 0, head }, uncommitted };
 }
 
-/** The result and the digest come from one snapshot, so no edit can fall between them. */
+/**
+ * Judges the gate and computes the change's digest from the same snapshot, so that no edit can happen between the two.
+ */
 async function judgeWithDigest(
   workspace: Workspace,
   request: GateRequest,
@@ -51,7 +53,10 @@ async function judgeWithDigest(
   return { gate, judgement, paths };
 }
 
-/** Throws unless the text's receipt passes this change. `file` holds the text: if untracked, it is no part of the change. */
+/**
+ * Throws unless the receipt in `text` passes this change. `file` is the file that contains the text. If that file is
+ * untracked, it is not counted as part of the change.
+ */
 export async function passByReceipt(
   workspace: Workspace,
   request: GateRequest,
@@ -81,8 +86,8 @@ export async function passByReceipt(
 }
 
 /**
- * One digest of a whole change, which a commit, a squash or a rebase leaves as it is. Receipts store it, so the way in
- * which it is made, `patchId` included, is part of their format.
+ * Computes a digest of a whole change that stays the same after a commit, a squash or a rebase. Receipts store the
+ * digest, so the way in which it is computed, including `patchId`, is part of their format.
  */
 async function digestOf(scratch: ScratchRepository, patches: FilePatch[]): Promise<string> {
   const places = await placesOf(scratch, patches);
@@ -91,8 +96,8 @@ async function digestOf(scratch: ScratchRepository, patches: FilePatch[]): Promi
 }
 
 /**
- * For each hunk, how often its old lines and their context occur earlier in the file. That tells two places that look
- * alike apart, and unlike a line number it stays the same when the base gains other lines.
+ * Counts, for each hunk, how often its old lines and their context occur earlier in the file. The count distinguishes
+ * two places that look alike, and unlike a line number it stays the same when the base gains other lines.
  */
 async function placesOf(scratch: ScratchRepository, patches: FilePatch[]): Promise<Map<FilePatch, number[]>> {
   const edits = patches

@@ -1,4 +1,4 @@
-// All that the work's reviews came to, for a report.
+// Gathers the results of all the work's reviews for a report.
 import { relative, resolve } from "node:path";
 import type { Tokens } from "../../reviewer/index.ts";
 import { lookAtBranch } from "../change/look.ts";
@@ -12,15 +12,15 @@ import type { GateRequest } from "./gate.ts";
 import { gateWithReceipt, type Receipted } from "./receipt.ts";
 import { type FindingView, findingViews, type LoopView, loopView, sumTokens } from "./view.ts";
 
-/** Outside git it has no gate, and no receipt. */
+/** The data for a report. Outside a git repository, there is no gate and no receipt. */
 export interface Story extends Partial<Receipted> {
   branch: string | null;
   commit: string | null;
-  /** Oldest first. */
+  /** The work's loops, oldest first. */
   loops: LoopStory[];
-  /** Those of the loops that are about code or, until there is one, about a plan that is still open. */
+  /** The loops that are about code or, if there are none yet, the open loops that are about a plan. */
   current: LoopStory[];
-  /** Their findings that stand, worst first. */
+  /** The standing findings of the `current` loops, most severe first. */
   alerts: Alert[];
 }
 
@@ -30,19 +30,19 @@ export interface LoopStory extends Omit<LoopView, "stale"> {
   nonGoals: string | null;
   /** The last thing that the author said was tested. */
   tested: string | null;
-  /** Each as `reviewer (model)`. */
+  /** The loop's reviewers, each formatted as `reviewer (model)`. */
   reviewers: string[];
   turns: number;
-  /** Of all its rounds. */
+  /** The tokens used by all the loop's rounds. */
   tokens: Tokens | null;
 }
 
-/** A finding, at the line of the checkout that comes nearest to what it cites. */
+/** A finding, together with the line of the checkout that is closest to what it cites. */
 export interface Alert extends FindingView {
   at: { file: string; line: number };
 }
 
-/** How many of a loop's files are tried in place of one that a finding fails to cite. */
+/** The number of a loop's files that are tried as a substitute location when a finding cites no existing file. */
 const MOST_STAND_INS = 10;
 
 export async function storyOf(workspace: Workspace, request: GateRequest): Promise<Story> {
@@ -85,7 +85,10 @@ export async function storyOf(workspace: Workspace, request: GateRequest): Promi
   };
 }
 
-/** The first that exists of: the cited line, the top of the cited file, and the top of a file under review. */
+/**
+ * Returns the first of these locations that exists: the cited line, the top of the cited file, or the top of a file
+ * under review.
+ */
 async function locate(
   workspace: Workspace,
   loop: Loop,

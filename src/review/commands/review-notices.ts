@@ -7,7 +7,7 @@ import { nearerPushedBranch, nearestBase } from "../scope/base.ts";
 import { firstSight } from "../scope/scope.ts";
 import type { Workspace } from "../scope/workspace.ts";
 
-/** Says what a new loop's scope leaves out, and what is kept from the reviewer. */
+/** Warns about what a new loop's scope leaves out, and about files that are withheld from the reviewer. */
 export async function warnOfGaps(workspace: Workspace, { loop, scope, content }: Look): Promise<void> {
   if (content instanceof Failure) return;
   const { context, checkout, branches } = workspace;

@@ -12,11 +12,11 @@ import { lookAgain, type Workspace } from "../scope/workspace.ts";
 import { type Findings, findingsIn, type LoopView, loopView, NO_LOOP, problemOfRound } from "./view.ts";
 
 export interface Reviewed extends Findings {
-  /** The paths that changed while the call ran, in scope or not. */
+  /** The paths that changed while the call ran, whether or not they are in scope. */
   treeChanged: string[];
   /** The findings that were claimed as fixed, and whose proofs still fail. The reviewer was not asked. */
   refuted: string[];
-  /** Why no round could follow the call's acceptances, which are on record. */
+  /** The reason why no round could be run after the call's acceptances were recorded. */
   obstacle?: Problem;
 }
 
@@ -32,7 +32,7 @@ export async function resultOf(
   const chosen = loopById(workspace.store.ledger, look.loop?.id);
   const asItStands = async (): Promise<LoopView> => (chosen ? loopView(workspace, work, chosen, true) : NO_LOOP);
   if (content instanceof Failure) {
-    // An acceptance needs no files, and is on record by now.
+    // Accepting a finding does not need the files, and the acceptance has already been recorded.
     const onlyAccepts = request.claims.length > 0 && request.claims.every(({ as }) => as === "accepted");
     if (!onlyAccepts) throw content;
     return { ...only({ ...(await asItStands()), verdict: null }), obstacle: content.problem };

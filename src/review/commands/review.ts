@@ -26,7 +26,10 @@ import { judgeGate } from "./gate.ts";
 import { warnOfGaps } from "./review-notices.ts";
 import { type Reviewed, resultOf } from "./review-result.ts";
 
-/** Other callers, a lost conversation and a full context each cost another look. */
+/**
+ * The limit on looks at the files in one call. Another caller, a lost conversation or a full context each force a new
+ * look.
+ */
 const MOST_LOOKS = 20;
 
 export async function review(
@@ -38,7 +41,7 @@ export async function review(
   const progress = new Progress();
   let hasBeenFull = false;
   for (let looks = 0; looks < MOST_LOOKS; looks++) {
-    // Once the call has begun a loop, another look must not end that again.
+    // Once the call has begun a new loop, a later look must not replace that loop with yet another.
     const request = { ...asked, isNew: asked.isNew && !progress.hasBegun };
     const workspace = await openWorkspace(context, checkout);
     refuseInMidMerge(workspace, request);
@@ -66,7 +69,10 @@ export async function review(
   throw new Failure({ cause: "round-unfinished" });
 }
 
-/** Until the merge is committed, all that it brings in would count as the branch's own. */
+/**
+ * Refuses to review a branch during a merge. Until the merge is committed, everything that it brings in would count as
+ * the branch's own change.
+ */
 function refuseInMidMerge({ unfinished, checkout }: Workspace, { scope }: ReviewRequest): void {
   if (unfinished !== "merge" || scope.uncommitted || scope.commit || scope.plan) return;
   throw new Failure({
@@ -80,7 +86,10 @@ function isContextFull(outcome: CallOutcome): boolean {
   return outcome.is === "verdict" && outcome.failure?.is === "turn" && outcome.failure.code === "context-full";
 }
 
-/** With no base, reviews start where the branch was first seen. That moves to HEAD once the gate passes all since. */
+/**
+ * Moves the start of reviews to HEAD if the gate passes everything committed since that start. This applies only to a
+ * branch with no base, whose reviews start where it was first seen. Returns true if the start was moved.
+ */
 async function advanceStartIfCovered(workspace: Workspace, { loop, scope }: Look): Promise<boolean> {
   const { status } = workspace;
   if (loop || scope.kind !== "branch" || scope.name !== "" || scope.start === status.head) return false;
@@ -93,7 +102,10 @@ async function advanceStartIfCovered(workspace: Workspace, { loop, scope }: Look
   return true;
 }
 
-/** The brief that the round would have. The patch files are written, and no round or claim is recorded. */
+/**
+ * Performs a dry run, and returns the brief that the round would send. The patch files are written, but no round or
+ * claim is recorded.
+ */
 async function rehearse(
   workspace: Workspace,
   services: ReviewServices,

@@ -1,5 +1,5 @@
-// What callers are told. These views are the public JSON, and each is built field by field, so that nothing that is
-// stored becomes public by accident.
+// Builds the views that callers receive. These views are the public JSON, and each is built field by field, so that no
+// stored data becomes public by accident.
 import type { Problem } from "../../base/problems.ts";
 import type { Tokens } from "../../reviewer/index.ts";
 import { loopsBehind } from "../core/binding.ts";
@@ -19,15 +19,15 @@ type Copied = "id" | "severity" | "kind" | "title" | "file" | "line" | "failure"
 
 export interface FindingView
   extends Pick<TrackedFinding, Copied | "foundBy" | "status" | "claim" | "isClaimNew" | "note" | "history"> {
-  /** What a claim calls it: its id, or `LOOP/ID` where two have that. */
+  /** The name by which a claim refers to the finding: its id, or `LOOP/ID` if two findings have that id. */
   name: string;
   loop: string;
   origin: "change" | "fix";
-  /** Null if it cites no file, or is closed. */
+  /** Whether the cited file and line exist. It is null if the finding cites no file or is closed. */
   citation: Citation | null;
   repro: Repro | null;
   proof: ProofView | null;
-  /** Its further proofs, if it was listed again with a new one. */
+  /** The finding's additional proofs, if the reviewer listed it again with a new proof. */
   otherProofs: ProofView[];
   /** What the reviewer wrote when it last listed the finding again. */
   reply: string | null;
@@ -36,14 +36,14 @@ export interface FindingView
 interface ProofView extends Pick<Proof, "status" | "command" | "shows" | "output"> {
   exitCode: number | null;
   reason: string | null;
-  /** Whether it runs with proof files, which `findings --patch` prints. */
+  /** Whether the proof runs with proof files, which `findings --patch` prints. */
   hasFiles: boolean;
-  /** Whether it was retired although it still showed its text. */
+  /** Whether the proof was retired although its output still contained the `shows` text. */
   isRisk: boolean;
 }
 
 export interface LoopView {
-  /** Null if no round has been run, or the latest gave none. */
+  /** The verdict is null if no round has been run, or if the latest round gave no verdict. */
   verdict: Verdict | "nothing-to-review" | null;
   round: number;
   scope: string | null;
@@ -53,33 +53,33 @@ export interface LoopView {
   overruled: FindingView[];
   /** The work's findings that the latest round closed. */
   closed: Pick<FindingView, "name" | "status">[];
-  /** Null before round 2. */
+  /** The trend is null before round 2. */
   trend: Trend | null;
   loop: string | null;
-  /** The file, if the loop is about a plan. */
+  /** The plan's file, if the loop is about a plan. */
   plan: string | null;
   files: string[];
   lines: number;
-  /** Null if there was no way to tell. */
+  /** The files that the reviewer did not see in full, or null if there was no way to tell. */
   unseen: string[] | null;
   skipped: Skipped[];
   unchecked: string[];
   tokens: Tokens | null;
   until: Severity | null;
-  /** The content in scope is no longer what was judged. */
+  /** Whether the content in scope has changed since it was judged. */
   stale: boolean;
-  /** The verdict was given with `--no-proofs`. */
+  /** Whether the verdict was given with `--no-proofs`. */
   noProofs: boolean;
-  /** The loop was long, and its work has had no second look. */
+  /** Whether to suggest a second look, because the loop was long and its work has not had one. */
   suggestsSecondLook: boolean;
 }
 
-/** What `review` and `findings` have to say. */
+/** The result that `review` and `findings` report. */
 export interface Findings {
-  /** The latest is last. */
+  /** The reported loops, with the latest one last. */
   loops: LoopView[];
   abandoned: FindingView[];
-  /** What keeps the gate shut. */
+  /** The findings that keep the gate shut. */
   objections: FindingView[];
   /** Why a loop's last round has given no verdict. */
   problem?: Problem;
