@@ -1,4 +1,4 @@
-// All that the rest of the program may use of reviews.
+// The public interface of the review layer. The rest of the program imports only from this file.
 export type { ReviewRequest } from "./change/choose.ts";
 export { noteFirstSight } from "./commands/catch-up.ts";
 export { findings, findingsNamed } from "./commands/findings.ts";

@@ -3,12 +3,12 @@ import type { CallState } from "./core/decide.ts";
 import type { Proved } from "./core/proof.ts";
 import type { ReviewedChange } from "./core/records.ts";
 
-/** What a call has done. It outlasts a new look at the files. */
+/** Tracks what one call has done so far. This state is kept when the call takes a new look at the files. */
 export class Progress {
   hasClaimed = false;
   hasBegun = false;
   own: CallState["own"];
-  /** Set when the conversation is full, until a round has begun in a new one. */
+  /** True from when the conversation is found to be full until a round has begun in a new conversation. */
   needsNewConversation = false;
   readonly running = new Set<string>();
   readonly #results = new Map<string, Map<string, Proved | "stale">>();

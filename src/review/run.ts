@@ -1,4 +1,5 @@
-// The only writer of the ledger: read it, decide the next step, perform that, append what came of it, and again.
+// Runs the steps of a review in a cycle: read the ledger, decide the next step, perform it, and append the result to
+// the ledger.
 import { Failure, hasCause } from "../base/failure.ts";
 import { removeFolder } from "../base/files.ts";
 import type { Reviewer } from "../reviewer/index.ts";
@@ -24,9 +25,9 @@ import { sweepSnapshots, tidySnapshots } from "./store/snapshots.ts";
 import { keepUnfinished, takeUnfinished } from "./store/unfinished-proofs.ts";
 import { append, note, record } from "./write.ts";
 
-/** Whoever does the work of a round. */
+/** The services that do the work of a round: the reviewers and the proof runner. */
 export interface ReviewServices extends ProofRunner {
-  /** The reviewer of that name, or with none the default one. */
+  /** Returns the reviewer with this name, or the default reviewer if no name is given. */
   reviewer(name: string | undefined): Reviewer;
   hasShell(reviewer: string): boolean;
   /** Whether the reviewer was started with the method and the format of a review as its instructions. */
@@ -36,7 +37,7 @@ export interface ReviewServices extends ProofRunner {
 export type Retry = Extract<Step, { is: "retry" }>;
 type Where = { loop: string; round: string };
 
-/** What a call of `review` has, and one of `findings` has not. */
+/** The inputs that a call of `review` has and a call of `findings` lacks. */
 interface Review {
   request: ReviewRequest;
   look: Look;
@@ -45,7 +46,10 @@ interface Review {
 
 const LEDGER_MOVED: Retry = { is: "retry", because: "ledger-moved" };
 
-/** One call's steps, on one look at the files. With no `review` it only collects what is there, and sends nothing. */
+/**
+ * Performs the steps of one call, based on one look at the files. Without `review`, a run only collects the answers
+ * that have already arrived, and sends nothing.
+ */
 export class Run {
   readonly #readings = new Map<string, RequiredHunks | undefined>();
   readonly #target: Target | undefined;
@@ -93,7 +97,7 @@ export class Run {
     }
   }
 
-  /** Puts a round's answer on record, and no more. Returns false if its turn is still running. */
+  /** Records a round's answer without taking any further step. Returns false if the round's turn is still running. */
   async collectOnly(loop: Loop, round: Round): Promise<boolean> {
     const request = round.requests[round.answers.length];
     if (request) await this.#collect({ loop: loop.id, round: round.id }, request, false);
@@ -112,7 +116,10 @@ export class Run {
     };
   }
 
-  /** An append fails if the ledger has moved since the step was decided, and the step is then decided anew. */
+  /**
+   * Performs one step. If the ledger has changed since the step was decided, the append fails and the next step is
+   * decided again.
+   */
   async #perform(step: Step): Promise<CallOutcome | Retry | undefined> {
     switch (step.is) {
       case "retry":
@@ -158,7 +165,7 @@ export class Run {
     return reading;
   }
 
-  /** Returns false if the request never reached the reviewer. */
+  /** Collects and records the outcome of a request. Returns false if the request never reached the reviewer. */
   async #collect(where: Where, request: Request, wait: boolean): Promise<boolean> {
     const { workspace } = this;
     const reviewer = this.services.reviewer(request.place.reviewer);
@@ -185,7 +192,10 @@ export class Run {
     });
   }
 
-  /** The approvals come first, so that no kill can leave a clean verdict without them. An objection outranks them. */
+  /**
+   * Records a verdict. The approvals are written first, so that a killed process cannot leave a clean verdict without
+   * them. Writing them early is safe because an objection outranks an approval.
+   */
   async #conclude(step: ConcludeStep): Promise<void> {
     const { loop, record: verdict } = step;
     const restored = await approveVerdict(this.workspace, step);
@@ -205,7 +215,7 @@ export class Run {
     const traits = { hasShell: services.hasShell(reviewer.name), isInstructed: services.isInstructed(reviewer.name) };
     const input = { workspace, ledger: workspace.store.ledger, request, look, ...traits, ...review.look.content };
     const planned = await planRound(input).catch((error: unknown) => {
-      // Another caller's verdict may drop the snapshot that this one is being compared with.
+      // Another caller's verdict may delete the earlier snapshot that the present one is being compared with.
       if (!this.#hasMoved()) throw error;
     });
     if (!planned) return LEDGER_MOVED;
@@ -220,23 +230,27 @@ export class Run {
       removeFolder(planned.folder);
       return LEDGER_MOVED;
     }
-    // A call is most often killed while it waits, and should then leave no temporary folder.
+    // A call is most likely to be killed while it waits, so remove its temporary folder before the wait begins.
     look[Symbol.dispose]();
     return this.#send(reviewer, where, message);
   }
 
-  /** Records the round with its brief. Undefined if another caller has moved the work on since the look. */
+  /**
+   * Records the round and its brief. Returns undefined if another caller has changed the work since this call looked at
+   * the files.
+   */
   #begin(look: Look, { round, briefing, follows, reading, broken }: PlannedRound, request: Request): Where | undefined {
     const { workspace } = this;
     const { label, branch } = workspace;
     const { newFork, ...scope } = look.scope;
     const where = { loop: look.loop?.id ?? crypto.randomUUID().slice(0, 8), round: round.id };
-    // A plan, a commit or a --base may start anywhere, so their calls cannot tell which work the branch's base holds.
+    // A review of a plan, a commit or a --base may start anywhere, so it cannot tell which work has already landed in
+    // the branch's base.
     const landed = scope.kind === "branch" || scope.kind === "uncommitted" ? this.work.landed : [];
     const events: Event[] = [
       ...look.replaces.map(({ id }): Event => ({ type: "ended", loop: id, why: "replaced" })),
       { type: "began", loop: where.loop, label, branch, follows, scope, briefing, round },
-      // A fixed finding whose proof fails again is open from here on, until the reviewer closes it anew.
+      // A fixed finding whose proof fails again is reopened, and stays open until the reviewer closes it again.
       ...broken.flatMap(({ key: id, proof, otherProofs }): Event[] =>
         proof ? [{ type: "proved", id, proof, otherProofs, loop: where.loop }] : [],
       ),
@@ -265,7 +279,7 @@ export class Run {
     if (!message) return undefined;
 
     const { request } = message;
-    // A follow-up makes sense only to a model that has had the brief.
+    // A follow-up makes sense only in the conversation that received the brief.
     const isHeard = request.place.conversation === briefedAt?.conversation;
     const event: Event = isHeard
       ? { type: "asked", ...where, request }
@@ -275,11 +289,12 @@ export class Run {
     return isRecorded && isHeard ? this.#send(reviewer, where, message) : undefined;
   }
 
-  /** Sends a message that is on record, and waits for its answer. */
+  /** Sends a message that is already recorded in the ledger, and waits for its answer. */
   async #send(reviewer: Reviewer, where: Where, { prompt, request }: PreparedMessage): Promise<Retry | undefined> {
     if (!(await reviewer.send(prompt, request.place))) return { is: "retry", because: "reviewer-busy" };
     this.#adopt(where);
-    // A caller who looked between the record and the sending has taken the message for lost.
+    // Another caller that checked after the message was recorded but before it was sent has marked it as lost. In that
+    // case, record the request again.
     const isGivenUp = (): boolean => this.#pending(where)?.failure?.is === "lost";
     record(this.workspace, () => (isGivenUp() ? [{ type: "asked", ...where, request }] : []));
     if (!(await this.#collect(where, request, true))) throw new Failure({ cause: "round-unfinished" });
@@ -295,7 +310,7 @@ export class Run {
   }
 }
 
-/** The one that the call names, else that of its loop, else the default one. */
+/** Returns the reviewer that the call names, or else the loop's reviewer, or else the default reviewer. */
 export function reviewerFor(services: ReviewServices, request: ReviewRequest, { loop }: Look): Reviewer {
   return services.reviewer(request.reviewer ?? loop?.place?.reviewer);
 }

@@ -2,12 +2,18 @@ import type { Event } from "./core/events.ts";
 import type { Ledger, Notes } from "./core/records.ts";
 import type { Workspace } from "./scope/workspace.ts";
 
-/** The one way into the ledger. It returns false, with nothing written, if the ledger has moved since it was read. */
+/**
+ * Appends events to the ledger. Every write to the ledger goes through this function. Returns false, and writes
+ * nothing, if the ledger has changed since it was read.
+ */
 export function append({ store }: Workspace, events: Event[]): boolean {
   return events.length === 0 || store.append(events);
 }
 
-/** Appends what `make` gives for the latest ledger, and asks it again if another caller was first. False for nothing. */
+/**
+ * Appends the events that `make` returns for the latest ledger, and calls `make` again if another caller wrote first.
+ * Returns false if `make` returns no events.
+ */
 export function record(workspace: Workspace, make: (ledger: Ledger) => Event[]): boolean {
   for (;;) {
     const events = make(workspace.store.refresh());
@@ -16,7 +22,7 @@ export function record(workspace: Workspace, make: (ledger: Ledger) => Event[]):
   }
 }
 
-/** Changes some of the notes of the label that is checked out. False if `change` gives nothing. */
+/** Updates some of the notes of the checked-out label. Returns false if `change` returns undefined. */
 export function note(workspace: Workspace, change: (notes: Notes) => Notes | undefined): boolean {
   const { label } = workspace;
   return record(workspace, ({ notes }) => {
