@@ -1,11 +1,15 @@
-// Citty's parser would accept any flag, and would split the message `- item` into several, so this one is ours.
+// Parses a command's arguments. We do not use citty's parser, because it accepts unknown flags and would split a
+// message such as `- item` into several flags.
 import type { AnyValues, Command, Flag, Flags } from "./command.ts";
 
 export interface Arguments {
   flags: AnyValues;
   words: string[];
   help: boolean;
-  /** The first mistake. It is handed back, not thrown, so that `--json` and `--help` count wherever they stand. */
+  /**
+   * The first usage error. It is returned rather than thrown, so that `--json` and `--help` take effect wherever they
+   * appear on the command line.
+   */
   mistake?: string;
 }
 

@@ -6,7 +6,7 @@ import type { LaunchRequest } from "../pane/index.ts";
 import type { Reviewer, RunConfined } from "../reviewer/index.ts";
 import type { Voice } from "./wording/voice.ts";
 
-/** Citty's definition of a flag, and how its values are taken. By default, the last one counts. */
+/** Extends citty's definition of a flag with how repeated values combine. By default, the last value wins. */
 export type Flag = ArgDef & {
   /** `list` keeps every value, and `text` joins them as lines. The value of `text` or `path` may have spaces. */
   takes?: "list" | "text" | "path";
@@ -25,47 +25,47 @@ export type AnyValues = Record<string, boolean | string | string[] | undefined>;
 
 export interface Call<V = AnyValues> {
   flags: V;
-  /** The arguments that are no flags. */
+  /** The positional arguments. */
   words: string[];
   context: Context;
   voice: Voice;
-  /** The reviewer for a call that names none. */
+  /** The reviewer to use when the call does not name one. */
   defaultReviewer?: string;
-  /** The same call was made before, and cut off. */
+  /** True if the same call was made earlier and was cut off before it finished. */
   isRepeat?: boolean;
-  /** What a test gives in place of the process's stdin. */
+  /** Tests pass this text in place of the process's stdin. */
   stdin?: string;
-  /** What a test gives in place of the real reviewers and of the sandbox that runs proofs. */
+  /** Tests pass these in place of the real reviewers and the sandbox that runs proofs. */
   standIns?: {
     reviewer(name: string, launch: LaunchRequest, timeoutMs: number): Reviewer;
     sandbox(root: string): RunConfined;
   };
 }
 
-/** What a command prints: the text or the JSON. With a problem, it is what is known in spite of that. */
+/** A command's output, as text and as JSON. If `problem` is set, they hold what is known despite the problem. */
 export interface Result {
   text: string;
   json: object;
   problem?: Problem;
-  /** Gives this command's own cure for the problem in place of the usual one. */
+  /** Returns this command's own advice for the problem, which replaces the usual advice. */
   next?(usual: string | undefined): string | undefined;
-  /** The text is the word for the exit code, such as `TIMEOUT`. */
+  /** If true, the command prints the word for its exit code, such as `TIMEOUT`, in place of `text`. */
   printsOutcome?: boolean;
 }
 
 export interface Command<V = AnyValues> {
   description: string;
-  /** What may follow the name: at most one word, or a text of any number. */
+  /** The positional arguments that the command accepts: at most one word, or a text of any number of words. */
   operands?: { usage: string; takes: "one" | "text" };
   flags: Flags;
-  /** The headings of its help, each with the names of its flags. The flags that none has come last. */
+  /** Maps each heading in the help to the names of its flags. Flags that are in no group are listed last. */
   flagGroups?: Record<string, string[]>;
-  /** Each without the program's name. */
+  /** Example command lines, written without the program's name. */
   examples: string[];
-  /** It waits for a turn, so its JSON says how that ended. */
+  /** True if the command waits for a turn, in which case its JSON says how the turn ended. */
   waits?: boolean;
   run(call: Call<V>): Promise<Result>;
-  /** What it prints, or advises, for a problem. */
+  /** Returns the output or advice that this command gives for a problem, overriding the usual result. */
   onProblem?(problem: Problem, call: Call<V>): Partial<Result> | undefined;
 }
 
@@ -73,7 +73,7 @@ export const PANE_OPERAND = { usage: "[pane]", takes: "one" } as const;
 
 export function command<const F extends Flags>(definition: Command<Values<F>> & { flags: F }): Command {
   const json: Flag = { type: "boolean", description: "Print one JSON object" };
-  // Whoever reads the arguments gives each flag a value of its declared type.
+  // The cast is safe because the code that parses the arguments gives each flag a value of its declared type.
   return { ...(definition as Command<unknown>), flags: { ...definition.flags, json } };
 }
 

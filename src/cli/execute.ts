@@ -1,4 +1,4 @@
-// Runs a command for either front, and words whatever went wrong.
+// Runs a command for the command line or the MCP server, and turns any failure into a message.
 import type { Context, Reporter } from "../base/context.ts";
 import { Failure, problemOf } from "../base/failure.ts";
 import type { Problem } from "../base/problems.ts";
@@ -14,7 +14,7 @@ export interface CommandOutcome {
   exitCode: number;
   text: string;
   json: object;
-  /** What went wrong and what to do next, for people. */
+  /** A message for people that says what went wrong and what to do next. */
   error?: string;
 }
 
@@ -33,7 +33,10 @@ export async function execute(command: Command, call: Call): Promise<CommandOutc
     : { exitCode: 0, text, json };
 }
 
-/** `known` is what the command can say in spite of the problem. With `waits`, the JSON says how the wait ended. */
+/**
+ * Builds the outcome of a failed command. `known` is the output that the command can still give despite the problem. If
+ * `waits` is set, the JSON also says how the wait ended.
+ */
 export function failedOutcome(
   problem: Problem,
   voice: Voice,

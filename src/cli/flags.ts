@@ -1,4 +1,4 @@
-// The flags that several commands share, and how their values are read.
+// Defines the flags that several commands share, and the functions that read their values.
 import { statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { isWithin, readText } from "../base/files.ts";
@@ -106,7 +106,7 @@ export function launchFrom(flags: Partial<Values<typeof LAUNCH>>): Omit<LaunchRe
   };
 }
 
-/** The reviewer of that name. Flags that it does not take are refused at once, before its code is loaded. */
+/** Loads the named reviewer. Throws a usage error for flags that it does not support, before loading its code. */
 export function reviewerFor(
   name: string | undefined,
   { sandbox, chosen }: Omit<LaunchRequest, "root">,
@@ -118,7 +118,7 @@ export function reviewerFor(
   return load();
 }
 
-/** The words joined by spaces, or the content of `--file`. */
+/** Returns the words joined by spaces, or the content of `--file`. */
 export async function textFrom(words: string[], file: string | undefined): Promise<string> {
   if (file && words.length > 0) throw usageError("give the text as words or by --file, not both");
   const text = file ? await readText(file) : words.join(" ");
@@ -126,7 +126,10 @@ export async function textFrom(words: string[], file: string | undefined): Promi
   return text;
 }
 
-/** Their full paths. Codex would take a file that it cannot decode for text, so each is decoded here first. */
+/**
+ * Validates the `--image` files and returns their absolute paths. Each file is decoded here first, because Codex would
+ * treat a file that it cannot decode as text.
+ */
 export async function imagesFrom({ image }: { image: string[] }): Promise<string[]> {
   for (const file of image) {
     const stats = statSync(file, { throwIfNoEntry: false });
@@ -138,7 +141,10 @@ export async function imagesFrom({ image }: { image: string[] }): Promise<string
   return image.map((file) => resolve(file));
 }
 
-/** As git reads them in the current folder, spelt from the checkout's root, since a loop may go on from elsewhere. */
+/**
+ * Resolves pathspecs against the current folder, as git does, and returns them relative to the checkout's root, because
+ * a later round of the loop may be run from another folder.
+ */
 export function pathspecsFrom(values: string[], { root }: Checkout): string[] {
   const here = isWithin(root, process.cwd()) ? process.cwd() : root;
   return values.map((value) => {

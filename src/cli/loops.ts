@@ -1,4 +1,4 @@
-// What `review` and `findings` share: who does a round's work, and how loops are printed.
+// Holds the code that `review` and `findings` share: the services that run a round, and the printing of loops.
 import type { Problem } from "../base/problems.ts";
 import { runConfined } from "../codex/sandbox.ts";
 import type { LaunchRequest } from "../pane/index.ts";
@@ -22,7 +22,7 @@ import { describeLeftOver } from "./wording/review.ts";
 import { onPane } from "./wording/turn-problems.ts";
 import type { Voice } from "./wording/voice.ts";
 
-/** Reviews stay in the clone that ran them, so this says nothing of whether one has run elsewhere. */
+/** Reviews are stored only in the clone that ran them, so this message makes no claim about other clones. */
 const NO_RECORD = "This clone has no record of a review of this work.";
 
 export const FAIL_ON = {
@@ -37,7 +37,7 @@ export function severityFrom(flag: string, value: string | undefined): Severity 
   return value ? oneOf(flag, value.toUpperCase(), SEVERITIES) : undefined;
 }
 
-/** A reviewer whose code is loaded only once a round has named it. */
+/** Starts loading the named reviewer and returns a proxy for it, so its code loads only when a round needs it. */
 function loadedReviewer({ context }: Call<unknown>, name: string, launch: LaunchRequest, timeoutMs: number): Reviewer {
   const loaded = reviewerFor(name, launch).then((program) => program.forRounds(context, launch, timeoutMs));
   return {
@@ -70,10 +70,10 @@ export function servicesFor(
 
 interface ResultOptions extends LoopExtras {
   json: object;
-  /** The other words that the next round must repeat. */
+  /** The arguments, other than `--repo` and `--fail-on`, that the next round must repeat. */
   flags?: string[];
   failOn: Severity | undefined;
-  /** The last lines, in place of the usual ones. */
+  /** Lines that replace the usual advice at the end of the output. */
   advice?: string[];
 }
 
@@ -90,7 +90,7 @@ export function loopsResult(
   if (leftOver.length > 0) context.report.warn(describeLeftOver(leftOver));
   const tripping = failOn ? findings.filter((finding) => blocks(finding, failOn)) : [];
   const describe = (loop: LoopView): string => {
-    // A problem has its own `Next:`.
+    // A problem prints its own `Next:` line, so a loop with no verdict gets no advice here.
     const usual =
       problem && !loop.verdict
         ? []
@@ -106,7 +106,10 @@ export function loopsResult(
   return { text, json, problem: isTripped ? { cause: "fail-on", severity: failOn, ids } : undefined };
 }
 
-/** A round that outlasts its call is collected, and not only waited for. */
+/**
+ * Advises `wait` and then `findings` for a round that outlasts its call, because `wait` alone does not collect the
+ * round's answer.
+ */
 export function adviseCollecting(problem: Problem, voice: Voice): Partial<Result> | undefined {
   if (problem.cause !== "turn-running" || !problem.pane || !voice.hasShell) return undefined;
   const { pane } = problem;

@@ -1,4 +1,5 @@
-// `hook pre-push`. Unlike the hooks that Claude Code calls, it lets every error through, so that git stops the push.
+// Implements `hook pre-push`. Unlike the hooks that Claude Code calls, this hook does not swallow errors, so any error
+// makes git stop the push.
 import { Failure } from "../base/failure.ts";
 import type { Problem } from "../base/problems.ts";
 import { oneLine } from "../base/text.ts";
@@ -9,7 +10,7 @@ import { whyShut } from "./shut.ts";
 import { describeGate } from "./wording/gate.ts";
 import { type Voice, withComment } from "./wording/voice.ts";
 
-/** The source is as the user typed it, so it may have spaces. */
+/** Matches one line of git's input. The source ref appears as the user typed it, so it may contain spaces. */
 const LINE = /^(.+) ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})$/;
 
 export async function prePush({ context, voice, stdin }: Call<unknown>): Promise<Result> {
@@ -28,7 +29,10 @@ export async function prePush({ context, voice, stdin }: Call<unknown>): Promise
   };
 }
 
-/** The usual cures add a flag to the call, which git's hook cannot take. */
+/**
+ * Returns advice for an obstacle that stops a push. The usual advice is to add a flag to the call, but the user cannot
+ * pass flags to git's hook.
+ */
 function pastObstacle(obstacle: Problem | undefined, { call }: Voice): string | undefined {
   if (obstacle?.cause === "too-large")
     return "make it smaller, or push a .gitattributes that marks it linguist-generated first";

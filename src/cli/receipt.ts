@@ -1,4 +1,4 @@
-// `gate --receipt`.
+// Implements `gate --receipt`, which judges a change by the receipt at the end of a report.
 
 import { relative } from "node:path";
 import { hasCause } from "../base/failure.ts";
@@ -26,7 +26,7 @@ export async function gateByReceipt(
       receipt.risks && `The author accepted ${count(receipt.risks, "risk")}, which the report lists.`,
       ...describeSkipped(skipped),
     ];
-    // A receipt does not say which files lack their proofs, so any of them may.
+    // A receipt does not say which files were approved without proofs, so every covered file is listed.
     const noProofs = receipt.noProofs ? covered : [];
     return {
       text: lines.filter(Boolean).join("\n"),

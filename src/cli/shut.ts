@@ -1,4 +1,4 @@
-// The way from a shut gate, or a refused push, to an open one.
+// Works out why the gate is shut or a push was refused, and which commands will open the gate.
 import { isWithin } from "../base/files.ts";
 import type { Problem } from "../base/problems.ts";
 import { LOCAL } from "../git/branches.ts";
@@ -8,21 +8,21 @@ import type { Gate, Workspace } from "../review/index.ts";
 import { repoFlag } from "./wording/voice.ts";
 
 interface Judged {
-  /** A commit was judged, and not the working files. */
+  /** True if the gate judged a commit rather than the working files. */
   isCommit: boolean;
   /** The ref that a push would have changed. */
   ref?: string;
-  /** The call's own flags. */
+  /** The flags that the current call was given. */
   flags?: { base?: string; exclude: string[]; repo?: string };
 }
 
-/** A work tree, and the git commands after which its files are those that were judged. */
+/** A work tree, and the git commands that make its files match the ones that were judged. */
 interface Place {
   root: string;
   first: string[][];
 }
 
-/** Those that git gives a hook are about one work tree. */
+/** Unsets the variables that git passes to a hook, because they tie every git command to one work tree. */
 const ANY_WORK_TREE = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_IMPLICIT_WORK_TREE: undefined };
 
 export async function whyShut(workspace: Workspace, gate: Gate, { isCommit, ref, flags }: Judged): Promise<Problem> {
@@ -32,7 +32,8 @@ export async function whyShut(workspace: Workspace, gate: Gate, { isCommit, ref,
   const isElsewhere = flags?.repo !== undefined || root !== checkout.root || !isWithin(root, process.cwd());
   const repo = isElsewhere ? repoFlag(root) : [];
 
-  // A claim goes to its own loop, which another base would end. A detached HEAD has no upstream to go by.
+  // Do not add `--base` when there are findings to claim: a claim goes to its finding's loop, and a different base
+  // would end that loop. Otherwise, a detached HEAD needs `--base`, because it has no upstream to take the base from.
   const { kind, name } = gate.scope ?? {};
   const needsBase = ids.length === 0 && (kind === "base" || first.some((args) => args.includes("--detach")));
   const base = flags?.base ?? (needsBase ? name : undefined);
@@ -72,7 +73,7 @@ async function placeOfCommit({ checkout, status, branch, branches }: Workspace, 
 
   const present = await readStatus(root === checkout.root ? root : { root, env: ANY_WORK_TREE });
   const mustSwitch = present.head !== head || (tipOf !== undefined && present.branch !== tipOf);
-  // Edits on top of a finding may be its fix.
+  // If there are findings, uncommitted edits to the judged files may be their fixes, so they are not in the way.
   const judged = new Set(gate.findings.length > 0 || gate.awaited ? [] : [...gate.unreviewed, ...gate.undone]);
   const inTheWay = [...present.dirty].filter(
     ([path, file]) => judged.has(path) || (present.head !== head && file.present.is !== "untracked"),

@@ -1,4 +1,4 @@
-// The only code that prints. stdout carries the result, and all that people read goes to stderr.
+// This is the only module that prints. The result goes to stdout, and all messages for people go to stderr.
 import { isatty } from "node:tty";
 import { createConsola, LogLevels } from "consola/core";
 import { createColors } from "picocolors";
@@ -8,7 +8,7 @@ import { oneLine, shorten, withoutControls } from "../base/text.ts";
 const CLEAR_LINE = "\r\x1b[K";
 const LONGEST_STEP = 160;
 
-// A mere look at process.stderr makes it non-blocking, also for a proof that shares it.
+// Use `isatty`, because merely accessing `process.stderr` makes it non-blocking, even for a proof that shares it.
 const isAtTerminal = isatty(2) && process.env.TERM !== "dumb";
 const colors = createColors(isAtTerminal && !process.env.NO_COLOR);
 const PAINTS: Record<string, (text: string) => string> = { error: colors.red, warn: colors.yellow, debug: colors.dim };
@@ -28,7 +28,10 @@ export const log = createConsola({
   ],
 });
 
-/** Progress is a live line at a terminal, a line for each step on request, and else nothing. */
+/**
+ * Creates a reporter that prints a line for each step if `linePerStep` is set. Otherwise it shows progress as one live
+ * line in a terminal, and not at all elsewhere.
+ */
 export function terminalReporter({ linePerStep }: { linePerStep: boolean }): Reporter & Disposable {
   let current = "";
   let ticker: ReturnType<typeof setInterval> | undefined;
@@ -54,10 +57,10 @@ export function terminalReporter({ linePerStep }: { linePerStep: boolean }): Rep
   };
 }
 
-/** Prints the result. Much of it is a model's text, which must not be able to drive a terminal. */
+/** Prints the result without control characters, because a model's text must not be able to control the terminal. */
 export function print(text: string): void {
   if (text === "") return;
-  // A reader that has seen enough, such as `head`, is no error.
+  // It is not an error if the reader closes the pipe early, as `head` does.
   process.stdout.on("error", () => {});
   process.stdout.write(withoutControls(text.endsWith("\n") ? text : `${text}\n`));
 }

@@ -50,7 +50,10 @@ export default command({
   },
 });
 
-/** A pane's id may be another's after a restart of tmux, so the commands name the worktree. */
+/**
+ * Describes the result of a delegation. The suggested commands name the worktree rather than the pane, because tmux may
+ * reuse a pane's id after a restart.
+ */
 function describe({ reply, diffstat, patch, worktree, pane, source }: Delegated, { call }: Voice): string {
   const cleanup = call("cleanup", "--repo", worktree);
   const apply = withComment(shellLine(["git", "-C", source, "apply", patch]), "once you have reviewed it");

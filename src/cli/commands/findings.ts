@@ -7,7 +7,7 @@ import { adviseCollecting, FAIL_ON, loopsResult, servicesFor, severityFrom } fro
 import { describeWhole } from "../wording/review.ts";
 import { repoFlag } from "../wording/voice.ts";
 
-/** `F3` or `LOOP/F3`. Any other word is a pane. */
+/** Matches a finding's name, such as `F3` or `LOOP/F3`. Any other argument is treated as a pane. */
 const FINDING_NAME = /^([^/]+\/)?F\d+$/i;
 
 export default command({

@@ -17,7 +17,7 @@ export default command({
     const [name] = call.words;
     if (name === "pre-push") return (await import("../pre-push.ts")).prePush(call);
     if (name !== undefined) throw usageError(`unexpected argument "${name}"`);
-    // Claude's work must never fail on our account.
+    // Errors are only logged, because a failure in this hook must never interrupt Claude's work.
     const json = await respond(call).catch((error: unknown) =>
       call.context.report.debug(`the hook says nothing: ${error}`),
     );
@@ -61,7 +61,7 @@ async function respond({ context, voice, stdin }: Call<unknown>): Promise<object
   );
 }
 
-/** After a Stop event, this also keeps Claude's turn going. */
+/** Builds the hook output that passes `text` to Claude. After a Stop event, it also keeps Claude's turn going. */
 function tellClaude(hookEventName: string, text: string): object {
   return { hookSpecificOutput: { hookEventName, additionalContext: `codex-pane: ${text}` } };
 }

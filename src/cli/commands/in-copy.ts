@@ -13,12 +13,12 @@ export default command({
     const script = scriptFrom(words);
     if (script.trim() === "") throw usageError("in-copy takes a command, as one quoted argument or on stdin");
     const code = await runInCopy(script, () => flags.announce && writeSync(1, `${flags.announce}\n`));
-    // The output and the exit code are the command's own.
+    // Exit here, so that the caller sees only the shell command's own output and exit code.
     process.exit(code);
   },
 });
 
-/** One word is a script, and several are a program with its arguments. */
+/** Returns the script to run. A single argument is a shell script, and several are a program and its arguments. */
 function scriptFrom(words: string[]): string {
   if (words.length > 1) return shellLine(words);
   return words[0] ?? (isatty(0) ? "" : readFileSync(0, "utf8"));

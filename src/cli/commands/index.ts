@@ -2,7 +2,7 @@ import type { Command } from "../command.ts";
 
 type Loader = () => Promise<{ default: Command }>;
 
-/** As `--help` lists them. Each is loaded on demand, so that a call pays only for its own. */
+/** The commands, grouped as `--help` lists them. Each is imported on demand, so a call loads only its own code. */
 export const GROUPS: Record<string, Record<string, Loader>> = {
   "The usual path": {
     review: () => import("./review.ts"),
@@ -37,7 +37,7 @@ export const GROUPS: Record<string, Record<string, Loader>> = {
   },
 };
 
-/** With those that only our own launch, the reviewer and proofs call. */
+/** All commands, including the hidden ones that only our launch scripts, the reviewer and proofs call. */
 export const COMMANDS: Map<string, Loader> = new Map([
   ...Object.values(GROUPS).flatMap((group) => Object.entries(group)),
   ["start-codex", () => import("./start-codex.ts")],

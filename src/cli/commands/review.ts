@@ -131,7 +131,8 @@ export default command({
     });
   },
   onProblem(problem, { flags, voice }) {
-    // A plain `review` would count what earlier rounds saw, and so drop the second look.
+    // Advise repeating the same call. A plain `review` would count what earlier rounds saw, and so would skip the
+    // second look.
     const isUnfinished = problem.cause === "unreadable-verdict" || problem.cause === "round-unfinished";
     if (flags["second-look"] && isUnfinished) return { next: () => voice.again() };
     const isForCodexAlone = flags.native || flags.sandbox || flags.model || flags.resume;

@@ -10,7 +10,7 @@ export default command({
   flags: { project: { type: "boolean", description: "From this repository's .claude/, not the user's" } },
   examples: ["uninstall", "uninstall --project"],
   async run({ flags, context }) {
-    // The user's files can be taken away with no git, and from a folder that git refuses.
+    // Removing the user-level files must work even if git is missing or refuses to work in this folder.
     const checkout = await findCheckout().catch((error: unknown): Checkout => {
       if (flags.project) throw error;
       return { root: "" };

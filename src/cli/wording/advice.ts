@@ -1,12 +1,13 @@
-// What to do after a loop's result. The command of `Next:` never lowers the bar: only a hint above it may offer that.
+// Advises what to do after a loop's result. The command on the `Next:` line never makes the review less strict. Only a
+// hint above that line may offer to do so.
 import { blocks, type FindingView, isClean, type LoopView } from "../../review/index.ts";
 import { MOST_SHOWN } from "./loop.ts";
 import { type Voice, withComment } from "./voice.ts";
 
 export interface Situation {
-  /** The words that the next round must repeat. */
+  /** The arguments that the next round must repeat. */
   flags: string[];
-  /** Those of them that name the checkout. */
+  /** The arguments in `flags` that name the checkout. */
   repo: string[];
   /** The findings that would still shut the gate, or trip `--fail-on`, after this loop's clean verdict. */
   inTheWay: FindingView[];
@@ -57,7 +58,7 @@ function hints(
   ].filter((line) => typeof line === "string");
 }
 
-/** A proof that fails again takes the hold off its finding. */
+/** Returns whether the author held this finding but lost the hold, which happens when its proof fails again. */
 function isHeldInVain({ claim, proof, history }: FindingView): boolean {
   const isFailing = proof?.status === "reproduced" || proof?.status === "still-fails";
   return isFailing && claim === null && history.some(({ event }) => event === "held");
@@ -86,7 +87,7 @@ function nextSteps(
       "put the open findings, with both positions, to the user. Then review with --fixed or --accept, or for other work with --new.",
     );
   }
-  // What the author has disputed is not theirs to call fixed.
+  // Do not suggest `--fixed` for a finding that the author has disputed.
   const fixable = blocking.filter(
     ({ status, claim, isClaimNew }) => status === "open" && claim !== "held" && !isClaimNew,
   );

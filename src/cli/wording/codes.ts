@@ -1,7 +1,7 @@
 import type { Problem } from "../../base/problems.ts";
 import type { Voice } from "./voice.ts";
 
-/** `error.code`, and the exit code that goes with it. */
+/** Maps each `error.code` to its exit code. */
 export const EXIT_CODES = {
   usage: 1,
   environment: 1,
@@ -35,18 +35,18 @@ export const OUTCOMES: Record<number, string> = { 2: "NEEDS_INPUT", 3: "TIMEOUT"
 
 export const RETRYABLE: ErrorCode[] = ["not-delivered", "timeout", "exited", "no-answer", "unreadable-verdict", "busy"];
 
-/** A problem in words. */
+/** A problem as it is presented to the user. */
 export interface Wording {
   code: ErrorCode;
   message: string;
   /** The command to run, or the thing to do. */
   next?: string;
-  /** Where the problem has none of its own, or this one differs. */
+  /** Text to quote below the message. Set this if the problem has no `quote` of its own, or to override it. */
   quote?: string;
   retryable?: boolean;
 }
 
-/** One function for each cause of a group, so that a new cause does not compile until it has its words. */
+/** Requires one function for each cause in a group, so that a new cause does not compile until it has a message. */
 export type Wordings<Group extends Problem> = {
   [Cause in Group["cause"]]: (problem: Extract<Group, { cause: Cause }>, voice: Voice) => Wording;
 };

@@ -1,4 +1,4 @@
-// What to add to a pre-push hook that is not ours.
+// Tells the user what to add to a pre-push hook that codex-pane does not manage.
 import type { Problem } from "../../base/problems.ts";
 import { shellLine } from "../../base/shell.ts";
 import type { Wording } from "./codes.ts";
@@ -35,7 +35,8 @@ export function wordForeignHook({
   return {
     code,
     message: `${whose} This line of sh goes before the first command of ${file}:`,
-    // Git's lines can be read only once, and the rest of the hook may need them too, as Git LFS does.
+    // Git's input can be read only once, so it is saved to a file: the rest of the hook, such as Git LFS, may need it
+    // too.
     quote: `refs=$(mktemp) && cat >"$refs" && exec <"$refs" 9<"$refs" && rm "$refs" && ${call} "$@" <&9 || exit 1`,
     next: `add that line. ${ifShared}`,
   };

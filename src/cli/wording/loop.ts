@@ -1,4 +1,4 @@
-// A loop in words, within a budget: the caller is a model, which pays for each byte in every later request.
+// Describes a loop within a size budget, because the caller is a model that pays for each byte in every later request.
 
 import { count, listSome, oneLine, shorten } from "../../base/text.ts";
 import { type FindingView, isClean, isUnresolved, type LoopView } from "../../review/index.ts";
@@ -6,11 +6,11 @@ import { describeFindings, needsWork } from "./review.ts";
 import { describeSkipped } from "./skipped.ts";
 import type { Voice } from "./voice.ts";
 
-/** `findings --json` has them all. */
+/** The most findings that the text lists. `findings --json` lists all of them. */
 export const MOST_SHOWN = 100;
-/** Only the findings' headings, and our own lines, take a result past this. */
+/** The size limit of a result. Only the findings' headings and our own lines can make a result exceed it. */
 const BUDGET_BYTES = 11_900;
-/** An MCP tool's result wraps the text in JSON. */
+/** The bytes reserved for the JSON in which an MCP tool's result wraps the text. */
 const WRAPPING_BYTES = 400;
 const LONGEST_REMARK = 300;
 
@@ -18,11 +18,11 @@ export interface LoopExtras {
   treeChanged?: string[];
   /** The findings whose fix was claimed and refuted in this call. */
   refuted?: string[];
-  /** The flag that names the checkout, where a call needs it. */
+  /** The `--repo` flag for suggested commands, or an empty list if they do not need it. */
   repo: string[];
 }
 
-/** `advice` is the last lines, which say what to do. */
+/** Describes a loop's verdict and findings. The text ends with the `advice` lines, which say what to do next. */
 export function describeLoop(state: LoopView, extras: LoopExtras, advice: string[], voice: Voice): string {
   const { summary, findings } = state;
   const { refuted = [], repo } = extras;

@@ -1,10 +1,13 @@
-// Other people's words in Markdown that a forge will render.
+// Formats untrusted text as Markdown that a forge such as GitHub will render.
 import { oneLine, shorten } from "../../base/text.ts";
 
-/** It parts a mark from what follows, so that a forge sees no mention, reference or address. */
+/** A zero-width space. After a marker such as `@`, it stops a forge from seeing a mention, reference or address. */
 const BREAK = "\u200b";
 
-/** A model's or an author's words on one line, which no renderer takes for HTML, an image, a link or a mention. */
+/**
+ * Puts a model's or an author's text on one line, and escapes it so that no renderer treats it as HTML, an image, a
+ * link or a mention.
+ */
 export function asText(text: string, longest = 1000): string {
   return shorten(oneLine(text), longest)
     .replace(/[\\`*_~|![\]$]/g, "\\$&")
@@ -14,7 +17,7 @@ export function asText(text: string, longest = 1000): string {
     .replaceAll(">", "&gt;");
 }
 
-/** Its fence is longer than any run of backticks inside. */
+/** Formats text as inline code, with a fence that is longer than any run of backticks in the text. */
 export function code(text: string, longest = 200): string {
   const inside = shorten(oneLine(text), longest) || " ";
   const run = (inside.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 0);
@@ -22,12 +25,12 @@ export function code(text: string, longest = 200): string {
   return `${fence}${pad}${inside}${pad}${fence}`;
 }
 
-/** A list of those items that are texts, and not empty. */
+/** Turns the items that are non-empty strings into bullet points, and drops the rest. */
 export function bullets(items: unknown[]): string[] {
   return items.filter((item) => typeof item === "string" && item !== "").map((item) => `- ${item}`);
 }
 
-/** As many whole parts as fit into that many bytes, and a word on those that do not. */
+/** Joins as many whole parts as fit in `bytes`, and adds a note that says how many were left out. */
 export function within(bytes: number, parts: string[], between = "\n"): string {
   let size = 0;
   const kept = parts.filter((part) => {

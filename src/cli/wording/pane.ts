@@ -1,4 +1,4 @@
-// A pane's state and conversation in words.
+// Describes a pane's state and its conversation.
 import { indent } from "../../base/text.ts";
 import type { Limit } from "../../codex/log/events.ts";
 import type { Exchange, PaneStatus } from "../../pane/index.ts";

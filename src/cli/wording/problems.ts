@@ -1,4 +1,5 @@
-// Gives each problem its code, its words and its cure. The turn's and the review's have a file each beside this one.
+// Gives each problem its error code, message and advice. Problems with turns, reviews and safety have their own files
+// in this folder.
 import type { GeneralProblem, LaunchProblem, Problem } from "../../base/problems.ts";
 import { quote } from "../../base/shell.ts";
 import { OLDEST_GIT } from "../../git/checkout.ts";
@@ -17,7 +18,7 @@ const INSTALL: Record<string, string> = {
   ...Object.fromEntries([...REVIEWERS].map(([name, { install }]) => [name, install])),
 };
 
-/** By the system's or git's words. */
+/** Pairs patterns in the system's or git's error messages with the advice to give for them. */
 const CURES: [RegExp, string][] = [
   [/ENOSPC|EDQUOT|No space left|quota exceeded/i, "free some space on that disk, then repeat the call"],
   [

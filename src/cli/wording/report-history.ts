@@ -1,4 +1,4 @@
-// The folded part of a report: each loop and each finding in full.
+// Writes the collapsed part of a report, which describes each loop and each finding in full.
 import { count } from "../../base/text.ts";
 import { type FindingView, isClean, type LoopStory, locationOf } from "../../review/index.ts";
 import { asText, bullets, code, paragraphs } from "./markdown.ts";
@@ -18,7 +18,10 @@ export function describeLoop(loop: LoopStory): string[] {
   return [paragraphs(heading, bullets(facts).join("\n")), ...loop.findings.map(describeFinding)];
 }
 
-/** A clean verdict ends its loop, unless it is stale. Any other leaves the loop going, unless that was given up. */
+/**
+ * Returns the note that follows a loop's verdict. A clean verdict ends its loop, so a loop that is still open is stale.
+ * Any other verdict leaves the loop open, so a loop that has ended was abandoned.
+ */
 function caveatOn({ verdict, isOpen }: LoopStory): string {
   if (isClean(verdict)) return isOpen ? " (stale)" : "";
   return isOpen ? "" : " (abandoned)";

@@ -1,11 +1,14 @@
-// The body of a pull request. Its reader first learns what the change does, what was checked and which risks remain.
+// Writes the body of a pull request. It starts with what the change does, what was checked and which risks remain.
 // The history of the review is folded away.
 import { count, listSome } from "../../base/text.ts";
 import { type FindingView, locationOf, type Story, withReceipt } from "../../review/index.ts";
 import { asText, bullets, code, paragraphs, within } from "./markdown.ts";
 import { describeLoop } from "./report-history.ts";
 
-/** In bytes. A body may have 65,536 characters, and the whole stays under 60,000 even after `withReceipt` has grown it. */
+/**
+ * Size limits in bytes. A pull request's body may have 65,536 characters, and the whole report stays under 60,000 even
+ * after `withReceipt` has added to it.
+ */
 const ROOM = { whole: 50_000, gate: 6000, risks: 20_000, unchecked: 10_000 };
 
 const NO_RECORD =
@@ -24,7 +27,7 @@ export function toMarkdown(story: Story): string {
     ...section("Risks that remain", within(ROOM.risks, risks)),
     ...section("Not checked", within(ROOM.unchecked, bullets(leftUnchecked(story)))),
   );
-  // The loops about code come first, so that it is a plan for which there is no room.
+  // The loops about code come first, so that a plan's loop is the one left out if space runs short.
   const ordered = [...new Set([...current, ...loops])];
   const details = within(ROOM.whole - Buffer.byteLength(front), ordered.flatMap(describeLoop), "\n\n");
   const folded =

@@ -1,12 +1,15 @@
-// Findings in words. Each text of the reviewer's is indented or labelled, so none can pass for one of ours.
+// Describes findings. All of the reviewer's text is indented or labelled, so that it cannot be mistaken for ours.
 import { indent, listSome, oneLine, shorten } from "../../base/text.ts";
 import { blocks, type FindingView, type LoopView, locationOf } from "../../review/index.ts";
 
-/** The most characters of each text. With 0 it is left out. */
+/** The maximum number of characters for each part of a finding. A part whose limit is 0 is left out. */
 type Lengths = Record<"title" | "note" | "explanation" | "command" | "output", number>;
 
 const FULL: Lengths = { title: 300, note: 2000, explanation: 2000, command: 200, output: 300 };
-/** Shortest first. A proof's output and command give way before the description of the fault does. */
+/**
+ * The levels of detail, shortest first. A proof's output and command are dropped before the description of the fault is
+ * shortened.
+ */
 const FORMS: Lengths[] = [
   { title: 80, note: 50, explanation: 0, command: 0, output: 0 },
   { title: 160, note: 160, explanation: 160, command: 0, output: 0 },
@@ -17,12 +20,15 @@ const FORMS: Lengths[] = [
 
 type Until = Pick<LoopView, "until">;
 
-/** Whether the author has something to do about a finding now. A claim that waits for the next round needs nothing. */
+/**
+ * Returns whether the author must act on a finding now. A finding whose claim is waiting for the next round needs no
+ * action.
+ */
 export function needsWork(finding: FindingView, loop?: Until): boolean {
   return blocks(finding, loop?.until ?? undefined) && !finding.isClaimNew;
 }
 
-/** A finding that needs work is described in full, and any other takes one line. */
+/** Describes a finding in full if it needs work, and on one line otherwise. */
 export function describeFinding(finding: FindingView, loop?: Until, lengths = FULL): string[] {
   const heading = headingOf({ ...finding, title: shorten(oneLine(finding.title), lengths.title) }, loop);
   if (needsWork(finding, loop)) return [heading, ...labelled(detailsOf(finding, lengths))];
@@ -33,7 +39,10 @@ export function describeFinding(finding: FindingView, loop?: Until, lengths = FU
   return [isClaimNew ? `${heading} [your fix waits for the next round]` : heading];
 }
 
-/** All get the fullest form that fits in these bytes, and what is left goes to the first ones, which are the worst. */
+/**
+ * Describes all findings at the highest level of detail that fits in `bytes`. Any space left over adds detail to the
+ * first findings, which are the most severe.
+ */
 export function describeFindings(
   findings: FindingView[],
   loop: Pick<LoopView, "until">,
@@ -93,7 +102,7 @@ function headingOf(finding: FindingView, loop?: Pick<LoopView, "until">): string
   return oneLine(`${name} ${severity} ${kind} ${locationOf(finding)} ${doubt} ${title} ${remark || ""}`);
 }
 
-/** A label with `true` stands alone. */
+/** Maps labels to their texts. A label whose value is `true` is printed with no text. */
 type Details = Record<string, string | boolean | null | undefined>;
 
 function labelled(details: Details): string[] {
@@ -121,12 +130,15 @@ function detailsOf(finding: FindingView, lengths: Lengths): Details {
   return { ...fault, ...answer, ...proved };
 }
 
-/** A command that was put on one line, or cut, would be another command. */
+/** Returns whether a command can be shown unchanged. Joining its lines or cutting it would change what it does. */
 function isShort(command: string, length: number): boolean {
   return command.length <= length && !command.trim().includes("\n");
 }
 
-/** If it must be cut, it goes from the text that the proof looks for, else it is the end. */
+/**
+ * Puts a proof's output on one line. If the output is too long, keeps the part that starts at the text which the proof
+ * looks for, or the end if that text is absent.
+ */
 function outputOf({ output, shows }: { output: string; shows: string }, length: number): string {
   const text = oneLine(output.replace(/\s*\n\s*/g, " | "));
   const lastStart = Math.max(text.length - length + 1, 0);

@@ -1,4 +1,4 @@
-// The refusals of calls that could not be made safely.
+// Holds the messages for calls that were refused because they could not be made safely.
 import type { SafetyProblem, SandboxObstacle } from "../../base/problems.ts";
 import { TESTED_VERSIONS } from "../../codex/versions.ts";
 import type { Wordings } from "./codes.ts";

@@ -1,4 +1,4 @@
-// The findings that stand, as SARIF 2.1.0 with all that GitHub's code scanning requires.
+// Formats the standing findings as SARIF 2.1.0, with every field that GitHub's code scanning requires.
 import { checksum, oneLine, shorten } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import { type Alert, locationOf, type Story } from "../../review/index.ts";
@@ -60,14 +60,16 @@ function resultOf(alert: Alert): object {
     locations: [{ physicalLocation: { artifactLocation: { uri }, region } }],
     partialFingerprints: {
       "codexPaneFinding/v1": `${loop}/${id}`,
-      // GitHub reads only this one. A hash of the line would make one alert of two findings on it.
+      // GitHub reads only this fingerprint. Hashing the source line would merge two findings on it into one alert.
       primaryLocationLineHash: `${checksum(`${loop}/${id}`).slice(0, 16)}:1`,
     },
     properties: { id, severity, status, foundBy, proof: proof?.status },
   };
 }
 
-/** Even plain text in SARIF can hold a link, and some viewers render it as Markdown. */
+/**
+ * Escapes links, HTML and mentions. Even plain text in SARIF can hold a link, and some viewers render it as Markdown.
+ */
 function inert(text: string): string {
   return oneLine(text)
     .replace(/[\\[\]]/g, "\\$&")

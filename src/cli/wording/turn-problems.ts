@@ -121,7 +121,7 @@ export const TURN_WORDINGS: Wordings<TurnProblem> = {
   }),
 };
 
-/** Tmux gives out the same ids again after a restart, so the checkout is named too. */
+/** Builds a command for a pane. The command also names the checkout, because tmux reuses pane ids after a restart. */
 export function onPane({ call, hasShell }: Voice, command: string, { id, repo }: PaneRef): string {
   return call(command, ...(hasShell ? [id] : []), "--repo", repo);
 }

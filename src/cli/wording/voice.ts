@@ -1,15 +1,18 @@
 import { shellLine } from "../../base/shell.ts";
 
-/** How a front tells its caller what to call next. The words are those of a command line. */
+/** Formats the call that the command line or the MCP server suggests next. The methods take command-line arguments. */
 export interface Voice {
   call(...words: string[]): string;
-  /** The present call once more, with these words added. */
+  /** Formats the current call again, with these arguments added. */
   again(...words: string[]): string;
-  /** Whether the caller has a shell, and so `wait` and `&&`. */
+  /** True if the caller has a shell, and can therefore use `wait` and `&&`. */
   hasShell: boolean;
 }
 
-/** Command lines, spelt as we were called: the skill's copy is not on PATH. */
+/**
+ * Creates a voice that writes shell commands. They name the executable as it was invoked, because the skill's copy is
+ * not on PATH.
+ */
 export function shellVoice(argv: string[]): Voice {
   const call = (...words: string[]): string => shellLine([process.argv0, ...words]);
   const [name = "", ...rest] = argv.filter((word) => word !== "--json");
@@ -21,12 +24,12 @@ export function shellVoice(argv: string[]): Voice {
   };
 }
 
-/** A command with a remark, which a shell takes for a comment, so the line still runs as it is printed. */
+/** Appends a remark to a command as a shell comment, so that the line still runs as it is printed. */
 export function withComment(command: string, remark: string): string {
   return `${command}  # ${remark}`;
 }
 
-/** The flag that makes a call about this checkout, where it is needed. */
+/** Returns the `--repo` flag for a checkout, or an empty list if the checkout is the current folder. */
 export function repoFlag(root: string | undefined): string[] {
   return root && root !== process.cwd() ? ["--repo", root] : [];
 }
