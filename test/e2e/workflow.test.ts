@@ -6,7 +6,7 @@ import { ROOT } from "../support/programs.ts";
 import { scenario } from "../support/scenario.ts";
 
 scenario("the manual's workflow passes a reviewed pull request, and takes its body as data", async (rig) => {
-  const [, yaml] = /```yaml\n(name: Review\n.*?)```/s.exec(rig.read(`${ROOT}/docs/gate.md`));
+  const [, yaml] = /```yaml\n(name: Review\n.*?)```/s.exec(rig.read(`${ROOT}/docs/guides/pushing-and-ci.md`));
   const [, checkout, check] = Bun.YAML.parse(yaml).jobs.receipt.steps;
   expect(check.run).not.toContain("${{");
   const [variable] = Object.entries(check.env).find(([, value]) => value.includes("pull_request.body"));
