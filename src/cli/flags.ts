@@ -24,7 +24,7 @@ export const FILE = {
 } as const;
 
 export const OUT = {
-  out: { type: "string", takes: "path", valueHint: "FILE", description: "Write it to a file instead" },
+  out: { type: "string", takes: "path", valueHint: "FILE", description: "Write the output to a file" },
 } as const;
 
 export const IMAGE = {
@@ -120,7 +120,7 @@ export function reviewerFor(
 
 /** Returns the words joined by spaces, or the content of `--file`. */
 export async function textFrom(words: string[], file: string | undefined): Promise<string> {
-  if (file && words.length > 0) throw usageError("give the text as words or by --file, not both");
+  if (file && words.length > 0) throw usageError("give the text as arguments or with --file, not both");
   const text = file ? await readText(file) : words.join(" ");
   if (!/[^\s\p{Cc}]/u.test(text)) throw usageError(file ? `the message in ${file} is empty` : "the message is empty");
   return text;

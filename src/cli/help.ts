@@ -18,7 +18,7 @@ export async function overview(): Promise<string> {
     );
     return [`${title}:`, ...(await Promise.all(rows))].join("\n");
   });
-  return `Have another model review your change, and know what it has covered.
+  return `Have another model review your change, and track which files it has reviewed.
 
 Usage: codex-pane <command> [flags]
 

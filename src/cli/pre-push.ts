@@ -35,7 +35,7 @@ export async function prePush({ context, voice, stdin }: Call<unknown>): Promise
  */
 function pastObstacle(obstacle: Problem | undefined, { call }: Voice): string | undefined {
   if (obstacle?.cause === "too-large")
-    return "make it smaller, or push a .gitattributes that marks it linguist-generated first";
+    return "make the change smaller, or push a .gitattributes that marks it linguist-generated first";
   const needsBase = obstacle?.cause === "no-base" || (obstacle?.cause === "no-shared-history" && !obstacle.shallow);
   return needsBase
     ? withComment(call("review", "--base", "REF"), "on that branch; REF is where its work starts")

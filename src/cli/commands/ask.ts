@@ -34,7 +34,7 @@ export default command({
   async run(call) {
     const { flags, words, context, isRepeat } = call;
     if (/^%\d+$/.test(words[0] ?? ""))
-      throw usageError(`ask takes no pane (${words[0]}); it uses that of --repo or of the current folder`);
+      throw usageError(`ask takes no pane (${words[0]}); it uses the pane of --repo or of the current folder`);
     const timeoutMs = timeoutMsFrom(flags);
     const message = {
       ...toMessage(inScenario(flags.scenario, await textFrom(words, flags.file))),

@@ -11,5 +11,5 @@ export default command({
     return { text: "", json: await cleanup(context, targetFrom(words, flags), { ifIdle: flags["if-idle"] }) };
   },
   onProblem: ({ cause }) =>
-    cause === "busy" ? { next: () => "leave it to the caller whose turn that is" } : undefined,
+    cause === "busy" ? { next: () => "leave the cleanup to the caller that started the turn" } : undefined,
 });

@@ -9,12 +9,12 @@ export default command({
   operands: { usage: "<task…>", takes: "text" },
   flags: {
     context: { type: "string", takes: "text", valueHint: "TEXT", description: "What Codex needs to know" },
-    constraints: { type: "string", takes: "text", valueHint: "TEXT", description: "What it must and must not do" },
+    constraints: { type: "string", takes: "text", valueHint: "TEXT", description: "What Codex must and must not do" },
     continue: {
       type: "string",
       takes: "path",
       valueHint: "WORKTREE",
-      description: "Follow up there, or in a pane; with no task, collect the patch again",
+      description: "Continue in this worktree or pane; with no task, collect the patch again",
     },
     ...FILE,
     ...REPO,
@@ -40,7 +40,7 @@ export default command({
     });
     const { source, problem, ...json } = delegated;
     const goOn = voice.call("delegate", "--continue", json.worktree);
-    const next = (usual = "mend the cause"): string => {
+    const next = (usual = "fix the cause"): string => {
       if (problem?.cause === "turn-running") return goOn;
       const hasExited =
         problem?.cause === "exited" || (problem?.cause === "turn-failed" && problem.failure.code === "exited");

@@ -13,7 +13,7 @@ interface WordedCheck extends Pick<Check, "name" | "status"> {
 }
 
 export default command({
-  description: "Try a launch and check what is installed, with a cure for each failure",
+  description: "Check the installation, try a launch, and say how to fix each failure",
   flags: { ...REVIEWER, ...REPO },
   examples: ["doctor", "doctor --reviewer claude --json"],
   async run({ flags: { repo, reviewer = DEFAULT_REVIEWER }, context, voice }) {

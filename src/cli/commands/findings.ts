@@ -11,7 +11,7 @@ import { repoFlag } from "../wording/voice.ts";
 const FINDING_NAME = /^([^/]+\/)?F\d+$/i;
 
 export default command({
-  description: "Print where the review of this work stands, or a finding whole, and send nothing",
+  description: "Print the state of the review, or a finding in full, without sending anything",
   operands: { usage: "[ID | pane]", takes: "one" },
   flags: {
     patch: { type: "boolean", description: "Print the reviewer's proof files, as a patch for git apply" },
@@ -33,7 +33,7 @@ export default command({
     }
     const names = words.flatMap((word) => word.split(",")).map((name) => name.trim().toUpperCase());
     if (names.some((name) => FINDING_NAME.test(name))) {
-      if (failOn) throw usageError("--fail-on is about the whole work, so it takes no finding's id");
+      if (failOn) throw usageError("--fail-on applies to all findings, so it cannot be used with a finding's id");
       const named = await findingsNamed(context, await findCheckout(flags.repo), names);
       return { text: named.map(describeWhole).join("\n\n"), json: { findings: named } };
     }

@@ -10,13 +10,13 @@ import { describeGate } from "../wording/gate.ts";
 export default command({
   description: "Exit 0 if clean verdicts cover every changed file and no finding blocks, else 6",
   flags: {
-    base: { type: "string", valueHint: "REF", description: "Measure the branch against REF" },
-    head: { type: "string", valueHint: "REF", description: "Judge this commit in place of the present files" },
+    base: { type: "string", valueHint: "REF", description: "Compare the branch with REF" },
+    head: { type: "string", valueHint: "REF", description: "Judge this commit instead of the working files" },
     receipt: {
       type: "string",
       takes: "path",
       valueHint: "FILE",
-      description: "Judge by the receipt of a report alone; - is stdin",
+      description: "Judge only by the receipt in this report; - reads stdin",
     },
     ...EXCLUDE,
     ...REPO,

@@ -9,7 +9,7 @@ import type { Reason } from "../../hooks/unreviewed.ts";
 import { type Call, command, usageError } from "../command.ts";
 
 export default command({
-  description: "What Claude Code calls after an edit and before it stops, and git before a push; it reads stdin",
+  description: "Handle a hook event on stdin: Claude Code's edit or stop, or git's pre-push",
   operands: { usage: "[pre-push [REMOTE URL]]", takes: "text" },
   flags: {},
   examples: ["hook < event.json", "hook pre-push origin"],

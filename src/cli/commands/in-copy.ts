@@ -5,7 +5,7 @@ import { runInCopy } from "../../sandbox/way-in.ts";
 import { command, usageError } from "../command.ts";
 
 export default command({
-  description: "Run a shell command in a fresh, writable copy of the checkout; only the reviewer and proofs call this",
+  description: "Run a shell command in a fresh, writable copy of the checkout (for the reviewer and proofs)",
   operands: { usage: "[COMMAND]", takes: "text" },
   flags: { announce: { type: "string", description: "A line to print once the copy is made" } },
   examples: ["in-copy -- 'npm test'", "in-copy < probe.sh"],

@@ -4,7 +4,7 @@ import { command, PANE_OPERAND } from "../command.ts";
 import { REPO, targetFrom } from "../flags.ts";
 
 export default command({
-  description: "Print the answer to our last message, whole",
+  description: "Print the full answer to the last message sent",
   operands: PANE_OPERAND,
   flags: REPO,
   examples: ["reply", "reply %13 --json"],

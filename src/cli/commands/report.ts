@@ -7,17 +7,17 @@ import { toMarkdown } from "../wording/report.ts";
 import { toSarif } from "../wording/sarif.ts";
 
 export default command({
-  description: "Tell the branch's reviews, for a pull request",
+  description: "Summarise the branch's reviews for a pull request",
   flags: {
     format: {
       type: "enum",
       valueHint: "F",
       options: ["markdown", "sarif"] as string[],
       default: "markdown",
-      description: "The format",
+      description: "The output format",
     },
-    base: { type: "string", valueHint: "REF", description: "Measure the branch against REF" },
-    head: { type: "string", valueHint: "REF", description: "Tell of this commit in place of the present files" },
+    base: { type: "string", valueHint: "REF", description: "Compare the branch with REF" },
+    head: { type: "string", valueHint: "REF", description: "Report on this commit instead of the working files" },
     ...EXCLUDE,
     ...OUT,
     ...REPO,

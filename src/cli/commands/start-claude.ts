@@ -3,9 +3,9 @@ import { NO_KEY } from "../../claude/print.ts";
 import { command, usageError } from "../command.ts";
 
 export default command({
-  description: "Add the user's own settings to those of a turn of Claude's; only our own launch calls this",
+  description: "Add the user's settings to the settings for a Claude turn (internal)",
   operands: { usage: "<folder>", takes: "one" },
-  flags: { "try-helper": { type: "boolean", description: "Also say if their apiKeyHelper gives no key" } },
+  flags: { "try-helper": { type: "boolean", description: "Also report if the user's apiKeyHelper returns no key" } },
   examples: ["start-claude FOLDER"],
   async run({ words: [folder], flags }) {
     if (!folder) throw usageError("start-claude is called by codex-pane itself");

@@ -6,7 +6,7 @@ import { reviewerInstructions } from "../../review/exchange/instructions.ts";
 import { command, usageError } from "../command.ts";
 
 export default command({
-  description: "Print the lines of shell that start Codex; only our own launch calls this",
+  description: "Print the shell script that starts Codex (internal)",
   flags: {},
   examples: ["start-codex"],
   async run() {

@@ -7,7 +7,7 @@ import { describeStatus } from "../wording/pane.ts";
 export default command({
   description: "Say what the reviewer is doing, how much of its limits is used, and how to attach",
   operands: PANE_OPERAND,
-  flags: { all: { type: "boolean", description: "Every checkout's pane" }, ...REVIEWER, ...REPO },
+  flags: { all: { type: "boolean", description: "Show the panes of all checkouts" }, ...REVIEWER, ...REPO },
   examples: ["status", "status --all --json"],
   async run({ flags, words, context, defaultReviewer }) {
     const target = targetFrom(words, flags);

@@ -6,8 +6,8 @@ import { projectSite, userSite } from "../../setup/site.ts";
 import { command } from "../command.ts";
 
 export default command({
-  description: "Take away what install added",
-  flags: { project: { type: "boolean", description: "From this repository's .claude/, not the user's" } },
+  description: "Remove what install added",
+  flags: { project: { type: "boolean", description: "Remove from this repository's .claude/, not the user's" } },
   examples: ["uninstall", "uninstall --project"],
   async run({ flags, context }) {
     // Removing the user-level files must work even if git is missing or refuses to work in this folder.

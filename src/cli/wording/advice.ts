@@ -49,7 +49,7 @@ function hints(
   return [
     trend?.warning && `${WARNINGS[trend.warning]} Look for a simpler design before you add more, or ask the user.`,
     until &&
-      `Only mild findings with no reproduced proof block. If they may stand, this ends the loop: ${review("--until", until)}`,
+      `The only blocking findings are mild and have no reproduced proof. If they may stand, this ends the loop: ${review("--until", until)}`,
     refused.length > 0 &&
       `If the fault is gone and your fix takes another way than the proof expects, say how, and the reviewer decides: ${review("--fixed", `${namesOf(refused.slice(0, 1))}=NOTE`)}`,
     hasFiles && `The proofs are tests that you can read, run and keep: ${printPatch}`,
@@ -76,7 +76,7 @@ function nextSteps(
     `Next: ${remark ? withComment(command, remark) : command}`,
   ];
   if (verdict === "nothing-to-review") {
-    if (plan) return next(review("--plan", plan), "once it holds the plan");
+    if (plan) return next(review("--plan", plan), "once that file contains the plan");
     const left = blocking.length > 0 ? blocking : inTheWay;
     return left.length > 0
       ? next(review("--accept", `${namesOf(left)}=REASON`), "if that work is dropped; else bring it back")
@@ -107,7 +107,7 @@ function nextSteps(
   }
   if (disputed.length > 0) {
     const hold = review("--held", `${namesOf(disputed.slice(0, 1))}=EVIDENCE`);
-    return next(hold, "or mend it and claim that, or --accept ID=REASON");
+    return next(hold, "or fix it and pass --fixed, or --accept ID=REASON");
   }
   if (blocking.length === 0 && inTheWay.length > 0)
     return next(review("--fixed", namesOf(inTheWay)), "once fixed; or --held or --accept ID=REASON");

@@ -23,7 +23,7 @@ export function wordForeignHook({
       next: `add that, and run beside it: mkdir -p ${SCRIPTS} && touch ${SCRIPTS}/codex-pane && lefthook install`,
     };
   }
-  const ifShared = "If others share that file, write plain codex-pane for the path, and have it on each one's PATH.";
+  const ifShared = "If others share that file, write plain codex-pane for the path, and put it on everyone's PATH.";
   if (!exists) {
     return {
       code,

@@ -37,11 +37,11 @@ export function describeLoop(state: LoopView, extras: LoopExtras, advice: string
     ...(refuted.length > 0 ? [`  The proof of ${listSome(refuted)} still fails, so the reviewer was not asked.`] : []),
   ];
   const after = [
-    ...(standing.length > MOST_SHOWN ? [`And ${standing.length - MOST_SHOWN} more, which --json has.`] : []),
+    ...(standing.length > MOST_SHOWN ? [`And ${standing.length - MOST_SHOWN} more, which --json lists.`] : []),
     ...remarksOn(state, extras),
     ...advice,
   ];
-  const pointer = `For the rest of a finding, or of several: ${voice.call("findings", "ID,ID", ...repo)}`;
+  const pointer = `To read one or more findings in full: ${voice.call("findings", "ID,ID", ...repo)}`;
   const taken = Buffer.byteLength([...before, pointer, ...after].join("\n")) + (voice.hasShell ? 0 : WRAPPING_BYTES);
   const { lines, isShortened } = describeFindings(standing.slice(0, MOST_SHOWN), state, BUDGET_BYTES - taken);
   return [...before, ...lines, ...(isShortened ? [pointer] : []), ...after].join("\n");

@@ -68,7 +68,7 @@ const GENERAL_WORDINGS: Wordings<GeneralProblem> = {
     message: `git ${problem.command} failed in ${problem.folder}.`,
     next:
       cureFor(problem.quote) ??
-      withComment(`git -C ${quote(problem.folder)} status`, "mend what git says, then repeat the call"),
+      withComment(`git -C ${quote(problem.folder)} status`, "fix what git reports, then repeat the call"),
   }),
   "no-copy": ({ scratch }) => ({
     code: "environment",
@@ -84,7 +84,7 @@ const GENERAL_WORDINGS: Wordings<GeneralProblem> = {
     code: "environment",
     message: "tmux refused a command.",
     next: /protocol version/.test(problem.quote)
-      ? "restart the tmux server, which is of another version"
+      ? "restart the tmux server, which runs a different version"
       : (cureFor(problem.quote) ?? call("doctor")),
   }),
   "tmux-forbidden": () => ({
@@ -95,7 +95,7 @@ const GENERAL_WORDINGS: Wordings<GeneralProblem> = {
   "unparsable-settings": ({ file }) => ({
     code: "environment",
     message: `Cannot parse ${file}, so nothing was changed.`,
-    next: "mend the file, and run this again",
+    next: "fix the file, and run this again",
   }),
   "foreign-hook": wordForeignHook,
   "hooks-off": () => ({
@@ -104,7 +104,7 @@ const GENERAL_WORDINGS: Wordings<GeneralProblem> = {
     next: "unset core.hooksPath, and run this again",
   }),
   "checks-failed": ({ names }) => ({ code: "environment", message: `Failed: ${names.join(", ")}.` }),
-  "not-delegation": ({ target }) => usage(`--continue takes a delegation, and ${target} is none`),
+  "not-delegation": ({ target }) => usage(`--continue takes a delegation, and ${target} is not one`),
   "delegation-outside-git": ({ root }) =>
     usage(`${root} is not in a git repository, and delegate needs one for its worktree`),
   "state-inside-checkout": ({ folder }) => ({
@@ -173,7 +173,7 @@ const LAUNCH_WORDINGS: Wordings<LaunchProblem> = {
     return {
       code: "timeout",
       message: `Codex is not taking input ${seconds === undefined ? "yet" : `after ${seconds} s`}; nothing was sent.`,
-      next: "repeat the call to go on waiting, or with --fresh once what blocks the pane is mended",
+      next: "repeat the call to go on waiting, or with --fresh once you have fixed what blocks the pane",
     };
   },
 };

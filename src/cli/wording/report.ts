@@ -59,7 +59,7 @@ function describeGate({ gate, branch, commit, receipt, uncommitted = [] }: Story
     uncommitted.length > 0 && `That includes uncommitted changes to ${pathList(uncommitted)}.${ofHead ?? ""}`,
     gate.obstacle && "The change could not be judged as it is; `codex-pane gate` says why.",
     findings.length > 0 && `Blocking: ${asText(listSome(findings.map(({ name }) => name)))}`,
-    gate.awaited !== undefined && "An answer waits to be collected.",
+    gate.awaited !== undefined && "An answer has not been collected yet.",
     unreviewed.length > 0 && `Unreviewed: ${pathList(unreviewed)}`,
     undone.length > 0 && `A fix is left out or put back: ${pathList(undone)}`,
   ];

@@ -14,11 +14,11 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
   }),
   "jj-workspace": ({ folder, root }) => ({
     code: "usage",
-    message: `${folder} is a jj workspace that git does not know, and would take for ${root}; use a git worktree or a colocated repository`,
+    message: `${folder} is a jj workspace that git does not recognise and would mistake for ${root}; use a git worktree or a colocated repository`,
   }),
   "git-unfinished": ({ command, root }) => ({
     code: "unreviewed",
-    message: `A git ${command} is under way, so the files are not yet the branch's. Finish it first.`,
+    message: `A git ${command} is under way, so the working files do not match the branch yet. Finish it first.`,
     next: withComment(
       shellLine(["git", ...(root ? ["-C", root] : []), command, "--continue"]),
       "once its conflicts are resolved; or --abort",
@@ -70,7 +70,7 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
   }),
   "claims-span-loops": ({ ids }) => ({
     code: "usage",
-    message: `${listSome(ids)} are about a plan and about something else; make one call for each`,
+    message: `${listSome(ids)} mix a plan's findings with other findings; make one call for each group`,
   }),
   "damaged-store": ({ file, folder, isNewer }) => ({
     code: "environment",
@@ -107,8 +107,8 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
   }),
   "proof-not-run": ({ id }, { call }) => ({
     code: "proof-not-run",
-    message: `The proof of ${id} could not be run, so there is no verdict. To go past it, review with --no-proofs, which the verdict will then say.`,
-    next: withComment(call("doctor"), "apply its cure, and repeat the call"),
+    message: `The proof of ${id} could not be run, so there is no verdict. To skip it, review with --no-proofs; the verdict will say that no proofs ran.`,
+    next: withComment(call("doctor"), "apply the fix that it suggests, and repeat the call"),
   }),
   "proof-unfinished": ({ id }, { again }) => ({
     code: "timeout",
@@ -163,7 +163,7 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     const remarks = [
       ...(ids.length > 0 && !collect ? ["once fixed; or --held or --accept ID=REASON"] : []),
       ...(first.some((args) => args.includes("stash"))
-        ? ["git stash pop brings your edits back; commit them instead if they belong to it"]
+        ? ["git stash pop brings your edits back; commit them instead if they belong to the change"]
         : []),
     ];
     return {

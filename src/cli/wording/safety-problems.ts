@@ -26,7 +26,7 @@ export const SAFETY_WORDINGS: Wordings<SafetyProblem> = {
   "too-many-secrets": ({ count, folders }) => ({
     code: "environment",
     message: `${count} files look like secrets, which is more than a sandbox can hide one by one. Most are in ${folders.join(", ")}.`,
-    next: "move them into a folder that has no source code, which is hidden whole, or out of the checkout",
+    next: "move them out of the checkout, or into a folder with no source code, which can be hidden as a whole",
   }),
   "folder-holds-home": ({ root }) => ({
     code: "environment",

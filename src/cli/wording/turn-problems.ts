@@ -34,7 +34,7 @@ const NO_LOG_CAUSES = {
 };
 
 const INTERRUPTIONS: Record<NonNullable<TurnFailure["detail"]>, string> = {
-  "typed-into": "Somebody else typed into our turn, so its answer is not to our message alone.",
+  "typed-into": "Somebody else typed into our turn, so the answer may also respond to their input.",
   replaced: "Somebody else's message took the place of ours.",
   "not-on-screen": "Codex is idle, but the screen shows no answer to our message.",
 };
@@ -46,7 +46,7 @@ export const TURN_WORDINGS: Wordings<TurnProblem> = {
       return { code: "needs-input", message: "Codex is not signed in; no key was pressed.", quote: dialog.text, next };
     }
     const message = config
-      ? `Trust would run the commands configured in ${config}, so it is left to the user.`
+      ? `Trusting this folder would run the commands configured in ${config}, so the user must decide.`
       : DIALOG_MESSAGES[during];
     const byUser = `have the user decide: ${pane.attach}`;
     const answer = (...words: string[]): string => call("answer", pane.id, ...words, "--repo", pane.repo);
@@ -84,7 +84,7 @@ export const TURN_WORDINGS: Wordings<TurnProblem> = {
   "no-log"({ pane, why }, voice) {
     if (why === "unended" && pane) {
       const next = withComment(onPane(voice, "interrupt", pane), "to give the turn up; capture shows the screen");
-      return { code: "no-log", message: "Codex is idle, but its log has no end for the turn.", next };
+      return { code: "no-log", message: "Codex is idle, but its log does not show that the turn ended.", next };
     }
     const cause = NO_LOG_CAUSES[why === "unended" ? "missing" : why];
     const next = withComment(
@@ -93,7 +93,7 @@ export const TURN_WORDINGS: Wordings<TurnProblem> = {
     );
     return {
       code: "no-log",
-      message: `The exact text of ${pane ? `pane ${pane.id}` : "the conversation"} is out of reach: ${cause}.`,
+      message: `The exact text of ${pane ? `pane ${pane.id}` : "the conversation"} is not available: ${cause}.`,
       next,
     };
   },
