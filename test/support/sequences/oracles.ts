@@ -64,6 +64,8 @@ export class Oracles {
   onBrief(message) {
     const { change, work, intent, isAboutPlan, briefs, known } = this.#call;
     briefs.push(message);
+    // A loop that keeps an older start has more files than the branch's own change, and applies wherever those change.
+    for (const [, path] of message.matchAll(/^\+\+\+ b\/(.+)$/gm)) work.paths.add(path);
     if (isAboutPlan) return;
     const told = this.reviewer.findingsIn(message).map(([, fault]) => fault);
     for (const fault of known.filter(({ isAboutPlan }) => !isAboutPlan)) {
@@ -169,11 +171,14 @@ export class Oracles {
   #checkIntents(message) {
     const { change, work } = this.#call;
     const isAlone = this.#intents.filter(({ round }) => round.work === work).length === 1;
-    for (const { text, round, isUnsure, hasEnded } of this.#intents) {
+    for (const intent of this.#intents) {
+      // A formatter can bring the lines of landed work back into a change, and that work then goes on.
+      if (intent.hasEnded && !change.lines.isDisjointFrom(intent.round.change.lines))
+        Object.assign(intent, { hasEnded: false, isUnsure: true });
+      const { text, round, isUnsure, hasEnded } = intent;
       const isThere = message.includes(text);
       if (round.work !== work) this.check("apart", !isThere, `the brief has "${text}" of other work`);
-      else if (hasEnded && change.lines.isDisjointFrom(round.change.lines))
-        this.check("ends", !isThere, `the brief has "${text}" of work that has ended`);
+      else if (hasEnded) this.check("ends", !isThere, `the brief has "${text}" of work that has ended`);
       else if (isAlone && !isUnsure && this.#goesOn(round)) this.check("said", isThere, `the brief lacks "${text}"`);
     }
   }
