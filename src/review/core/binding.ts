@@ -16,10 +16,13 @@ import type { Work } from "./select.ts";
 import { isPlan, isUnresolved } from "./standing.ts";
 import type { TrackedFinding } from "./tracked-finding.ts";
 
-/** Undefined for a call that runs no proofs. */
+/** The results of a call's proofs, or undefined if the call runs no proofs. */
 export type Results = ProofResults | undefined;
 
-/** Whether one of a finding's binding proofs fails, by this call's result or else by the last one on record. */
+/**
+ * Checks whether one of a finding's binding proofs fails. Uses this call's result if there is one, and otherwise the
+ * last recorded result.
+ */
 export function failsNow(finding: TrackedFinding, results: Results): boolean {
   const result = results?.get(runId(finding));
   return (
@@ -30,8 +33,9 @@ export function failsNow(finding: TrackedFinding, results: Results): boolean {
 }
 
 /**
- * A failing proof is retired if the reviewer has closed its finding with the proof as outdated. Any other makes its
- * finding an open one of this loop, which a result from before the reviewer's turn has not done yet.
+ * Returns the events that follow from failing proofs. A failing proof is retired if the reviewer closed its finding and
+ * called the proof outdated. Any other failing proof makes its finding an open finding of this loop, which a result
+ * recorded before the reviewer's turn has not yet done.
  */
 export function effectsOfFailures(
   findings: TrackedFinding[],
@@ -53,7 +57,7 @@ export function effectsOfFailures(
   });
 }
 
-/** The ids of the loops whose acceptances and proofs count for this one's verdict. */
+/** Returns the ids of the loops whose accepted findings and proofs count towards this loop's verdict. */
 export function loopsBehind(work: Work, loop: Loop): Set<string> {
   return new Set((isPlan(loop) ? [loop] : work.loops.filter((each) => !isPlan(each))).map(({ id }) => id));
 }
@@ -62,7 +66,7 @@ export function withNewProofs(findings: TrackedFinding[], loop: Loop): TrackedFi
   return findings.filter((each) => each.loop === loop.id && isUnresolved(each) && untriedRepro(each)).sort(bySeverity);
 }
 
-/** The findings whose proofs must pass if the verdict is to be clean. */
+/** Lists the findings whose proofs must pass for the verdict to be clean. */
 export function withBindingProofs(
   work: Work,
   findings: TrackedFinding[],

@@ -6,14 +6,14 @@ import type { Change, Ledger, Loop } from "./records.ts";
 import { blocks, loopById, standingStatus, stands } from "./standing.ts";
 import type { TrackedFinding } from "./tracked-finding.ts";
 
-/** Whether a finding speaks against the code itself. A minor matter of judgment does not. */
+/** Checks whether a finding is serious enough to cancel approvals. A minor matter of judgment is not. */
 export function isWeighty({ kind, severity }: Pick<TrackedFinding, "kind" | "severity">): boolean {
   return kind === "objective" || isAtLeast(severity, "P1");
 }
 
 /**
- * Records that a finding was found in a round. If it blocks, it cancels the approvals of the round's work, and those of
- * the file version that it cites. `version` is that version, if the file was outside the round's scope.
+ * Records that a finding was found in a round. A blocking finding cancels the approvals of the round's work and those
+ * of the file version that it cites. `version` gives that version if the file was outside the round's scope.
  */
 export function withCancellations(
   ledger: Ledger,
@@ -37,7 +37,9 @@ export function withCancellations(
   return { ...finding, seenIn, cancels: [...new Set([...(finding.cancels ?? []), ...marks])] };
 }
 
-/** Returns those of the known findings that had cancelled one of these changes, each without that cancellation. */
+/**
+ * Returns the known findings that had cancelled the approval of one of these changes, with that cancellation removed.
+ */
 export function withRestorations({ findings }: Ledger, known: string[], approved: Change[]): TrackedFinding[] {
   const marks = new Set(approved.flatMap(marksOfChange));
   return findings

@@ -1,4 +1,4 @@
-// The next step of one call of `review` or `findings`. `run.ts` performs it, and asks again.
+// Decides the next step of one call of `review` or `findings`. `run.ts` performs the step, then asks for the next one.
 import { Failure } from "../../base/failure.ts";
 import { binds } from "./binding.ts";
 import type { Event } from "./events.ts";
@@ -23,35 +23,35 @@ export interface Asked extends Briefing {
   claims: Claim[];
   tested?: string;
   images: string[];
-  /** Ends the open loop. */
+  /** Whether the call ends the open loop and starts a new one. */
   isNew: boolean;
-  /** A new conversation is to see the whole change. */
+  /** Whether a new conversation should read the whole change. */
   isSecondLook?: boolean;
   runsProofs: boolean;
 }
 
-/** What one look at the files has made of a call of `review`. */
+/** What a call of `review` is about, as worked out from one look at the files. */
 export interface Target {
-  /** The loop that it continues. */
+  /** The loop that the call continues. */
   loop?: string;
-  /** The open loops that it ends. */
+  /** The open loops that the call ends. */
   replaces: string[];
   scope: Scope;
-  /** Undefined if the scope is too large. */
+  /** The content to review, or undefined if the scope is too large. */
   subject?: ReviewedChange;
-  /** A call with the same key joins a round that another began. */
+  /** Identifies the content and the flags. A call joins another call's round if their keys are equal. */
   key: string;
-  /** What `stampOf` gave for the work at that look. */
+  /** The work's stamp, from `stampOf`, at the time when the files were looked at. */
   stamp: string;
 }
 
-/** A call, and what it has done so far. `findings` asks nothing and has no target. */
+/** A call and its progress so far. A call of `findings` has no `review`, because it asks nothing and has no target. */
 export interface CallState {
   review?: { asked: Asked; target: Target };
   hasClaimed: boolean;
-  /** The round that it began or joined, or the verdict that it gave again. */
+  /** The round that the call began or joined, or whose verdict it gave again. */
   own?: { loop: string; round: string };
-  /** The rounds whose turns it has found to be running. */
+  /** The rounds whose turns the call has found to be still running. */
   running: ReadonlySet<string>;
   resultsOn(subject: ReviewedChange): ProofResults;
   readingOf(round: string): RequiredHunks | undefined;
@@ -60,7 +60,7 @@ export interface CallState {
 export type CallOutcome =
   | { is: "collected" | "nothing-to-review" | "too-large" }
   | { is: "verdict"; loop: Loop; failure?: RoundFailure }
-  /** The proofs of these findings refuse their claimed fixes. */
+  /** The author claimed these findings as fixed, but their proofs refute the claims. */
   | { is: "refuted"; loop: Loop; findings: TrackedFinding[] };
 
 export type Step =
@@ -105,7 +105,7 @@ export function decide(ledger: Ledger, call: CallState, change: PresentChange): 
     return { is: "send", question: { purpose: "brief" } };
   }
 
-  // Open findings stay open. A loop with none that blocks, and nothing left in scope, has ended.
+  // Nothing is left in scope. Open findings stay open, and a loop ends only if none of its findings blocks.
   const isGone = (each: Loop): boolean =>
     [target.loop, ...target.replaces].includes(each.id) &&
     isOpen(ledger, each) &&
@@ -114,17 +114,23 @@ export function decide(ledger: Ledger, call: CallState, change: PresentChange): 
   return { is: "done", outcome: { is: "nothing-to-review" }, events };
 }
 
-/** It changes when another caller begins, concludes or ends anything in the work, or an answer comes in. */
+/**
+ * Returns a stamp of the work's state. The stamp changes when another caller begins, concludes or ends anything in the
+ * work, or when an answer arrives.
+ */
 export function stampOf({ loops }: Work): string {
   return JSON.stringify(
     loops.map(({ id, rounds, contents, turns, ended }) => [id, rounds, contents.length, turns.length, ended]),
   );
 }
 
-/** It refuses a claim about a finding that is neither of the chosen loop nor unsettled. */
+/**
+ * Turns the author's claims into events. Throws `unknown-finding` for a claim that is not allowed, such as one about a
+ * settled finding outside the chosen loop.
+ */
 export function claimEvents(work: Work, loop: Loop | undefined, { claims, isNew }: Asked): Event[] {
   const isUnsettled = (finding: TrackedFinding): boolean => stands(finding) || finding.status === "accepted";
-  // The call may itself have collected the verdict that closed a finding, so its author cannot know of that.
+  // This call may itself have collected the verdict that closed a finding, so the author could not know of the closing.
   const isJustClosed = ({ closedIn }: TrackedFinding): boolean =>
     closedIn !== undefined && closedIn === work.loops.at(-1)?.record?.round;
   const mayDispute = (finding: TrackedFinding): boolean =>
@@ -139,7 +145,10 @@ export function claimEvents(work: Work, loop: Loop | undefined, { claims, isNew 
   });
 }
 
-/** Any caller moves a round on, so it outlives the call that began it. Only its own caller sends it a message. */
+/**
+ * Returns the next step of a round that is under way, if there is one. Any caller can advance a round, so a round
+ * outlives the call that began it. Only the round's own caller sends messages for it.
+ */
 function stepUnderWay(work: Work, call: CallState): Step | undefined {
   const rounds = work.loops.flatMap((loop) =>
     loop.pending.filter(({ failure }) => !failure).map((round) => ({ loop, round })),
@@ -149,7 +158,7 @@ function stepUnderWay(work: Work, call: CallState): Step | undefined {
     const runsProofs = call.review?.asked.runsProofs ?? round.runsProofs;
     const results = runsProofs ? call.resultsOn(round.subject) : undefined;
     const step = stepOfRound(work, loop, round, call.readingOf(round.id), results);
-    // A first look tells a round that is still running from one that failed while nobody was there.
+    // Try to collect once, to tell a round that is still running from one that failed while no caller was waiting.
     if (step.is === "collect" && !isOwn(round) && !call.running.has(round.id)) return step;
     const isJoinable = !call.own && round.key === call.review?.target.key && step.is !== "fail";
     if (isJoinable) return { is: "join", loop: loop.id, round: round.id };
@@ -159,7 +168,10 @@ function stepUnderWay(work: Work, call: CallState): Step | undefined {
   return undefined;
 }
 
-/** A verdict drops the loop's earlier rounds, so what they have found must be in first. */
+/**
+ * Checks whether a round began before the call's own round in the same loop. A verdict drops the loop's earlier rounds,
+ * so their findings must be collected first.
+ */
 function isEarlier({ loop, round }: { loop: Loop; round: Round }, { own }: CallState): boolean {
   return loop.pending.indexOf(round) < loop.pending.findIndex(({ id }) => id === own?.round);
 }
@@ -168,14 +180,17 @@ function afterOwnRound(ledger: Ledger, own: NonNullable<CallState["own"]>, { sub
   const loop = loopById(ledger, own.loop);
   const failure = loop?.pending.find(({ id }) => id === own.round)?.failure;
   if (failure?.is === "lost") return { is: "retry", because: "message-lost" };
-  // Another caller's round may have overtaken this one. Its verdict will do if it is about the same content.
+  // Another caller's round may have overtaken this one. That round's verdict is used if it is about the same content.
   const isAnswered = failure || loop?.record?.round === own.round || isJudged(loop, subject);
   return loop && isAnswered
     ? { is: "done", outcome: { is: "verdict", loop, failure } }
     : { is: "retry", because: "ledger-moved" };
 }
 
-/** The loop that has ended with these very claims on this content, as when a caller never got its verdict. */
+/**
+ * Finds the loop that has already finished with exactly these claims on this content. This happens, for example, when a
+ * caller repeats a call because it never received the verdict.
+ */
 function repeatedLoop(work: Work, { claims, isNew, isSecondLook }: Asked, { subject }: Target): Loop | undefined {
   const loop = work.loops.at(-1);
   if (isNew || !loop || loop.ended || claims.length === 0) return undefined;
@@ -202,8 +217,9 @@ export function withProofsToRun(
 }
 
 /**
- * A claimed fix is refused with no model turn if its proof still fails and shows its text. With a note, or with a proof
- * that fails in another way, the fix may have taken a way that the proof does not expect, so the reviewer decides.
+ * Refuses a claimed fix, without a model turn, if its proof still fails and shows its expected text. The reviewer
+ * decides instead if the claim has a note or the proof fails in another way, because the fix may have taken an approach
+ * that the proof does not expect.
  */
 function stepOfRefusing(
   work: Work,
@@ -231,7 +247,7 @@ function stepOfRefusing(
   return loop && findings.length > 0 ? { is: "done", outcome: { is: "refuted", loop, findings }, events } : undefined;
 }
 
-/** Whether the call only accepts findings or moves `--until`, with nothing new for the reviewer. */
+/** Checks whether the call only accepts findings or changes `--until`, and so has nothing new for the reviewer. */
 function isOnlyBookkeeping(asked: Asked, loop: Loop, subject: ReviewedChange): boolean {
   const { claims, until, tested, images, isNew } = asked;
   const hasNews = claims.some(({ as }) => as !== "accepted") || tested !== undefined || images.length > 0 || isNew;

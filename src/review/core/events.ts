@@ -1,5 +1,5 @@
-// What happens to a repository's reviews. Each event holds what was decided at the time, such as ids and verdicts, so a
-// later release cannot come to another result. An event names a finding by its key.
+// Defines the events that record a repository's reviews. Each event holds what was decided at the time, such as ids and
+// verdicts, so a later release cannot reach a different result. An event names a finding by its key.
 import * as v from "valibot";
 import { AssessmentSchema, ClosingSchema, SeveritySchema } from "./finding.ts";
 import {
@@ -23,18 +23,18 @@ import { ProofSchema, TrackedFindingSchema } from "./tracked-finding.ts";
 
 const inRound = { loop: v.string(), round: v.string() };
 
-/** What a clean verdict approves again, of the code whose approval a finding had cancelled. */
+/** The fields that say which cancelled approvals a clean verdict restores. */
 const RestorationEntries = {
-  /** The findings that the verdict knew of. An event of format 3 has no list, and knew of its own loop's. */
+  /** The findings that the verdict knew of. A format 3 event has no list, and knew of its own loop's findings. */
   knew: v.optional(v.array(v.string())),
   /** The changes outside the verdict's scope that it approves again. */
   restored: v.optional(v.array(ChangeSchema)),
 };
 
 export const EventSchema = v.variant("type", [
-  /** It replaces all of the label's notes. */
+  /** Replaces all of the label's notes. */
   v.object({ type: v.literal("noted"), label: v.string(), notes: NotesSchema }),
-  /** A loop that an earlier release began. */
+  /** Imports a loop that an earlier release began. */
   v.object({ type: v.literal("imported"), loop: LoopSchema, findings: v.array(TrackedFindingSchema) }),
   v.object({
     type: v.literal("claimed"),
@@ -57,23 +57,26 @@ export const EventSchema = v.variant("type", [
     type: v.literal("answered"),
     ...inRound,
     turn: v.number(),
-    /** Tells one answer from another to the same request. */
+    /** Distinguishes different answers to the same request. */
     reply: v.string(),
     assessment: AssessmentSchema,
     renamed: v.optional(v.array(RenamingSchema)),
     /** The findings whose lines were written since the work's first round. */
     onFixLines: v.optional(v.array(v.string())),
-    /** By finding: the line that it cites, if the change added it, and its file's version, if that was out of scope. */
+    /**
+     * Holds, for each finding, the line that it cites (if the change added that line) and its file's version (if the
+     * file was out of scope).
+     */
     cited: v.optional(
       v.record(v.string(), v.object({ line: v.optional(v.string()), version: v.optional(v.string()) })),
     ),
     /** The end of an answer that could not be read. */
     quote: v.string(),
-    /** Null if there was no way to tell. */
+    /** The ids of the hunks that the reviewer saw in this turn, or null if there was no way to tell. */
     seenHunks: v.nullable(v.array(v.string())),
     /** What the loop has seen with this answer, if the answer can be relied on. */
     seen: v.optional(SeenSchema),
-    /** The request's `briefs`, if it reached the model and the answer could be read. */
+    /** The request's `briefs` digest, if the request reached the model and the answer could be read. */
     briefed: v.optional(v.string()),
     reviewer: v.string(),
     model: v.nullable(v.string()),
@@ -81,7 +84,10 @@ export const EventSchema = v.variant("type", [
     /** The digest of the proof files that were frozen with this answer. */
     proofFiles: v.optional(v.string()),
   }),
-  /** `loop` is the one whose verdict it ran for. If the proof fails, the finding becomes that loop's. */
+  /**
+   * Records a proof's result. `loop` is the loop for whose verdict the proof ran. If the proof fails, the finding moves
+   * to that loop.
+   */
   v.object({
     type: v.literal("proved"),
     id: v.string(),

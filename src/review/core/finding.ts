@@ -1,17 +1,17 @@
 import * as v from "valibot";
 
-/** Worst first. */
+/** The severities, from the most to the least severe. */
 export const SEVERITIES = ["P0", "P1", "P2", "P3"] as const;
 export const SeveritySchema = v.picklist(SEVERITIES);
 export type Severity = (typeof SEVERITIES)[number];
 
-/** A command that fails while a fault is there, and text that its output then shows. */
+/** A command that fails while a fault is present, and the text that its output shows when it fails. */
 export const ReproSchema = v.object({
   command: v.string(),
   shows: v.string(),
-  /** The digest under which the store keeps the proof files of the answer that gave it. An inline proof has none. */
+  /** The digest under which the store keeps the proof files of this repro's answer. An inline proof has no files. */
   files: v.optional(v.string()),
-  /** Why that answer's proof files were refused, if they were. */
+  /** The reason why the answer's proof files were refused, if they were. */
   refusal: v.optional(v.string()),
 });
 export type Repro = v.InferOutput<typeof ReproSchema>;
@@ -40,14 +40,17 @@ export const ClosingSchema = v.object({
 });
 export type Closing = v.InferOutput<typeof ClosingSchema>;
 
-/** What one answer comes to. With no readable block, `findings` has what could be saved from the rest. */
+/**
+ * The result of parsing one answer. If the answer has no readable block, `findings` holds what could be salvaged from
+ * the rest of its text.
+ */
 export const AssessmentSchema = v.variant("kind", [
   v.object({
     kind: v.literal("findings"),
     findings: v.array(FindingSchema),
     summary: v.string(),
     closed: v.array(ClosingSchema),
-    /** The earlier findings of which it speaks in words that neither list nor close them. */
+    /** The earlier findings that the answer mentions without either listing or closing them. */
     doubted: v.optional(v.array(v.string())),
     unchecked: v.array(v.string()),
   }),
@@ -56,7 +59,7 @@ export const AssessmentSchema = v.variant("kind", [
     kind: v.literal("unreadable"),
     findings: v.array(FindingSchema),
     reason: v.string(),
-    /** The answer plainly is not clean, so an empty list cannot be its repair. */
+    /** Whether the answer clearly reports a fault. If so, an empty list is not accepted as its repair. */
     findsFault: v.boolean(),
   }),
 ]);
@@ -69,7 +72,7 @@ const SEVERITY_WORDS: Record<Severity, string[]> = {
   P3: ["low", "minor"],
 };
 
-/** Reads `P1`, or a word such as `high`. */
+/** Parses a severity, given either as a code such as `P1` or as a word such as `high`. */
 export function severityNamed(name: string): Severity | undefined {
   return SEVERITIES.find((each) => each === name.toUpperCase() || SEVERITY_WORDS[each].includes(name.toLowerCase()));
 }
@@ -91,7 +94,7 @@ export function locationOf({ file, line }: Pick<Finding, "file" | "line">): stri
   return line === null ? file : `${file}:${line}`;
 }
 
-/** A title as it is compared: its words, whatever the letter case and punctuation. */
+/** Splits a title into lowercase words, so that comparisons ignore letter case and punctuation. */
 export function wordsOf(title: string): string[] {
   return title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [title];
 }
@@ -100,7 +103,10 @@ export function titleKey({ title }: Pick<Finding, "title">): string {
   return wordsOf(title).join(" ");
 }
 
-/** Whether two titles plainly name the same fault. In doubt they do not: a finding too many is the lesser harm. */
+/**
+ * Checks whether two titles clearly name the same fault. Doubtful cases count as different faults, because a duplicate
+ * finding does less harm than a lost one.
+ */
 export function isSameFault(one: string, other: string): boolean {
   const stems = (title: string): Set<string> => new Set(wordsOf(title).map((word) => word.replace(/(ing|ed|s)$/, "")));
   const [a, b] = [stems(one), stems(other)];

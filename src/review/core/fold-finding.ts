@@ -1,4 +1,4 @@
-// The part of the fold that is about one finding: how it is raised, listed again, claimed and proved.
+// Applies events to a single finding, which can be raised, listed again, claimed and proved.
 import { withCancellations } from "./cancel.ts";
 import type { EventOf } from "./events.ts";
 import { type Finding, isAtLeast } from "./finding.ts";
@@ -39,13 +39,13 @@ export function listedAgain(
   listed: Finding,
   isRepeat: boolean,
 ): TrackedFinding {
-  // The author held or accepted what they knew of. One that has got worse is theirs to weigh again.
+  // A hold or an acceptance covers only the severity that the author knew of. If that rises, the author decides again.
   const hasWorsened = !isAtLeast(old.severity, listed.severity);
   if (old.status === "accepted" && !hasWorsened) return old;
   const wasClosed = old.status === "fixed" || old.status === "withdrawn";
   const { claim, note } = wasClosed || (hasWorsened && old.claim !== "fixed") ? { claim: null, note: null } : old;
   const repro = listed.repro ?? old.repro;
-  // A proof that has reproduced goes on counting beside a new one. Any other is replaced.
+  // A proof that has reproduced still counts alongside a new proof. Any other proof is replaced.
   const kept = proofsOf(old).filter((proof) => proof.hasReproduced || (repro && isSameRepro(proof, repro)));
   const { proof = null, otherProofs } = withLeadFirst(kept) ?? {};
   const failure =
@@ -69,7 +69,7 @@ export function afterClaim(ledger: Ledger, old: TrackedFinding, { as, note }: Ev
 
 export function afterProof(ledger: Ledger, old: TrackedFinding, event: EventOf<"proved">): TrackedFinding {
   const { loop = old.loop, isResultOnly } = event;
-  // Of two callers who ran a new proof at once, the one who saw it reproduce has the last word.
+  // If two callers ran a new proof at the same time, the result in which it reproduced takes precedence.
   const earlier = proofsOf(old).filter(({ hasReproduced }) => hasReproduced);
   const given = proofsOf(event).filter(
     (proof) => proof.hasReproduced || !earlier.some((each) => isSameRepro(each, proof)),
@@ -95,7 +95,9 @@ export function reopened(ledger: Ledger, finding: TrackedFinding): TrackedFindin
   return withHistoryEntry(ledger, { ...finding, status: standingStatus(finding) }, { event: "reopened" });
 }
 
-/** What happens between two verdicts belongs to the round of the second. */
+/**
+ * Adds an entry to a finding's history. Anything that happens between two verdicts belongs to the round of the second.
+ */
 export function withHistoryEntry(ledger: Ledger, finding: TrackedFinding, happening: Happening): TrackedFinding {
   const round = (loopById(ledger, finding.loop)?.rounds ?? 0) + 1;
   return { ...finding, history: [...finding.history, { round, ...happening }] };

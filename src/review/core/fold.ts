@@ -84,7 +84,10 @@ function afterBeginning(ledger: Ledger, event: EventOf<"began">): Ledger {
   );
 }
 
-/** A caller that looks between another's record of a request and its sending finds the request lost. */
+/**
+ * Checks whether a round can still get an answer. A lost request counts, because a caller finds a request lost if it
+ * looks after another caller has recorded the request but before that caller has sent it.
+ */
 function mayYetBeAnswered({ failure }: Round): boolean {
   return !failure || failure.is === "lost";
 }
@@ -97,7 +100,7 @@ function afterRequest(loop: Loop, { round: id, request }: EventOf<"asked">): Loo
   }));
   const { place } = request;
   if (!isSecondLook(loop, id)) return { ...asked, place, secondLook: undefined };
-  // Another reviewer's second look does not make it the loop's own.
+  // A second look by another reviewer does not make that reviewer the loop's own.
   const hunks = loop.secondLook?.place.reviewer === place.reviewer ? loop.secondLook.hunks : [];
   return {
     ...asked,
@@ -110,7 +113,7 @@ function isSecondLook({ pending }: Loop, round: string): boolean {
   return pending.find(({ id }) => id === round)?.isSecondLook === true;
 }
 
-/** An answer's findings count even if its round can give no verdict any more. */
+/** Applies an answer to the ledger. The answer's findings count even if its round can no longer give a verdict. */
 function afterAnswer(ledger: Ledger, loop: Loop, event: EventOf<"answered">): Ledger {
   const { assessment, reply, reviewer, model, tokens, proofFiles } = event;
   const known = new Map(ledger.findings.map((finding) => [finding.key, finding]));
@@ -192,7 +195,10 @@ function afterVerdict(ledger: Ledger, loop: Loop, event: EventOf<"concluded">): 
   return afterApproval(withFindings(ledger, findings), concluded, event, round.mayClose);
 }
 
-/** Stores a loop with its new verdict. If that approves its content, it restores what the findings it knew of cancelled. */
+/**
+ * Stores a loop with its new verdict. If the verdict approves the content, this also restores the approvals that were
+ * cancelled by the findings that the verdict knew of.
+ */
 function afterApproval(ledger: Ledger, loop: Loop, event: EventOf<"concluded" | "rejudged">, told: string[]): Ledger {
   const { record } = loop;
   if (!record || !approves(loop, record)) return withLoop(ledger, loop);
@@ -202,7 +208,7 @@ function afterApproval(ledger: Ledger, loop: Loop, event: EventOf<"concluded" | 
   return withFindings(withLoop(ledger, { ...loop, contents }), restored);
 }
 
-/** What stands of a loop that has ended is abandoned. Work that is over leaves nothing that blocks. */
+/** Ends a loop, and marks its unresolved findings as abandoned. If the loop ends as `over`, they no longer block. */
 function afterEnd(ledger: Ledger, loop: Loop, { why }: EventOf<"ended">): Ledger {
   const left = ledger.findings.filter((finding) => finding.loop === loop.id && isUnresolved(finding));
   const abandoned = left.map((finding): TrackedFinding => {
@@ -231,7 +237,7 @@ function withLatest(ledger: Ledger, loop: Loop): Ledger {
   return { ...ledger, loops: [...ledger.loops.filter(({ id }) => id !== loop.id), loop] };
 }
 
-/** Adds findings, or replaces those that have their keys. */
+/** Adds findings to the ledger, replacing any that have the same keys. */
 function withFindings(ledger: Ledger, findings: TrackedFinding[]): Ledger {
   if (findings.length === 0) return ledger;
   const byKey = new Map([...ledger.findings, ...findings].map((finding) => [finding.key, finding]));

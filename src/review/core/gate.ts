@@ -1,4 +1,4 @@
-// Whether a change may go out: all of it is approved, and none of it is objected to.
+// Decides whether a change passes the gate: all of it must be approved, and no finding may object to it.
 import type { Change, Ledger, Loop, RoundContent } from "./records.ts";
 import { type PresentChange, select, type Work } from "./select.ts";
 import { awaitsAnswer, isPlan, isSameChange } from "./standing.ts";
@@ -16,19 +16,19 @@ export interface GateResult {
   covered: string[];
   unreviewed: string[];
   objections: TrackedFinding[];
-  /** The loops with an answer that waits to be collected. It may hold an objection. */
+  /** The loops that have an answer waiting to be collected. Such an answer may contain an objection. */
   waiting: Loop[];
-  /** The files of fixes that are left out or put back, for which approved files are among the unreviewed. */
+  /** The files whose fixes have been left out or reverted, where that makes approved files count as unreviewed. */
   undone: string[];
 }
 
-/** A file that was changed to fix a finding, and is now left out or put back. */
+/** A file that was changed to fix a finding, and whose change is now left out or reverted. */
 export interface UndoneFix {
-  /** Of the file, and of the round that closed the finding. */
+  /** Combines the id of the round that closed the finding with the file's path. */
   id: string;
   path: string;
   finding: TrackedFinding;
-  /** The paths that were under review with it. */
+  /** The paths that were under review together with this file. */
   beside: string[];
 }
 
@@ -52,7 +52,10 @@ export function gate(ledger: Ledger, change: JudgedChange): GateResult {
   };
 }
 
-/** A fix is all that changed between the round that raised a finding and the round that closed it. */
+/**
+ * Lists the files whose fixes the present change no longer contains. A fix is everything that changed between the round
+ * that raised a finding and the round that closed it.
+ */
 export function undoneFixes(ledger: Ledger, work: Work, change: PresentChange): UndoneFix[] {
   const ofCode = ledger.loops.filter((loop) => !isPlan(loop));
   const contents = new Map(ofCode.flatMap((loop) => loop.contents).map((content) => [content.round, content]));
@@ -81,14 +84,17 @@ function undonePaths(faulty: RoundContent, fixed: RoundContent, paths: string[],
   });
 }
 
-/** Of a file that the fixing round did not cover, only its being changed at all is known. */
+/**
+ * Lists the files of a fix that the fixing round did not cover, and that are no longer changed. The content of such a
+ * file is unknown, so the only possible check is whether it is changed at all.
+ */
 function unreadAndGone(faulty: RoundContent, fixed: RoundContent, change: PresentChange): string[] {
   if (!faulty.unread || !fixed.unread) return [];
   const changedBefore = new Set([...faulty.unread, ...pathsOf(faulty.changes)]);
   return fixed.unread.filter((path) => !changedBefore.has(path) && !change.paths.has(path));
 }
 
-/** Whether a clean verdict has judged this very file with that fix undone. */
+/** Checks whether a clean verdict has judged this exact change to the file while the fix was undone. */
 function isExcused({ loops }: Work, fix: UndoneFix, file: Change): boolean {
   return loops
     .flatMap(({ contents }) => contents)

@@ -1,16 +1,16 @@
-// Which of an answer's findings are earlier ones. A model may renumber its list, or use an id or a title again, and in
-// doubt a finding is new: one too many is the lesser harm.
+// Matches the findings in an answer with earlier findings. A model may renumber its list, or reuse an id or a title. A
+// doubtful finding is treated as new, because a duplicate finding does less harm than a lost one.
 import { type Finding, isAtLeast, isSameFault, numberOf, titleKey } from "./finding.ts";
 import type { Renaming } from "./records.ts";
 import type { TrackedFinding } from "./tracked-finding.ts";
 
-/** An earlier finding, with the name that the reviewer knows it by as its id. */
+/** An earlier finding. Its `id` is the name by which the reviewer knows it. */
 export type Known = Finding & Pick<TrackedFinding, "key" | "status" | "claim"> & { isOfPlan?: boolean };
 
 export interface Earlier {
   /** The findings that an answer may list again. */
   known: Known[];
-  /** Those that were saved from the unreadable answer which this one repairs. */
+  /** The findings that were salvaged from the unreadable answer that this answer repairs. */
   salvaged: Known[];
   /** The ids that the same answer closes. */
   closed: string[];
@@ -18,14 +18,14 @@ export interface Earlier {
 }
 
 export interface Identified {
-  /** Each with the key of the earlier one that it is as its id, or with a new id. */
+  /** The answer's findings. Each `id` is the key of the matching earlier finding, or a new id if none matches. */
   findings: Finding[];
   renamed: Renaming[];
   /** The keys of the earlier findings whose ids the answer gave to something else. */
   doubted: string[];
 }
 
-/** A reviewer may skip a few numbers. One that is further out is its own invention. */
+/** How many finding numbers a reviewer may skip. An id that is further ahead is treated as invented, and replaced. */
 const MOST_SKIPPED = 20;
 
 export function identifyFindings(listed: Finding[], earlier: Earlier): Identified {
@@ -72,7 +72,7 @@ function matchEarlier(listed: Finding[], { known, salvaged, closed, nextNumber }
   const [byId, byTitle] = [Map.groupBy(known, ({ id }) => id), Map.groupBy(known, titleKey)];
   const withItsId = ({ id }: Finding): Known[] | undefined => byId.get(id);
   const withItsTitle = (finding: Finding): Known[] | undefined => byTitle.get(titleKey(finding));
-  // A finding that is taken for a held or an accepted one stops blocking, so that takes more than a likeness.
+  // A finding that is matched with a held or accepted one stops blocking, so similarity is not enough for such a match.
   const isSetAside = ({ status, claim }: Known): boolean => status === "accepted" || claim === "held";
   const mayBeRenumbered = ({ id }: Finding, old: Known): boolean =>
     numberOf(id) < nextNumber && !closed.includes(old.id);
@@ -101,7 +101,7 @@ function matchEarlier(listed: Finding[], { known, salvaged, closed, nextNumber }
     withItsId,
     ({ title }, old) => !isSetAside(old) && !titles.has(titleKey(old)) && isSameFault(title, old.title),
   ];
-  // What is left of a fault after a half fix, or what a plan's fault became in the code, may have another title.
+  // A finding may get another title after a partial fix, or when a fault in a plan turns up in the code.
   const sameIdAfterChange: Rule = [
     withItsId,
     (finding, old) => {
@@ -110,7 +110,8 @@ function matchEarlier(listed: Finding[], { known, salvaged, closed, nextNumber }
       return mayHaveChanged === true && !isSettled && isAtLeast(finding.severity, old.severity);
     },
   ];
-  // A repaired answer that lists as many findings as were salvaged lists the same ones, unless they have got milder.
+  // If a repaired answer lists at least as many findings as were salvaged, they are taken to be the same findings,
+  // unless their severity has dropped.
   const repeatedInRepair: Rule = [() => repaired, (finding, old) => isAtLeast(finding.severity, old.severity)];
 
   // The surest rule comes first, and each earlier finding is matched at most once.

@@ -7,7 +7,7 @@ interface ChangedFile {
   hunks: Hunk[];
 }
 
-/** Says whether a change has a line that was once in the file at `path`. */
+/** Checks whether a change has a line that was once in the file at `path`. */
 export type HasLine = (path: string, line: string) => boolean;
 
 const SAMPLED_LINES = 8;
@@ -25,12 +25,15 @@ export function isDistinctive(line: string): boolean {
   return line.replaceAll(" ", "").length - 1 >= DISTINCTIVE_LENGTH;
 }
 
-/** Keeps the first words of a long line, which are enough to know it by. */
+/** Keeps the first words of a long line, which are enough to recognise it. */
 export function shortenLine(line: string): string {
   return line.length > LONGEST_LINE && line.includes(" ") ? line.slice(0, line.indexOf(" ", LONGEST_LINE) >>> 0) : line;
 }
 
-/** Picks the longest lines that the change adds to the file or removes from it. Short ones serve only if there are no others. */
+/**
+ * Picks the longest lines that the change adds to the file or removes from it. Short lines are used only if there are
+ * no distinctive ones.
+ */
 export function sampleOf(file: ChangedFile): string[] {
   const lines = [...new Set(joinShortLines(changedLinesOf(file)))].sort((a, b) => b.length - a.length);
   const distinctive = lines.filter(isDistinctive);
@@ -61,7 +64,10 @@ export function changedLinesOf({ hunks }: ChangedFile): string[] {
   return rows.map(reduceLine).filter((line) => line.length > 1);
 }
 
-/** A distinctive line is looked for in every file. Any other must stand as a whole line in the same file. */
+/**
+ * Returns a function that looks for a line in these files. A distinctive line may be in any file. Any other line must
+ * appear as a whole line in the same file.
+ */
 export function lineFinder(files: readonly ChangedFile[]): HasLine {
   let lines: Map<string, string[]> | undefined;
   const texts = new Map<string, string>();

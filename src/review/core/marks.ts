@@ -5,14 +5,17 @@ import type { Change } from "./records.ts";
 export const MARKS = {
   version: ({ path, after }: Pick<Change, "path" | "after">): string => `version ${path} ${after}`,
   patch: ({ path, patchId }: Change): string => `patch ${path} ${patchId}`,
-  /** A word in a changed line. No formatter splits a word, and moving a folder keeps the file's name. */
+  /**
+   * Marks a word in a changed line. The mark uses a word and the file's name, because a formatter never splits a word,
+   * and moving a folder does not change the file's name.
+   */
   word: (path: string, word: string): string => `word ${path.replace(/.*\//s, "")} ${word}`,
   commit: (id: string | null): string => `commit ${id}`,
-  /** A commit anywhere in the history of a branch that has no base. */
+  /** Marks a commit anywhere in the history of a branch that has no base. */
   merged: (id: string | null): string => `merged ${id}`,
   label: (label: string): string => `label ${label}`,
   finding: (id: string): string => `finding ${id.replace(/.*\//, "")}`,
-  /** A loop that is open or has a blocking finding. Every call looks at all of these. */
+  /** Marks a loop that is open or has a blocking finding. Every call loads all such loops. */
   awake: "awake",
 };
 

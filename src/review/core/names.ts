@@ -1,4 +1,4 @@
-// How the author and the reviewer name a finding.
+// Converts between findings and the names that the author and the reviewer use for them.
 import { Failure } from "../../base/failure.ts";
 import type { Ledger } from "./records.ts";
 import type { TrackedFinding } from "./tracked-finding.ts";
@@ -22,7 +22,10 @@ export function isNamed({ id, key, loop }: TrackedFinding, name: string): boolea
   return [id, key, `${publicId(loop)}/${id}`].some((each) => each.toUpperCase() === name.toUpperCase());
 }
 
-/** A store of format 2 may hold one loop in a copy for each branch. The copies' ids go on with `~`. */
+/**
+ * Strips the suffix that marks a copy of a loop. A format 2 store may hold one copy of a loop for each branch, and the
+ * copies' ids have a suffix that starts with `~`.
+ */
 export function publicId(loop: string): string {
   return loop.replace(/~.*/, "");
 }

@@ -1,4 +1,4 @@
-// What the result of a proof means. It reads no disk and no clock.
+// Interprets the results of proofs. This module does not read the disk or the clock.
 import { shorten } from "../../base/text.ts";
 import { PROOF_MS } from "../../base/timings.ts";
 import type { ConfinedResult } from "../../reviewer/index.ts";
@@ -7,10 +7,13 @@ import type { Proof, TrackedFinding } from "./tracked-finding.ts";
 
 const KEPT_OUTPUT = 600;
 
-/** What all the proofs of one finding gave. */
+/** The results of all the proofs of one finding. */
 export type Proved = { proof: Proof; otherProofs?: Proof[] };
 
-/** What one call's proofs gave on one content, by `runId`. `stale` is a result that did not count. */
+/**
+ * The results of the proofs that one call ran on one version of the files, keyed by `runId`. `stale` marks a result
+ * that did not count because the files had changed.
+ */
 export type ProofResults = ReadonlyMap<string, Proved | "stale">;
 
 export function proofsOf({ proof, otherProofs = [] }: Pick<TrackedFinding, "proof" | "otherProofs">): Proof[] {
@@ -33,7 +36,10 @@ export function runId(finding: TrackedFinding): string {
   return JSON.stringify([finding.key, finding.repro?.command, finding.repro?.shows, finding.repro?.files, retired]);
 }
 
-/** Puts first the proof that shows its text, else one that fails, else one that binds. Among equals the order stays. */
+/**
+ * Sorts proofs so that the most telling one leads: a proof that shows its expected text, then one that fails, then one
+ * that is binding. Proofs of equal rank keep their order.
+ */
 export function withLeadFirst(proofs: Proof[]): Proved | undefined {
   const weight = (proof: Proof): number =>
     Number(isBinding(proof)) + Number(isFailing(proof)) + Number(proof.status === "reproduced");
@@ -41,12 +47,18 @@ export function withLeadFirst(proofs: Proof[]): Proved | undefined {
   return proof && (otherProofs.length > 0 ? { proof, otherProofs } : { proof });
 }
 
-/** Whether it has reproduced, and is not retired. Such a proof is frozen, and is met only by exit 0. */
+/**
+ * Checks whether a proof has reproduced its fault and is not retired. Such a proof is frozen, and passes only when it
+ * exits with 0.
+ */
 export function isBinding(proof: Proof | null): boolean {
   return proof?.hasReproduced === true && proof.status !== "retired";
 }
 
-/** Whether it binds, and was not met when it last ran. Release 0.2 stored `inconclusive` for `still-fails`. */
+/**
+ * Checks whether a proof is binding and did not pass when it last ran. Any status but `passes` counts, because release
+ * 0.2 stored `inconclusive` in place of `still-fails`.
+ */
 export function isFailing(proof: Proof | null): boolean {
   return isBinding(proof) && proof?.status !== "passes";
 }
@@ -70,12 +82,15 @@ export function judgeProof({ command, shows, files }: Repro, hadReproduced: bool
   return { ...ran, status: hadReproduced ? "still-fails" : "inconclusive", reason };
 }
 
-/** A new proof that has had no fair run. It runs again in the next round. */
+/** Builds the record of a new proof that has not had a fair run. The proof runs again in the next round. */
 export function untried(repro: Repro, reason: string): Proof {
   return { ...repro, status: "inconclusive", reason, output: "", hasReproduced: false, isUntried: true };
 }
 
-/** A new proof whose files were refused. Only a new answer can change that, so it is not tried again. */
+/**
+ * Builds the record of a new proof whose files were refused. The proof is not tried again, because only a new answer
+ * can bring other files.
+ */
 export function refused(repro: Repro): Proof {
   const reason = `it was not run, because ${repro.refusal}`;
   return { ...repro, status: "inconclusive", reason, output: "", hasReproduced: false };
@@ -87,13 +102,16 @@ export function retireIfFailing(proof: Proof): Proof {
   return { ...proof, status: "retired", reason, stillShowed: proof.status === "reproduced" };
 }
 
-/** Why it is neither `reproduced` nor `passes`. Release 0.2 stored no reasons. */
+/**
+ * Explains why a proof's status is neither `reproduced` nor `passes`. Falls back to a general explanation, because
+ * release 0.2 stored no reasons.
+ */
 export function reasonOf({ status, reason }: Proof): string | null {
   if (status === "reproduced" || status === "passes") return null;
   return reason ?? (status === "not-reproduced" ? "it exited 0" : "it failed in another way, or did not run");
 }
 
-/** The part around the text that was looked for, else the end. */
+/** Returns the part of the output around the expected text, or the end of the output if that text is absent. */
 function excerpt(output: string, shownAt: number): string {
   const from = Math.max(0, shownAt >= 0 ? shownAt - KEPT_OUTPUT / 4 : output.length - KEPT_OUTPUT);
   return shorten(output.slice(from).toWellFormed().trim(), KEPT_OUTPUT);

@@ -1,14 +1,14 @@
-// What a round's reviewer has to read, and what of that it has yet to see.
+// Tracks which hunks a round's reviewer has to read, and which of them it has not seen yet.
 import * as v from "valibot";
 import type { Ledger, Loop, ReviewedChange, Seen } from "./records.ts";
 import { isOpen } from "./standing.ts";
 
 /** The unit in which a change is shown to the reviewer, and counted as seen. */
 const HunkSchema = v.object({
-  /** Of its file's old version, its place and its lines. */
+  /** Identifies the hunk by its file's old version, its position and its lines. */
   id: v.string(),
   path: v.string(),
-  /** As in `@@ -1,2 +1,3 @@`. */
+  /** The hunk's header, such as `@@ -1,2 +1,3 @@`. */
   header: v.string(),
   body: v.string(),
 });
@@ -21,7 +21,10 @@ export const RequiredHunksSchema = v.object({
       /** The file's whole change, and the ids of the hunks that have been seen before. */
       whole: v.array(HunkSchema),
       carried: v.array(v.string()),
-      /** What has changed since a version of it that was seen in full. Seeing this is as good as seeing the whole. */
+      /**
+       * The hunks that have changed since a version of the file that was seen in full. Seeing these counts as seeing
+       * the whole change.
+       */
       since: v.optional(v.array(HunkSchema)),
     }),
   ),
@@ -31,28 +34,31 @@ export const RequiredHunksSchema = v.object({
 export type RequiredHunks = v.InferOutput<typeof RequiredHunksSchema>;
 type FileReading = RequiredHunks["files"][number];
 
-/** How many loops that are no longer open are remembered for what they saw. */
+/** How many of the loops that are no longer open still count for what their reviewers saw. */
 const RECENT_LOOPS = 2;
 
-/** The open ones among these loops and the latest others, newest first. Only they can spare a reviewer some reading. */
+/**
+ * Returns the open loops and the most recent other loops, newest first. Only what these loops have seen can spare a
+ * reviewer some reading.
+ */
 export function recentLoops(ledger: Ledger, loops: readonly Loop[]): Loop[] {
   let others = 0;
   return loops.toReversed().filter((loop) => isOpen(ledger, loop) || others++ < RECENT_LOOPS);
 }
 
-/** Newest first. */
+/** Collects what the recent loops have seen, newest first. */
 export function seenIn(ledger: Ledger, loops: readonly Loop[]): Seen {
   const seen = recentLoops(ledger, loops).map((loop) => loop.seen);
   return { changes: seen.flatMap(({ changes }) => changes), hunks: seen.flatMap(({ hunks }) => hunks) };
 }
 
-/** The hunks that are still to be seen: of the change since, where there is one. */
+/** Lists the hunks that the reviewer has yet to see. For a file that has `since` hunks, the list uses those. */
 export function unseenHunks({ files }: RequiredHunks, seenInRound: string[]): Hunk[] {
   const seen = new Set(seenInRound);
   return files.flatMap((file) => unseenIn(file, seen));
 }
 
-/** What has changed since it was seen. Undefined if nothing has been. */
+/** Lists the hunks that have changed since the reviewer last saw the files. Returns undefined if it has seen none. */
 export function hunksSince({ files }: RequiredHunks): Hunk[] | undefined {
   if (!files.some(({ carried, since }) => carried.length > 0 || since)) return undefined;
   return files.flatMap(
@@ -60,7 +66,7 @@ export function hunksSince({ files }: RequiredHunks): Hunk[] | undefined {
   );
 }
 
-/** What a loop has seen, given what was seen before and the hunks that one of its rounds has shown. */
+/** Computes what a loop has seen, from what was seen before and the hunks that one of its rounds has shown. */
 export function seenAfter(
   earlier: Seen,
   round: { id: string; subject: ReviewedChange },

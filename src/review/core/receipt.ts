@@ -1,21 +1,24 @@
-// The receipt: the gate's result and the change's digest, as a comment in Markdown. It is a stored format, and whoever
-// can edit a pull request writes what is read here.
+// Writes and reads the receipt, a comment in Markdown that holds the gate's result and the change's digest. The receipt
+// is a stored format. It is also untrusted input, because anyone who can edit a pull request can write one.
 import * as v from "valibot";
 import { asNumber, asObject, parseJson } from "../../base/json.ts";
 
 const VERSION = 1;
 const NAME = "codex-pane:receipt";
-/** Where a receipt begins, even one that has lost its opening or all that follows its name. */
+/** Matches the start of a receipt, even if the receipt has lost its opening `<!--` or everything after its name. */
 const START = new RegExp(`(?<=<!-- ?)${NAME}|${NAME}(?= \\{)`, "g");
 const WHOLE = new RegExp(`<!-- ${NAME} (\\{[^<>]{0,2000}\\}) -->`, "y");
 
 const JudgementSchema = v.object({
   gate: v.picklist(["passed", "shut"]),
-  /** Null if the change had no known start. */
+  /** The digest of the change, or null if the change had no known start. */
   digest: v.nullable(v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/))),
-  /** Some file's only approval was given with `--no-proofs`. */
+  /** Whether some file's only approval was given with `--no-proofs`. */
   noProofs: v.boolean(),
-  /** `--exclude` left changed files out. They are not named, since only who checks may say what needs no review. */
+  /**
+   * Whether `--exclude` left out any changed files. The receipt does not name them, because only the person who checks
+   * it may decide which files need no review.
+   */
   excluded: v.boolean(),
 });
 export type Judgement = v.InferOutput<typeof JudgementSchema>;
@@ -23,22 +26,28 @@ export type Judgement = v.InferOutput<typeof JudgementSchema>;
 const ReceiptSchema = v.object({
   version: v.literal(VERSION),
   ...JudgementSchema.entries,
-  /** The digest took in changes that were not committed. */
+  /** Whether the digest includes uncommitted changes. */
   uncommitted: v.boolean(),
-  /** The same for HEAD alone, if the present files differ from it. Receipts of release 0.3 have none. */
+  /** The judgement of HEAD alone, if the present files differ from HEAD. Receipts of release 0.3 do not have it. */
   head: v.optional(JudgementSchema),
   /** How many risks the report lists. Receipts of release 0.3 do not say. */
   risks: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0))),
 });
 export type Receipt = Omit<v.InferOutput<typeof ReceiptSchema>, "version">;
 
-/** The text with the receipt at its end. Whatever else in it could be taken for one is broken by an invisible space. */
+/**
+ * Appends the receipt to the text. Anything else in the text that could be mistaken for a receipt is broken up with a
+ * zero-width space.
+ */
 export function withReceipt(text: string, receipt: Receipt | undefined): string {
   const harmless = text.replaceAll(NAME, NAME.replace(":", ":\u200b"));
   return receipt ? `${harmless}\n<!-- ${NAME} ${JSON.stringify({ version: VERSION, ...receipt })} -->\n` : harmless;
 }
 
-/** Only the last one counts, since an earlier one may tell of a gate that has been shut since. */
+/**
+ * Parses the last receipt in the text. Earlier receipts are ignored, because the gate may have shut since they were
+ * written.
+ */
 export function lastReceiptIn(text: string): Receipt | "missing" | "damaged" | "newer" {
   const last = [...text.matchAll(START)].at(-1);
   if (!last) return "missing";

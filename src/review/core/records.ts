@@ -1,4 +1,5 @@
-// What the store holds, apart from the events themselves. It outlives releases: a field may be added, never changed.
+// Defines the records that the store holds, apart from the events themselves. Stored data outlives releases, so a field
+// may be added but never changed.
 import * as v from "valibot";
 import { TURN_FAILURES } from "../../base/problems.ts";
 import { ClosingSchema, SeveritySchema } from "./finding.ts";
@@ -12,15 +13,15 @@ const TreeNoteSchema = v.object({ head: StringOrNull, dirty: Strings });
 export type TreeNote = v.InferOutput<typeof TreeNoteSchema>;
 
 export const ScopeSchema = v.object({
-  /** `branch` is the default scope. The others go by their flags. */
+  /** `branch` is the default scope. The other kinds are named after their flags. */
   kind: v.picklist(["branch", "uncommitted", "base", "commit", "plan"]),
   /** The base or the commit as it was spelt, or the plan's file. */
   name: v.string(),
-  /** The commit that the change is measured from. Null before the first, and for a plan. */
+  /** The commit that the change is measured from. It is null before the first commit, and for a plan. */
   start: StringOrNull,
-  /** For `base`: the branch that `name` stood for, if the start can move along it. */
+  /** In a `base` scope, the branch that `name` referred to, if the start can move along that branch. */
   follows: v.optional(v.string()),
-  /** For `commit`: which, and the files as they were in round 1. */
+  /** In a `commit` scope, the commit's id and the state of the files in round 1. */
   commit: v.optional(v.object({ id: v.string(), since: TreeNoteSchema })),
   paths: Strings,
   excludes: Strings,
@@ -33,7 +34,9 @@ export const ChangeSchema = v.object({
   renamedFrom: v.optional(v.string()),
   before: StringOrNull,
   after: StringOrNull,
-  /** Of the changed lines, their context and the modes, wherever in the file they stand. */
+  /**
+   * Identifies the patch by its changed lines, their context and the file modes, but not by its position in the file.
+   */
   patchId: v.string(),
 });
 export type Change = v.InferOutput<typeof ChangeSchema>;
@@ -65,7 +68,7 @@ export type Briefing = v.InferOutput<typeof BriefingSchema>;
 
 export const TokensSchema = v.object({ input: v.number(), cached: v.number(), output: v.number() });
 
-/** Where the reviewer's answer will be found. Only that reviewer reads `details`. */
+/** The location where the reviewer's answer will be found. Only that reviewer reads `details`. */
 const AnswerLocationSchema = v.object({
   reviewer: v.string(),
   conversation: v.string(),
@@ -74,15 +77,15 @@ const AnswerLocationSchema = v.object({
 });
 
 export const RequestSchema = v.object({
-  /** Counts from 0 within its round. */
+  /** The number of the turn within its round, counted from 0. */
   turn: v.number(),
   purpose: v.picklist(["brief", "repair", "silence", "unseen"]),
   place: AnswerLocationSchema,
-  /** The checkout that the reviewer was in. Another one may collect the answer. */
+  /** The checkout that the reviewer worked in. A call in another checkout may collect the answer. */
   root: v.optional(v.string()),
   /** The ids of the hunks that the message itself holds. */
   shown: Strings,
-  /** For a brief: a digest of its instructions and its conversation. */
+  /** A digest of a brief's instructions and conversation. Follow-up requests do not have one. */
   briefs: v.optional(v.string()),
 });
 export type Request = v.InferOutput<typeof RequestSchema>;
@@ -107,7 +110,7 @@ export type RoundFailure = v.InferOutput<typeof RoundFailureSchema>;
 /** For each path, some of the longest lines that the change adds or removes, as `lines.ts` writes them. */
 const SamplesSchema = v.record(v.string(), Strings);
 
-/** What a round records so that its work can be recognised later. Stores of format 3 and earlier have none of it. */
+/** The fields that let a round's work be recognised later. Stores of format 3 and earlier do not have them. */
 const RecognitionEntries = {
   samples: v.optional(SamplesSchema),
   /** The other loops of the work when the round began. */
@@ -116,18 +119,24 @@ const RecognitionEntries = {
 
 export const RoundPlanSchema = v.object({
   id: v.string(),
-  /** A digest of the content and of the call's flags. A call with the same one joins the round. */
+  /** A digest of the content and of the call's flags. A call with the same key joins the round. */
   key: v.string(),
   subject: ReviewedChangeSchema,
-  /** The findings that the reviewer must speak of, and those that it may close. */
+  /** The findings that the reviewer must address, and the findings that it may close. */
   mustAddress: Strings,
   mayClose: Strings,
   claimedFixed: Strings,
-  /** The claimed fixes whose proofs pass on the very content on which they failed. Silence does not close these. */
+  /**
+   * The findings claimed as fixed whose proofs now pass on the same content on which they failed. The reviewer's
+   * silence does not close them.
+   */
   flaky: v.optional(Strings),
-  /** The ids of the fixes' files that are left out of this content, or put back. */
+  /** The ids of the fixes that this content leaves out or reverts. See `UndoneFix`. */
   undone: v.optional(Strings),
-  /** The changed paths that it does not cover, being skipped or out of scope. Undefined if they are very many. */
+  /**
+   * The changed paths that the round does not cover, because they are skipped or out of scope. The list is omitted if
+   * there are very many.
+   */
   unread: v.optional(Strings),
   ...RecognitionEntries,
   /** The findings that the brief names because they cancelled an approval of this content, each with its loop. */
@@ -143,12 +152,12 @@ export type RoundPlan = v.InferOutput<typeof RoundPlanSchema>;
 const RoundSchema = v.object({
   ...RoundPlanSchema.entries,
   requests: v.array(RequestSchema),
-  /** By turn. */
+  /** The answers, indexed by turn. */
   answers: v.array(
     v.object({
       kind: v.picklist(["findings", "not-reviewed", "unreadable"]),
       listed: Strings,
-      /** The summary, or why it is unreadable. */
+      /** The answer's summary, or the reason why the answer is unreadable. */
       text: v.string(),
       findsFault: v.boolean(),
       quote: v.string(),
@@ -156,11 +165,11 @@ const RoundSchema = v.object({
   ),
   listed: Strings,
   closed: v.array(ClosingSchema),
-  /** The earlier findings of which an answer spoke in words that neither list nor close them. */
+  /** The earlier findings that an answer mentioned without either listing or closing them. */
   doubted: v.optional(Strings, []),
   unchecked: Strings,
   seenHunks: Strings,
-  /** There was no way to tell what the model received in one of its turns. */
+  /** Whether the round had a turn in which there was no way to tell what the model received. */
   isBlind: v.boolean(),
   failure: v.optional(RoundFailureSchema),
 });
@@ -169,11 +178,14 @@ export type Round = v.InferOutput<typeof RoundSchema>;
 export const VerdictSchema = v.picklist(["clean", "clean-with-recorded-disagreements", "needs-fixes", "escalate"]);
 export type Verdict = v.InferOutput<typeof VerdictSchema>;
 
-/** What a verdict lacks in proofs. */
+/** The ways in which a verdict may lack the support of proofs. */
 export const CaveatsSchema = v.object({
-  /** It was given with `--no-proofs`. */
+  /** Whether the verdict was given with `--no-proofs`. */
   noProofs: v.optional(v.boolean()),
-  /** The files had changed, so a proof's result did not count. It approves nothing, and its loop stays open. */
+  /**
+   * Whether a proof's result did not count because the files had changed. A stale verdict approves nothing, and its
+   * loop stays open.
+   */
   isStale: v.optional(v.boolean()),
 });
 
@@ -183,7 +195,7 @@ export const VerdictRecordSchema = v.object({
   verdict: VerdictSchema,
   summary: v.string(),
   subject: ReviewedChangeSchema,
-  /** The paths with a hunk that the reviewer has not seen. Null if there was no way to tell. */
+  /** The paths with a hunk that the reviewer has not seen, or null if there was no way to tell. */
   unseen: v.nullable(Strings),
   isSecondLook: v.optional(v.boolean()),
   unchecked: Strings,
@@ -201,15 +213,20 @@ export type Seen = v.InferOutput<typeof SeenSchema>;
 export const RenamingSchema = v.object({ from: v.string(), to: v.string() });
 export type Renaming = v.InferOutput<typeof RenamingSchema>;
 
-/** `replaced` by another loop; `gone`, as its files are; or `over`, as its work has ended or its plan is carried out. */
+/**
+ * The reason why a loop ended: `replaced` if another loop took its place, `gone` if its files are gone, or `over` if
+ * its work has ended or its plan has been carried out.
+ */
 export const EndSchema = v.picklist(["replaced", "gone", "over"]);
 
 /** The content of one of a loop's rounds, without the rest of its record. */
 const RoundContentSchema = v.object({
   round: v.string(),
-  /** The label under which it began. Older stores have none. */
+  /** The label under which the round began. Older stores do not have this field. */
   label: v.optional(v.string()),
-  /** The scope's kind and pathspecs. Two rounds that differ in this differ in their files for that reason alone. */
+  /**
+   * The scope's kind and pathspecs. If two rounds differ in this field, that alone can explain why their files differ.
+   */
   within: v.string(),
   start: StringOrNull,
   head: StringOrNull,
@@ -217,38 +234,41 @@ const RoundContentSchema = v.object({
   lines: v.number(),
   unread: v.optional(Strings),
   ...RecognitionEntries,
-  /** Whether it has had a clean verdict. */
+  /** Whether a clean verdict has approved this content. */
   isApproved: v.optional(v.boolean()),
-  /** The fixes' files that were undone in it, once it has had a clean verdict all the same. */
+  /** The ids of the fixes that were undone in this content. They are recorded once it gets a clean verdict anyway. */
   excuses: Strings,
 });
 export type RoundContent = v.InferOutput<typeof RoundContentSchema>;
 
 export const LoopSchema = v.object({
   id: v.string(),
-  /** A digest of the branch, or of the detached worktree, on which its latest round began. */
+  /** A digest of the branch, or of the detached worktree, on which the loop's latest round began. */
   label: v.string(),
-  /** The names of the branches on which it has had a round. */
+  /** The names of the branches on which the loop has had a round. */
   branches: Strings,
-  /** The loops of the same work that came just before it. */
+  /** The loops of the same work that came directly before this loop. */
   follows: Strings,
   scope: ScopeSchema,
   briefing: BriefingSchema,
   /** How many rounds have given a verdict. */
   rounds: v.number(),
   record: v.optional(VerdictRecordSchema),
-  /** Oldest first. There are several only if callers overlap. */
+  /** The rounds that have given no verdict yet, oldest first. There are several only if callers overlap. */
   pending: v.array(RoundSchema),
-  /** Of each round that was begun, oldest first. */
+  /** The content of each round that was begun, oldest first. */
   contents: v.array(RoundContentSchema),
   seen: SeenSchema,
   /** Where the answer to this loop's latest request will be found. */
   place: v.optional(AnswerLocationSchema),
-  /** The `briefs` of its latest brief that reached the model. */
+  /** The `briefs` digest of the loop's latest brief that reached the model. */
   briefed: v.optional(v.string()),
-  /** A second look that has given no verdict yet: its latest request's place, and the hunks that it has seen. */
+  /**
+   * A second look that has given no verdict yet. `place` locates the answer to its latest request, and `hunks` lists
+   * the hunks that it has seen.
+   */
   secondLook: v.optional(v.object({ place: AnswerLocationSchema, hunks: Strings })),
-  /** The reviewer's own ids that were not kept, and of which no message has told it yet. */
+  /** The finding ids that the reviewer chose and that were replaced. No message has told the reviewer of this yet. */
   renamed: v.array(RenamingSchema),
   /** One entry for each answered turn. */
   turns: v.array(
@@ -262,7 +282,7 @@ export const LoopSchema = v.object({
       proofFiles: v.optional(v.string()),
     }),
   ),
-  /** What any of its rounds left unchecked, and the last thing that the author said was tested. */
+  /** Everything that the loop's rounds left unchecked, and the author's latest statement of what was tested. */
   unchecked: v.optional(Strings),
   tested: v.optional(v.string()),
   hasHadSecondLook: v.optional(v.boolean()),
@@ -270,25 +290,28 @@ export const LoopSchema = v.object({
 });
 export type Loop = v.InferOutput<typeof LoopSchema>;
 
-/** What is noted of a branch, or of a detached worktree, apart from any loop. */
+/** The notes that are kept about a branch or a detached worktree, independently of any loop. */
 export const NotesSchema = v.object({
-  /** Where reviews start if there is no base. An amend can lose `commit`, so its nearest ancestors are noted too. */
+  /**
+   * The commit at which reviews start if there is no base. An amend can lose `commit`, so its nearest ancestors are
+   * noted too.
+   */
   firstSeen: v.optional(v.object({ commit: StringOrNull, ancestors: v.optional(v.array(StringOrNull)) })),
   /** The full name of the branch that `review --base` last named. */
   base: v.optional(v.string()),
-  /** What a hook last spoke of: HEAD, and each unreviewed file's size in lines. */
+  /** The state that a hook last gave a reminder about: HEAD, and each unreviewed file's size in lines. */
   reminder: v.optional(v.object({ head: StringOrNull, files: v.array(v.tuple([v.string(), v.number()])) })),
-  /** Digests of the content for which the Stop hook has held Claude. */
+  /** The digests of the content for which the Stop hook has kept Claude from stopping. */
   heldFor: v.optional(Strings),
 });
 export type Notes = v.InferOutput<typeof NotesSchema>;
 
-/** What is known of the repository's reviews. A call reads only the loops that may be about its change. */
+/** The known state of the repository's reviews. A call reads only the loops that may be about its change. */
 export interface Ledger {
-  /** The one that was worked on last is last. */
+  /** The loops, ordered so that the one most recently worked on comes last. */
   readonly loops: readonly Loop[];
   readonly findings: readonly TrackedFinding[];
   readonly nextNumber: number;
-  /** By label. */
+  /** The notes, keyed by label. */
   readonly notes: Readonly<Record<string, Notes>>;
 }

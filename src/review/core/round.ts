@@ -1,4 +1,5 @@
-// What a round that is under way does next. This is where `clean` is decided, from the round's record and the proofs.
+// Decides the next step of a round that is under way. This is where a `clean` verdict is decided, based on the round's
+// record and the results of the proofs.
 
 import {
   binds,
@@ -34,13 +35,16 @@ export interface FollowUpStep {
 export interface ProveStep {
   is: "prove";
   findings: TrackedFinding[];
-  /** The content that the results are to be about. */
+  /** The content that the proofs must run on for their results to count. */
   subject: ReviewedChange;
-  /** Whose files are compared with the subject. A call may have another scope than its loop had until now. */
+  /**
+   * The loop or scope whose files are compared with `subject`. A call's scope may differ from the scope that its loop
+   * has had so far.
+   */
   of: Loop | Scope;
-  /** The loop whose verdict they run for. */
+  /** The loop for whose verdict the proofs run. */
   loop?: string;
-  /** The proofs run before the reviewer's turn, so a failure changes no finding's status yet. */
+  /** Whether the proofs run before the reviewer's turn, in which case a failure changes no finding's status yet. */
   isResultOnly?: boolean;
 }
 
@@ -63,7 +67,7 @@ export type RoundStep =
 
 const MOST_UNSEEN_MESSAGES = 3;
 
-/** `reading` is undefined if the round's folder has been lost. */
+/** Returns the next step of a round. `reading` is undefined if the round's folder has been lost. */
 export function stepOfRound(
   work: Work,
   loop: Loop,
@@ -111,7 +115,10 @@ export function stepOfRound(
   return conclusion(work, loop, round, closings, round.isBlind ? null : pathsOf(unseen), results);
 }
 
-/** Judges the content of a loop's last verdict again. Undefined if it would be clean, though not all of it was seen. */
+/**
+ * Judges the content of a loop's last verdict again. Returns undefined if the loop has no verdict, or if the new
+ * verdict would be clean although the reviewer is not known to have seen all of the content.
+ */
 export function stepOfRejudging(
   work: Work,
   loop: Loop,
@@ -148,7 +155,7 @@ function conclusion(
 
   const named = work.cancellers.filter(({ key }) => round.cancellers?.some((each) => each.key === key));
   const fromElsewhere = named.filter(({ key }) => !findings.some((each) => each.key === key));
-  // Without the file that it cites, a proof could fail in just the way that it looks for.
+  // Skip a proof whose cited file is not in the change: the missing file alone could cause the expected failure.
   const provable = fromElsewhere.filter(({ file }) => round.subject.changes.some(({ path }) => path === file));
   const binding = isClean(verdict)
     ? [...withBindingProofs(work, findings, loop, until), ...provable.filter((each) => binds(each, until))]
@@ -177,7 +184,7 @@ function conclusion(
     tested,
     ...caveatsOf([...unmet, ...binding], results),
   };
-  // The code's first round has been told of the plan's findings, so the plan has done its part.
+  // The first round on the code has been told about the plan's findings, so the plan's loop can end.
   const plans = isPlan(loop) || loop.rounds > 0 ? [] : work.loops.filter(isPlan);
   const told = new Set([...round.mayClose, ...round.listed, ...named.map(({ key }) => key)]);
   const knew = knownTo(
@@ -195,14 +202,20 @@ function conclusion(
   return { is: "conclude", events: concluded, loop, record, knew };
 }
 
-/** A finding of the work that still blocks keeps its cancellations, whatever another loop's verdict says. */
+/**
+ * Lists the keys of the findings whose cancelled approvals a verdict may restore. A finding of the work that still
+ * blocks is left out, so it keeps its cancellations whatever another loop's verdict says.
+ */
 function knownTo(ofWork: TrackedFinding[], fromElsewhere: TrackedFinding[], until: Severity | undefined): string[] {
   const isSettled = (each: TrackedFinding): boolean =>
     !stands(each) || !blocks({ ...each, status: standingStatus(each) }, until);
   return [...ofWork.filter(isSettled), ...fromElsewhere].map(({ key }) => key);
 }
 
-/** A finding closes by the reviewer's plain word, or by a claimed fix of which the answers say nothing at all. */
+/**
+ * Lists the findings that the round closes. A finding closes if the reviewer explicitly closes it, or if the author
+ * claimed a fix and the answers do not mention the finding at all.
+ */
 function closingsOf({ findings }: Work, round: Round): Closing[] {
   const stated = new Map(round.closed.map((closing) => [closing.id, closing]));
   const mayClose = new Set(round.mayClose).difference(new Set(round.listed));
@@ -212,7 +225,7 @@ function closingsOf({ findings }: Work, round: Round): Closing[] {
     .flatMap(({ key }) => stated.get(key) ?? (unopposed.has(key) ? { id: key, as: "fixed" as const, why: "" } : []));
 }
 
-/** The work's findings as they stand once these are closed, and the author's holds have been heard. */
+/** Returns the work's findings with the statuses that they have after these closings and the author's holds. */
 function findingsAfter({ findings }: Work, closings: Closing[]): TrackedFinding[] {
   const closed = new Map(closings.map(({ id, as }) => [id, as]));
   return findings.map((finding) => {
@@ -223,7 +236,7 @@ function findingsAfter({ findings }: Work, closings: Closing[]): TrackedFinding[
   });
 }
 
-/** A loop's own findings give its verdict, with what the author has overruled earlier in the work. */
+/** Computes a loop's verdict from its own findings and from those that the author accepted earlier in the work. */
 function verdictAmong(
   work: Work,
   findings: TrackedFinding[],

@@ -7,23 +7,23 @@ import type { Change, Ledger, Loop, RoundContent } from "./records.ts";
 import { awaitsAnswer, findingsOf, isOpen, isPlan, objectionsOf, stands } from "./standing.ts";
 import type { TrackedFinding } from "./tracked-finding.ts";
 
-/** The change that a call is about, as far as it takes to tell which work it belongs to. */
+/** The facts about a call's change that are needed to tell which work it belongs to. */
 export interface PresentChange {
-  /** The label that is checked out, and those of its branch's former names. */
+  /** The label of the current checkout, and the labels of its branch's former names. */
   labels: string[];
   start: string | null;
-  /** Its files in scope. Undefined if they could not be worked out. */
+  /** The changed files that are in scope, or undefined if they could not be worked out. */
   files?: readonly Change[];
-  /** Every path that it touches, in scope or not. */
+  /** Every path that the change touches, whether or not it is in scope. */
   paths: ReadonlySet<string>;
-  /** The uncommitted paths, which may be as they were at the start. */
+  /** The paths with uncommitted edits. An edit may have returned a file to its state at the start. */
   edited: ReadonlySet<string>;
-  /** The marks of its files and its commits. */
+  /** The marks of the change's files and commits. */
   marks: ReadonlySet<string>;
   hasLine: HasLine;
   /** The findings that the call names, as it spelt them. */
   claims: string[];
-  /** The loops that the call has begun or joined, which apply whatever else holds. */
+  /** The loops that the call has begun or joined. They always apply. */
   own: string[];
 }
 
@@ -39,20 +39,20 @@ export const NO_CHANGE: PresentChange = {
   own: [],
 };
 
-/** All that applies to a change. */
+/** The loops and findings that apply to a change. */
 export interface Work {
-  /** The loop that was worked on last is last. */
+  /** The loops, ordered so that the one most recently worked on comes last. */
   loops: Loop[];
   findings: TrackedFinding[];
   /** The findings that keep the gate shut. */
   objections: TrackedFinding[];
   /** The findings, of this work or another, that have cancelled the approval of one of the change's files. */
   cancellers: TrackedFinding[];
-  /** The branch's loops that have come to an end: nothing blocks, and their lines have left the change. */
+  /** The branch's finished loops: none of their findings blocks, and their lines are no longer in the change. */
   landed: Loop[];
 }
 
-/** How many of a file's sampled lines the store files a loop under. */
+/** The number of sampled lines in each file by which the store indexes a loop. */
 const INDEXED_LINES = 3;
 
 export function select(ledger: Ledger, change: PresentChange): Work {
@@ -85,7 +85,7 @@ function loopApplies(ledger: Ledger, change: PresentChange, loop: Loop): boolean
     const hasLeft = !isUnsettled && round.start !== change.start && !mayHaveAnyLine(change, round);
     return !hasLeft && (isEmpty(change) || round.changes.length === 0 || touches(change, round.changes));
   };
-  // With no base there is nowhere to push to, so work that is merged still waits for its findings.
+  // A branch with no base has nowhere to push to, so a blocking loop still applies after its work has been merged.
   const isMerged = ({ head, start }: RoundContent): boolean => head !== start && change.marks.has(MARKS.merged(head));
   return (
     loop.contents.some((round) => isOnItsBranch(round) || hasCommit(change, round) || hasMostLines(change, round)) ||
@@ -94,7 +94,10 @@ function loopApplies(ledger: Ledger, change: PresentChange, loop: Loop): boolean
   );
 }
 
-/** Away from the branches on which it was found, a finding also needs the lines of the file that it cites. */
+/**
+ * Checks whether a finding applies to the change. Outside the branches on which it was found, a finding applies only if
+ * the change also has the lines of the file that it cites.
+ */
 function findingApplies(ledger: Ledger, change: PresentChange, finding: TrackedFinding): boolean {
   const rounds = roundsOf(ledger, finding);
   const citesChangedFile = rounds.some(({ changes }) => changes.some(({ path }) => path === finding.file));
@@ -113,7 +116,7 @@ function findingApplies(ledger: Ledger, change: PresentChange, finding: TrackedF
   return rounds.some(wasFoundHere) || hasCitedLines(ledger, change, finding) || isUnderWay || isClaimedHere;
 }
 
-/** Whether the change adds a line that the finding cites, or has most of the changed lines of its file. */
+/** Checks whether the change adds a line that the finding cites, or has most of the changed lines of the cited file. */
 export function hasCitedLines(ledger: Ledger, change: PresentChange, finding: TrackedFinding): boolean {
   const { file, citedLines = [] } = finding;
   return (
@@ -124,7 +127,10 @@ export function hasCitedLines(ledger: Ledger, change: PresentChange, finding: Tr
   );
 }
 
-/** Whether the change has over half of the round's sampled lines. Removing the same lines and adding others is not enough. */
+/**
+ * Checks whether the change has more than half of the round's sampled lines. It is not enough to remove the same lines
+ * and add different ones.
+ */
 function hasMostLines(change: PresentChange, round: RoundContent): boolean {
   const lines = sampledLines(change, round);
   const added = lines.filter(({ isAdded }) => isAdded);
@@ -132,14 +138,20 @@ function hasMostLines(change: PresentChange, round: RoundContent): boolean {
   return hasMost && (added.length === 0 || added.some(({ isThere }) => isThere));
 }
 
-/** The lines of a file that is changed but out of scope cannot be looked at, so they may still be there. */
+/**
+ * Checks whether the change may still have any of the round's lines. A file that is changed but out of scope cannot be
+ * inspected, so its lines may still be there.
+ */
 function mayHaveAnyLine(change: PresentChange, round: RoundContent): boolean {
   const isOutOfScope = ({ path }: Change): boolean =>
     change.paths.has(path) && !change.files?.some((file) => file.path === path);
   return round.changes.some(isOutOfScope) || sampledLines(change, round).some(({ isThere }) => isThere);
 }
 
-/** A file with no sample, as in an older store, counts as one line, which is there if its version or its patch is. */
+/**
+ * Lists the round's sampled lines, and says whether the change has each. A file with no sample, as in an older store,
+ * counts as one line, which is present if the change has the same version or patch of the file.
+ */
 function sampledLines(
   change: PresentChange,
   { changes, samples }: RoundContent,
@@ -159,7 +171,10 @@ function hasCommit({ marks }: PresentChange, { start, head }: RoundContent): boo
   return head !== start && marks.has(MARKS.commit(head));
 }
 
-/** A file that has been moved has the same patch at another path. */
+/**
+ * Checks whether the change touches any of these files. Patches are compared too, because a moved file has the same
+ * patch at another path.
+ */
 function touches({ paths, edited, files = [] }: PresentChange, changes: Change[]): boolean {
   const patches = new Set(changes.map(({ patchId }) => patchId));
   return (
@@ -171,13 +186,16 @@ function isEmpty({ files, paths }: PresentChange): boolean {
   return (files?.length ?? paths.size) === 0;
 }
 
-/** A bare id means a sleeping loop's finding only if no loop that applies has a finding with that id. */
+/**
+ * Checks whether one of the call's claims names a finding of this loop. A bare id refers to a finding of a loop that
+ * does not otherwise apply only if none of the applying loops has a finding with that id.
+ */
 function isClaimed(ledger: Ledger, { claims }: PresentChange, loop: Loop, found: Loop[]): boolean {
   const has = (each: Loop, name: string): boolean => findingsOf(ledger, each).some((finding) => isNamed(finding, name));
   return claims.some((name) => has(loop, name) && !found.some((other) => has(other, name)));
 }
 
-/** An answer that waits counts too, since it may hold a blocking finding. */
+/** Checks whether a loop has an objection. A waiting answer counts too, because it may contain a blocking finding. */
 function isBlocking(ledger: Ledger, loop: Loop): boolean {
   return objectionsOf(ledger, [loop]).length > 0 || loop.pending.some(awaitsAnswer);
 }
@@ -205,12 +223,15 @@ function withoutCopies(loops: Loop[], labels: string[]): Loop[] {
   return loops.filter((loop) => best.get(publicId(loop.id)) === loop);
 }
 
-/** Lists the loops to tell a caller of. If nothing has changed since the last work ended, they are that work's. */
+/**
+ * Lists the loops to report to a caller. If nothing has changed since the last work ended, the list includes that
+ * work's loops.
+ */
 export function loopsToTell({ loops, landed }: Work, { paths }: PresentChange): Loop[] {
   return paths.size === 0 && loops.every(isPlan) ? [...landed, ...loops] : loops;
 }
 
-/** Lists the marks under which the store files a loop, so that a call need read no other loop. */
+/** Lists the marks by which the store indexes a loop, so that a call reads only the loops that may apply. */
 export function marksOf(ledger: Ledger, loop: Loop): string[] {
   const findings = findingsOf(ledger, loop);
   const cancelled = findings.flatMap(({ cancels = [] }) => cancels);

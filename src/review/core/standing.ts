@@ -1,4 +1,4 @@
-// What follows from a ledger: which findings stand, which of them block, and which verdict that allows.
+// Works out from a ledger which findings stand, which of them block, and which verdict they allow.
 import { bySeverity, isAtLeast, type Severity } from "./finding.ts";
 import type { Change, Ledger, Loop, Round, Verdict, VerdictRecord } from "./records.ts";
 import type { TrackedFinding } from "./tracked-finding.ts";
@@ -21,28 +21,34 @@ export function isPlan({ scope }: Pick<Loop, "scope">): boolean {
   return scope.kind === "plan";
 }
 
-/** Whether a finding is open or held. */
+/** Checks whether a finding is open or held. */
 export function isUnresolved({ status }: Pick<TrackedFinding, "status">): boolean {
   return status === "open" || status === "held";
 }
 
-/** Whether a finding is unresolved, or was when its loop ended. */
+/** Checks whether a finding is unresolved, or was unresolved when its loop ended. */
 export function stands(finding: Pick<TrackedFinding, "status">): boolean {
   return isUnresolved(finding) || finding.status === "abandoned";
 }
 
-/** The status of a finding that stands, once its author's claim has been heard. */
+/** Returns the status that a standing finding has once the author's claim is taken into account. */
 export function standingStatus({ claim }: Pick<TrackedFinding, "claim">): "open" | "held" {
   return claim === "held" ? "held" : "open";
 }
 
-/** Whether a finding is in the way of its loop's clean verdict. A hold clears only a matter of judgment. */
+/**
+ * Checks whether a finding prevents a clean verdict. A hold stops a finding from blocking only if the finding is a
+ * matter of judgment.
+ */
 export function blocks(finding: Pick<TrackedFinding, "status" | "kind" | "severity">, until = MILDEST): boolean {
   const isDisputed = finding.status === "open" || (finding.status === "held" && finding.kind === "objective");
   return isDisputed && isAtLeast(finding.severity, until);
 }
 
-/** What keeps the gate shut: those findings of these loops that block, or did when their loop ended. A plan has none. */
+/**
+ * Lists the findings of these loops that keep the gate shut: those that block, or that blocked when their loop ended. A
+ * plan's findings never shut the gate.
+ */
 export function objectionsOf({ findings }: Findings, loops: readonly Loop[]): TrackedFinding[] {
   const ofCode = new Map(loops.filter((loop) => !isPlan(loop)).map((loop) => [loop.id, loop]));
   const isObjection = (finding: TrackedFinding): boolean => {
@@ -53,19 +59,19 @@ export function objectionsOf({ findings }: Findings, loops: readonly Loop[]): Tr
   return findings.filter(isObjection).sort(bySeverity);
 }
 
-/** Whether a finding was accepted, or its proof was retired. That stays with the work. */
+/** Checks whether a finding was accepted or its proof was retired. Either fact stays on record for the whole work. */
 export function isOverruled({ status, proof }: TrackedFinding): boolean {
   return status === "accepted" || proof?.status === "retired";
 }
 
-/** The verdict that these findings allow. A clean one takes more than this: see `round.ts`. */
+/** Returns the verdict that these findings allow. A clean verdict has further conditions, which `round.ts` checks. */
 export function verdictFor(findings: readonly TrackedFinding[], rounds: number, until: Severity | undefined): Verdict {
   if (findings.some((each) => blocks(each, until))) return rounds >= ESCALATION_ROUND ? "escalate" : "needs-fixes";
   const isDisputed = findings.some((each) => isUnresolved(each) || each.status === "accepted");
   return isDisputed ? "clean-with-recorded-disagreements" : "clean";
 }
 
-/** The loop's latest verdict. A finding that has come since takes a clean one back. */
+/** Returns the loop's latest verdict. A blocking finding that has arrived since then overrides a clean verdict. */
 export function verdictOf(among: Findings, loop: Loop): Verdict | undefined {
   if (!loop.record) return undefined;
   const allowed = verdictFor(findingsOf(among, loop), loop.rounds, loop.briefing.until);
@@ -76,7 +82,10 @@ export function isClean(verdict: string | null | undefined): boolean {
   return verdict === "clean" || verdict === "clean-with-recorded-disagreements";
 }
 
-/** Whether a verdict approves its content: it is clean, about code, and all of that code is known to have been seen. */
+/**
+ * Checks whether a verdict approves its content. The verdict must be clean, not stale and about code, and the reviewer
+ * must be known to have seen all of that code.
+ */
 export function approves(loop: Pick<Loop, "scope">, { verdict, unseen, isStale }: VerdictRecord): boolean {
   return isClean(verdict) && unseen !== null && !isStale && !isPlan(loop);
 }
@@ -86,7 +95,7 @@ export function isOpen(among: Findings, loop: Loop): boolean {
   return !loop.ended && (isUnfinished || !isClean(verdictOf(among, loop)));
 }
 
-/** Whether an answer has yet to be collected, or to be given again in a form that can be read. */
+/** Checks whether a round's answer has yet to be collected, or to be given again in a readable form. */
 export function awaitsAnswer(round: Round): boolean {
   return isUncollected(round) || (!round.failure && round.answers.at(-1)?.kind === "unreadable");
 }
@@ -95,7 +104,10 @@ export function isUncollected({ failure, requests, answers }: Round): boolean {
   return !failure && requests.length > answers.length;
 }
 
-/** A commit changes nothing, and neither does a rebase that leaves the changed lines and their context as they were. */
+/**
+ * Checks whether two changes to a file are the same. Committing a change keeps it the same, and so does a rebase that
+ * leaves the changed lines and their context as they were.
+ */
 export function isSameChange(one: Change, other: Change | undefined): boolean {
   if (one.path !== other?.path) return false;
   return one.before === other.before ? one.after === other.after : one.patchId === other.patchId;

@@ -1,4 +1,4 @@
-// Where a loop is going. It only advises: no verdict and no gate depends on it.
+// Describes how a loop is progressing. The trend is only advice: no verdict or gate depends on it.
 import { bySeverity, isAtLeast, type Severity } from "./finding.ts";
 import { isBinding } from "./proof.ts";
 import type { Loop } from "./records.ts";
@@ -12,17 +12,17 @@ export interface Trend {
   closed: number;
   /** The lines that the change has gained since the loop's first round. Negative if it has shrunk. */
   grownBy: number;
-  /** The `--until` that would end the loop, where only mild findings with no reproduced proof keep it going. */
+  /** The `--until` value that would end the loop, if only mild findings with no reproduced proof keep it going. */
   endsWithUntil: Severity | null;
   /** Why the author should simplify, or ask the user. */
   warning: "fixes-make-findings" | "doubled" | null;
 }
 
 const UNTIL_HINT_ROUND = 3;
-/** Any fix doubles a change of a few lines. */
+/** The least growth, in lines, that counts as doubling. Almost any fix would double a change of a few lines. */
 const LEAST_DOUBLING = 10;
 
-/** `findings` are those of the work. Null before round 2. */
+/** Computes a loop's trend from the findings of the whole work. Returns null before round 2. */
 export function trendOf(loop: Loop, findings: TrackedFinding[]): Trend | null {
   const { rounds, record, contents } = loop;
   if (rounds < 2 || !record) return null;
@@ -50,14 +50,14 @@ export function trendOf(loop: Loop, findings: TrackedFinding[]): Trend | null {
   };
 }
 
-/** The findings that the loop's latest round closed, and that nothing has reopened. */
+/** Lists the findings that the loop's latest round closed, and that have not been reopened since. */
 export function closedLast({ record }: Loop, findings: TrackedFinding[]): TrackedFinding[] {
   return findings.filter(
     (finding) => record && finding.closedIn === record.round && !stands(finding) && finding.status !== "accepted",
   );
 }
 
-/** `blocking` has the worst first. The bar is lowered no further than it takes. */
+/** Returns the strictest `--until` value that would end the loop. `blocking` must be sorted with the worst first. */
 function untilThatEnds(blocking: TrackedFinding[]): Severity | null {
   const [worst] = blocking;
   if (!worst || isAtLeast(worst.severity, "P1") || blocking.some(({ proof }) => isBinding(proof))) return null;
