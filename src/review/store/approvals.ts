@@ -1,5 +1,5 @@
-// The changes that clean verdicts approved. Each is filed under what the gate looks it up by, and one that cannot be
-// read approves nothing. Whether a finding has cancelled an approval is in the ledger.
+// Stores the changes that clean verdicts approved. Each approval is filed under the keys that the gate looks it up by,
+// and an unreadable approval approves nothing. The ledger records whether a finding has cancelled an approval.
 import { join } from "node:path";
 import * as v from "valibot";
 import { listFolder, PRIVATE_FILE, writeAtomically } from "../../base/files.ts";
@@ -53,7 +53,7 @@ export class Approvals {
     this.#listings.clear();
   }
 
-  /** The approved changes that left the file in this state. */
+  /** Returns the approved changes that left the file in this state. */
   endingIn(path: string, after: Version | null): Change[] {
     return this.#find(path, after).filter((change) => change.after === after);
   }

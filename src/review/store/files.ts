@@ -5,7 +5,10 @@ import { Failure } from "../../base/failure.ts";
 import { errorCodeOf, listFolder } from "../../base/files.ts";
 import { asObject, parseJson } from "../../base/json.ts";
 
-/** Format 1 was a record in a brief. Format 2 had a journal for each branch, and its other files are like ours. Format 3 had no cancellations. */
+/**
+ * The current format of the store. Format 1 was a record in a brief. Format 2 had a journal for each branch, but its
+ * other files have the current layout. Format 3 had no cancellations.
+ */
 export const FORMAT = 4;
 const OLDEST_FILE_FORMAT = 2;
 
@@ -30,14 +33,14 @@ function readStored<T>(file: string, schema: v.GenericSchema<unknown, T>): Store
   return result.success ? { is: "read", value: result.output } : { is: "damaged" };
 }
 
-/** For a file without which no verdict of the store can be trusted. */
+/** Reads a file that the store's verdicts depend on. Throws `damaged-store` if it is missing, malformed or newer. */
 export function readOrFail<T>(store: string, file: string, schema: v.GenericSchema<unknown, T>): T {
   const stored = readStored(file, schema);
   if (stored.is === "read") return stored.value;
   throw new Failure({ cause: "damaged-store", file, folder: store, isNewer: stored.is === "newer" });
 }
 
-/** Events are kept in numbered files, from 1. */
+/** Returns the path of a step's file. Events are kept in files that are numbered from 1. */
 export function stepFile(folder: string, number: number): string {
   return join(folder, `${String(number).padStart(6, "0")}.json`);
 }
@@ -47,7 +50,7 @@ export function lastStepIn(folder: string): number {
   return names.reduce((last, name) => Math.max(last, Number.parseInt(name, 10) || 0), 0);
 }
 
-/** For files whose loss is safe. */
+/** Reads a file that is safe to lose. Returns undefined if it is missing, malformed or newer. */
 export function readOrSkip<T>(file: string, schema: v.GenericSchema<unknown, T>): T | undefined {
   const stored = readStored(file, schema);
   return stored.is === "read" ? stored.value : undefined;

@@ -1,5 +1,5 @@
-// The ledger on disk: numbered files of events, which are synced and never changed. Only one caller can create the next
-// number, so whoever writes has seen all that came before, and no lock is needed.
+// Keeps the ledger on disk as numbered files of events, which are synced and never changed. Only one caller can create
+// the file with the next number, so a writer has always seen every earlier event, and no lock is needed.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
@@ -19,17 +19,20 @@ import { FORMAT, lastStepIn, readOrFail, stepFile, toStored } from "./files.ts";
 const StepSchema = v.object({ about: v.array(v.string()), events: v.array(EventSchema) });
 type Step = v.InferOutput<typeof StepSchema>;
 
-/** Says which steps to read for which loop, so that old loops cost a call nothing. It may be deleted. */
+/**
+ * Records which steps to read for each loop, so that a call spends no time on old loops. The index file is safe to
+ * delete.
+ */
 interface Index {
   steps: number;
   nextNumber: number;
-  /** By loop or label: the numbers of its steps, and short digests of its marks. */
+  /** Maps each loop or label to the numbers of its steps and the short digests of its marks. */
   entries: Record<string, { steps: number[]; marks: string[] }>;
 }
 
 /**
- * Each format has an index of its own. An older executable therefore finds its index behind, reads on, and refuses the
- * first newer step, where it would otherwise pass a cancelled approval.
+ * Each format has its own index. An older executable therefore finds its index out of date, reads the later steps, and
+ * refuses the first one in a newer format. With a shared index, it could accept a cancelled approval.
  */
 const INDEX_FILE = `index-${FORMAT}`;
 
@@ -39,10 +42,10 @@ export class Store {
   /** The steps that have been read, and the loops and labels whose steps are all among them. */
   readonly #steps = new Map<number, Step>();
   readonly #loaded = new Set<string>();
-  /** The index the other way round: the loops and labels that each digest of a mark leads to. */
+  /** The reverse index, which maps the digest of each mark to the loops and labels that have the mark. */
   #byMark: Map<string, string[]> | undefined;
   #ledger = EMPTY_LEDGER;
-  /** What a store of format 2 holds, until it is migrated. */
+  /** The contents of a format 2 store, until they are migrated. */
   #old: OldStore | undefined;
 
   constructor(readonly folder: string) {
@@ -67,7 +70,7 @@ export class Store {
     return this.#isIndexed(loop) || loopById(this.#ledger, loop) !== undefined;
   }
 
-  /** `name` is a round's id, or a commit's. */
+  /** Returns the path of a snapshot's folder. `name` is the id of a round or a commit. */
   snapshotFolder(name: string): string {
     const folder = join(this.folder, "snapshots", name);
     return existsSync(folder) ? folder : (this.#old?.snapshots.get(name) ?? folder);
@@ -90,7 +93,7 @@ export class Store {
     return this.load(marks).findings.filter(({ cancels }) => marks.some((mark) => cancels?.includes(mark)));
   }
 
-  /** Takes in what other callers have written since. */
+  /** Reads the steps that other callers have written since the last read or write. */
   refresh(): Ledger {
     if (existsSync(stepFile(this.#events, this.#index.steps + 1))) {
       this.#readUpTo(this.#index.steps);
@@ -100,14 +103,19 @@ export class Store {
     return this.#ledger;
   }
 
-  /** Writes the events in one step. Returns false, with none of them written, if the ledger has moved since it was read. */
+  /**
+   * Writes the events in one step. Returns false, and writes none of them, if the ledger has changed since it was read.
+   */
   append(events: Event[]): boolean {
     if (this.migrate() || !this.#write(events)) return false;
     this.#saveIndex();
     return true;
   }
 
-  /** Takes over what a store of format 2 holds, if anything. Its journals stay, and a later call finishes what a kill leaves. */
+  /**
+   * Migrates the contents of a format 2 store, if there are any. The old journals are kept, so if the process is
+   * killed, a later call finishes the migration.
+   */
   migrate(): boolean {
     shutOutFormat2(this.folder);
     this.#readFormat2();
@@ -142,7 +150,7 @@ export class Store {
     return true;
   }
 
-  /** Reads the steps that the index lacks. Those up to `last` must be there. */
+  /** Reads the steps that the index lacks. Every step up to `last` must exist. */
   #readUpTo(last: number): void {
     const about = new Set<string>();
     for (let next = this.#index.steps + 1; next <= last || existsSync(stepFile(this.#events, next)); next++) {
@@ -156,7 +164,10 @@ export class Store {
     this.#mark([...about]);
   }
 
-  /** A loop cannot be folded without those that it follows, or that it has passed a finding to or from. */
+  /**
+   * Loads the steps of these loops and labels, and of related loops. A loop cannot be folded without the loops that it
+   * follows, or with which it has exchanged a finding.
+   */
   #include(first: string[]): void {
     const names = new Set(first);
     for (const name of names) {
@@ -217,13 +228,19 @@ export class Store {
   }
 }
 
-/** Its first line is a digest of the rest, which is quicker to check than its shape. */
+/**
+ * Reads the index, or returns undefined if it is missing or damaged. The file's first line is a digest of the rest,
+ * which is quicker to check than the shape of the data.
+ */
 function readIndex(file: string): Index | undefined {
   const [sum, json = ""] = existsSync(file) ? readFileSync(file, "utf8").split("\n") : [];
   return sum === digest(json) ? JSON.parse(json) : undefined;
 }
 
-/** The fold keeps what an event does not change, so a comparison of objects tells. */
+/**
+ * Returns the loops and labels that the events changed. The fold reuses every object that an event does not change, so
+ * comparing objects by identity is enough.
+ */
 function changedBetween(before: Ledger, after: Ledger, events: Event[]): Set<string> {
   const differing = <T>(one: readonly T[], other: readonly T[]): T[] => [
     ...new Set(one).symmetricDifference(new Set(other)),
@@ -235,7 +252,7 @@ function changedBetween(before: Ledger, after: Ledger, events: Event[]): Set<str
   ]);
 }
 
-/** The label or the loop that an event sets whole. */
+/** Returns the label or loop that an event replaces as a whole, or an empty string for any other event. */
 function nameOf(event: Event): string {
   if (event.type === "noted") return event.label;
   return event.type === "imported" ? event.loop.id : "";

@@ -1,4 +1,4 @@
-// The frozen proof files of each answer. A set of files is kept under its digest, and never changes.
+// Stores the frozen proof files of each answer. A set of files is kept under its digest, and never changes.
 import { join } from "node:path";
 import * as v from "valibot";
 import { PRIVATE_FILE, writeAtomically } from "../../base/files.ts";
@@ -21,7 +21,7 @@ export function freezeProofFiles(store: Store, files: ProofFile[]): string | und
   return digest;
 }
 
-/** Returns undefined if the stored files are lost or damaged. */
+/** Reads the proof files that are stored under a digest. Returns undefined if they are lost or damaged. */
 export function frozenProofFiles(store: Store, digest: string): ProofFile[] | undefined {
   return readOrSkip(fileOf(store, digest), FrozenSchema)?.files;
 }

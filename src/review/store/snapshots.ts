@@ -1,5 +1,5 @@
-// What loops keep beside their events: each round's patch files and blobs, and the objects of a start commit that no
-// other branch holds. Git knows nothing of them, so `git gc` cannot take them away.
+// Manages the data that loops keep beside their events: each round's patch files and blobs, and the objects of a start
+// commit that no other branch holds. Git does not know about these copies, so `git gc` cannot remove them.
 import { existsSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { draftBeside, listFolder, removeFolder } from "../../base/files.ts";
@@ -9,13 +9,13 @@ import type { Ledger, Loop } from "../core/records.ts";
 import { isOpen } from "../core/standing.ts";
 import type { Store } from "./ledger.ts";
 
-/** The folders for `withObjects`. */
+/** Lists the snapshot folders to pass to `withObjects`, so that git can read the objects in them. */
 export function objectFolders(store: Store): string[] {
   const names = neededBy(store.ledger, store.ledger.loops);
   return [...names].map((name) => store.snapshotFolder(name)).filter((folder) => existsSync(folder));
 }
 
-/** Has `fill` write a folder, which then appears whole or not at all. One that exists is left as it is. */
+/** Creates a folder atomically: `fill` writes a draft, which is then renamed. An existing folder is left as it is. */
 export async function keepFolder(folder: string, fill: (draft: string) => Promise<void>): Promise<void> {
   if (existsSync(folder)) return;
   const draft = draftBeside(folder);
@@ -29,7 +29,10 @@ export async function keepFolder(folder: string, fill: (draft: string) => Promis
   }
 }
 
-/** Drops the folders of the work's rounds that no loop needs any more. No other caller can be about to write those. */
+/**
+ * Removes the folders of the work's rounds that no loop needs any more. This is safe because no other caller can be
+ * about to write those folders.
+ */
 export function tidySnapshots(store: Store, work: Loop[]): void {
   const { ledger } = store;
   const others = ledger.loops.filter((loop) => !work.includes(loop));
@@ -40,8 +43,8 @@ export function tidySnapshots(store: Store, work: Loop[]): void {
 }
 
 /**
- * Drops the folders of the loops that have just ended, and the old ones that no open loop needs. A loop that does come
- * back to one has its change read again.
+ * Removes the folders of the loops that have just ended, and old folders that no open loop needs. If a loop later needs
+ * a removed folder after all, its change is read again.
  */
 export function sweepSnapshots(store: Store, ended: Loop[], now: number): void {
   for (const { round } of ended.flatMap(({ contents }) => contents)) removeFolder(store.snapshotFolder(round));
@@ -53,7 +56,10 @@ export function sweepSnapshots(store: Store, ended: Loop[], now: number): void {
   }
 }
 
-/** Each later round is compared with it, to tell the fixes' lines from those of the change. */
+/**
+ * Returns the work's first round, if this loop began the work. Each later round is compared with that round, to tell
+ * the lines of the fixes from those of the original change.
+ */
 function firstRoundOfWork({ follows, contents }: Loop): string | undefined {
   return follows.length === 0 ? contents[0]?.round : undefined;
 }

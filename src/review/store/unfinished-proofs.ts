@@ -1,4 +1,4 @@
-// The proof results of a call that ran out of time. They are kept for the repeat of that call, and for nothing else.
+// Stores the proof results of a call that ran out of time. They are used only when the same call is repeated.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
@@ -11,13 +11,13 @@ import type { Store } from "./ledger.ts";
 const ProvedSchema = v.object({ proof: ProofSchema, otherProofs: v.optional(v.array(ProofSchema)) });
 const UnfinishedSchema = v.object({ call: v.string(), results: v.array(v.tuple([v.string(), ProvedSchema])) });
 
-/** `call` is a digest of the call's flags and of all the checkout's files. */
+/** Saves a call's results, except stale ones. `call` is a digest of the call's flags and all the checkout's files. */
 export function keepUnfinished(store: Store, label: string, call: string, results: ProofResults): void {
   const counted = [...results].filter(([, result]) => result !== "stale");
   writeAtomically(fileOf(store, label), toStored({ call, results: counted }), PRIVATE_FILE);
 }
 
-/** Returns the kept results if they are this call's. Whichever call asks, they are gone afterwards. */
+/** Returns the saved results if they belong to this call. Deletes them whether or not they do. */
 export function takeUnfinished(store: Store, label: string, call: string): ProofResults {
   const kept = readOrSkip(fileOf(store, label), UnfinishedSchema);
   rmSync(fileOf(store, label), { force: true });
