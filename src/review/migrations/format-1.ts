@@ -1,5 +1,5 @@
-// Release 0.1 kept a loop in the conversation alone, as a record on each brief's last line. This takes such a loop
-// into the store, once.
+// Release 0.1 kept a loop only in the conversation, as a record on the last line of each brief. This module imports
+// such a loop into the store, once.
 import * as v from "valibot";
 import { parseJson } from "../../base/json.ts";
 import { checksum } from "../../base/text.ts";
@@ -33,7 +33,7 @@ const RecordSchema = v.union([RoundRecordSchema, v.object({ v: v.literal(1), kin
 type RoundRecord = v.InferOutput<typeof RoundRecordSchema>;
 
 export interface ReleasedLoop {
-  /** A digest of its first turn's id. */
+  /** A digest of the id of the loop's first turn. */
   id: string;
   record: RoundRecord;
   rounds: number;
@@ -44,7 +44,10 @@ export interface ReleasedLoop {
 
 type Reader = (answer: Answer, earlier: Finding[]) => Assessment;
 
-/** The conversation's last loop, by the rules of release 0.1. Undefined if a later release has reviewed there since. */
+/**
+ * Reads the conversation's last loop by the rules of release 0.1. Returns undefined if a later release has reviewed in
+ * that conversation since.
+ */
 export function readReleasedLoop(newestFirst: History["exchanges"], read: Reader): ReleasedLoop | undefined {
   const steps: { id: string; record: v.InferOutput<typeof RecordSchema>; answer?: Answer; isRunning: boolean }[] = [];
   for (const { id, message, answer, isRunning } of newestFirst) {
@@ -75,7 +78,10 @@ function noteClaims(findings: TrackedFinding[], { fixed, held }: RoundRecord): v
   }
 }
 
-/** There, a finding closed by not being listed. What the caller was told then stands. */
+/**
+ * Applies an answer by the rules of release 0.1, in which a finding closed when an answer did not list it. Those rules
+ * are kept so that the result matches what the caller was told at the time.
+ */
 function noteAnswer(loop: ReleasedLoop, read: Assessment): void {
   if (read.kind !== "findings") return;
   loop.rounds++;
@@ -113,7 +119,10 @@ function entryOf(finding: Finding, before: TrackedFinding | undefined, round: nu
   };
 }
 
-/** Nobody knows what that reviewer saw, so its verdict is stale, and covers nothing. */
+/**
+ * Builds the event that imports a loop of release 0.1. There is no record of what its reviewer saw, so its verdict is
+ * stale and covers no files.
+ */
 export function importOf(
   released: ReleasedLoop,
   where: Pick<Loop, "label" | "scope" | "place">,

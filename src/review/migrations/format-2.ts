@@ -1,4 +1,5 @@
-// A store of format 2 has a journal for each branch, in `branches/`. This reads them as events of the one ledger.
+// A format 2 store has one journal for each branch, in `branches/`. This module converts those journals into events of
+// the single ledger.
 import { existsSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
@@ -15,14 +16,17 @@ const SET_ASIDE = "format-2-";
 const REFUSAL = "This file keeps releases that know only format 2 from using the store.\n";
 
 export interface OldStore {
-  /** The names, in the store, of the folders that hold its journals. */
+  /** The names of the folders that hold the journals, relative to the store. */
   folders: string[];
   events: Event[];
-  /** The folders of its rounds and commits, by their names. */
+  /** The snapshot folders of the old store's rounds and commits, keyed by name. */
   snapshots: Map<string, string>;
 }
 
-/** What is still to be taken over. Journals that another caller sets aside meanwhile are read again, in their new place. */
+/**
+ * Reads the format 2 data that has not been migrated yet. If another caller sets the journals aside in the meantime,
+ * they are read again from their new location.
+ */
 export function readFormat2(store: string, isTakenOver: (folder: string) => boolean): OldStore | undefined {
   const left = (): string[] => journalFolders(store).filter((folder) => !isTakenOver(folder));
   for (let folders = left(); folders.length > 0; folders = left()) {
@@ -43,7 +47,7 @@ export function moveSnapshots({ snapshots }: OldStore, folder: string): void {
     try {
       renameSync(from, join(folder, name));
     } catch (error) {
-      // Another caller may have moved it.
+      // Another caller may have moved the snapshot already.
       if (!existsSync(join(folder, name))) throw error;
     }
   }
@@ -56,7 +60,10 @@ function journalFolders(store: string): string[] {
   return listFolder(store).filter(holdsJournals).sort();
 }
 
-/** Sets the journals aside, and puts a file in their place. Each command of format 2 then fails, and writes nothing. */
+/**
+ * Sets the journals aside, and puts a file in their place. Every command of a release that uses format 2 then fails
+ * without writing anything.
+ */
 export function shutOutFormat2(store: string): void {
   const path = join(store, JOURNALS);
   for (;;) {
@@ -65,7 +72,7 @@ export function shutOutFormat2(store: string): void {
     try {
       if (stats) renameSync(path, join(store, SET_ASIDE + Bun.randomUUIDv7()));
     } catch (error) {
-      // Another caller has just moved them.
+      // A missing folder means that another caller has just moved the journals.
       if (errorCodeOf(error) !== "ENOENT") throw error;
     }
     createOnce(path, REFUSAL, { synced: true });
@@ -77,12 +84,12 @@ function snapshotsIn(store: string, folders: string[]): Map<string, string> {
   return new Map(shelves.flatMap((shelf) => listFolder(shelf).map((name) => [name, join(shelf, name)] as const)));
 }
 
-/** One event for each loop, and one for each branch's notes. The same journals always give the same events. */
+/** Returns one event for each loop, and one for each branch's notes. The same journals always give the same events. */
 function importsFrom(store: string, folders: string[]): EventOf<"imported" | "noted">[] {
   const ids = new Set<string>();
   return journalsIn(store, folders).flatMap(({ label, path }) => {
     const ledger = readJournal(store, join(path, "events"), label);
-    // A loop that went on to another branch was copied there, and the copies may have grown apart.
+    // A loop that continued on another branch was copied there, and the copies may have diverged.
     const idOf = new Map(ledger.loops.map(({ id }) => [id, ids.has(id) ? `${id}~${label.slice(-6)}` : id]));
     for (const { id } of ledger.loops) ids.add(id);
     const keys = new Map(ledger.findings.map(({ id, loop }) => [id, `${idOf.get(loop)}/${id}`]));
@@ -103,7 +110,10 @@ function importsFrom(store: string, folders: string[]): EventOf<"imported" | "no
   });
 }
 
-/** A journal that was found damaged has been renamed, and no longer counted. */
+/**
+ * Lists the journals in these folders. Names with a dot are skipped, because a journal that was found to be damaged was
+ * renamed and no longer counted.
+ */
 function journalsIn(store: string, folders: string[]): { label: string; path: string }[] {
   return folders.flatMap((folder) => {
     const labels = listFolder(join(store, folder)).filter((name) => !name.includes("."));
@@ -111,7 +121,7 @@ function journalsIn(store: string, folders: string[]): { label: string; path: st
   });
 }
 
-/** Within one journal, a finding's id serves as its key. */
+/** Folds one journal into a ledger. Within a single journal, a finding's id serves as its key. */
 function readJournal(store: string, folder: string, label: string): Ledger {
   let ledger = EMPTY_LEDGER;
   const schema = v.pipe(
@@ -177,7 +187,7 @@ function takenOver(old: JsonObject, { findings }: JsonObject, label: string): Ev
   return { ...event, loop: withContents(event.loop) };
 }
 
-/** Of a loop that was copied, only the content of its last verdict and of its pending rounds is known. */
+/** Fills in the contents of a copied loop. Only the content of its last verdict and its pending rounds is known. */
 function withContents(loop: Loop): Loop {
   const judged = loop.record ? [{ id: loop.record.round, subject: loop.record.subject }] : [];
   return { ...loop, contents: [...judged, ...loop.pending].map((round) => contentOf(round, loop.scope)) };
