@@ -13,7 +13,7 @@ export async function afterPlan(event: JsonObject, cwd: string): Promise<string 
   const written = asString(asObject(event.tool_input).file_path);
   if (!written?.endsWith(".md")) return undefined;
   const file = resolve(cwd, written);
-  const lines = (await readText(file)).trim().split(/\r?\n/);
+  const lines = (await readText(file)).trim().split(/\r\n?|\n/);
   if (lines.length < LEAST_LINES) return undefined;
   // A session writes each of its plans to the same file, so a new first line counts as a new plan.
   const folder = join(stateFolder(), "suggested-plans");

@@ -23,6 +23,7 @@ for (const [what, files, isGiven] of [
     { ".claude/rules/api.md": `\ufeff${scoped('["api/**"]').replaceAll("\n", "\r\n")}` },
     false,
   ],
+  ["the same with trailing spaces", { ".claude/rules/api.md": scoped('["api/**"]').replaceAll("\n", "  \n") }, false],
   ["a rule whose front matter is broken", { ".claude/rules/web.md": scoped("[**") }, true],
   ["an import", { "CLAUDE.md": "See @docs/style.md.", "docs/style.md": "The rule." }, true],
   [

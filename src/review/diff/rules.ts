@@ -25,7 +25,7 @@ const LARGEST_FILE = 1 << 18;
 const IMPORT_DEPTH = 5;
 /** Matches the content of a symbolic link, or of a file that only points to another. */
 const POINTER = /^@?(\S+\.md)$/;
-const FRONT_MATTER = /^---\n(.*?)\n---(?:\n|$)/s;
+const FRONT_MATTER = /^--- *\n(.*?)\n--- *(?:\n|$)/s;
 
 /** `paths` are the changed files. A plan has none. */
 export async function readRules(workspace: Workspace, start: string | null, paths: string[]): Promise<Rule[]> {
@@ -59,7 +59,7 @@ export async function readRules(workspace: Workspace, start: string | null, path
 
 /** A file in the rules folder may limit itself to some paths, and is then no rule for a change to others. */
 function ruleFrom(path: string, content: Buffer, changed: string[]): Rule | undefined {
-  const text = new TextDecoder(encodingOf(content)).decode(content).replaceAll("\r\n", "\n").trim();
+  const text = new TextDecoder(encodingOf(content)).decode(content).replace(/\r\n?/g, "\n").trim();
   const [whole = "", yaml = ""] = (path.startsWith(RULES_FOLDER) && FRONT_MATTER.exec(text)) || [];
   const globs = patternsIn(yaml).map((pattern) => new Bun.Glob(pattern));
   const applies = globs.length === 0 || globs.some((glob) => changed.some((file) => glob.match(file)));
