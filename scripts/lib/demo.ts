@@ -70,7 +70,7 @@ function claims() {
 async function loop() {
   if (!(await show("review", "--intent", "Count the pages of a list"))) return;
 
-  say("Claude adds 1, which is half a fix, and holds any judgment call for a reason.");
+  say("Claude makes a wrong fix for the bug, and disputes the matter of judgment.");
   rig.write("pages.js", source("Math.floor(count / size) + 1"));
   if (!(await show("review", ...claims()))) return;
 
