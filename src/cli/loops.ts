@@ -61,7 +61,7 @@ export function servicesFor(
     call.standIns?.reviewer(name, launch, timeoutMs) ?? loadedReviewer(call, name, launch, timeoutMs);
   return {
     reviewer: (name = preferred ?? DEFAULT_REVIEWER) => made.getOrInsertComputed(name, make),
-    hasShell: (name) => !REVIEWERS.get(name)?.onlyReads,
+    canRunCommands: (name) => !REVIEWERS.get(name)?.onlyReads,
     isInstructed: (name) => REVIEWERS.get(name)?.takesInstructions === true && launch.sandbox === "read-only",
     runConfined:
       call.standIns?.sandbox(launch.root) ?? ((command, options) => runConfined(launch.root, command, options)),

@@ -29,7 +29,7 @@ import { append, note, record } from "./write.ts";
 export interface ReviewServices extends ProofRunner {
   /** Returns the reviewer with this name, or the default reviewer if no name is given. */
   reviewer(name: string | undefined): Reviewer;
-  hasShell(reviewer: string): boolean;
+  canRunCommands(reviewer: string): boolean;
   /** Whether the reviewer was started with the method and the format of a review as its instructions. */
   isInstructed(reviewer: string): boolean;
 }
@@ -211,8 +211,11 @@ export class Run {
     const { workspace, services, progress, review } = this;
     if (!review || review.look.content instanceof Failure) throw new Error("a brief takes a look at the files");
     const { request, look } = review;
-    const reviewer = reviewerFor(services, request, look);
-    const traits = { hasShell: services.hasShell(reviewer.name), isInstructed: services.isInstructed(reviewer.name) };
+    const reviewer = reviewerOfRound(services, request, look);
+    const traits = {
+      canRunCommands: services.canRunCommands(reviewer.name),
+      isInstructed: services.isInstructed(reviewer.name),
+    };
     const input = { workspace, ledger: workspace.store.ledger, request, look, ...traits, ...review.look.content };
     const planned = await planRound(input).catch((error: unknown) => {
       // Another caller's verdict may delete the earlier snapshot that the present one is being compared with.
@@ -311,6 +314,6 @@ export class Run {
 }
 
 /** Returns the reviewer that the call names, or else the loop's reviewer, or else the default reviewer. */
-export function reviewerFor(services: ReviewServices, request: ReviewRequest, { loop }: Look): Reviewer {
+export function reviewerOfRound(services: ReviewServices, request: ReviewRequest, { loop }: Look): Reviewer {
   return services.reviewer(request.reviewer ?? loop?.place?.reviewer);
 }

@@ -12,7 +12,7 @@ export interface ReviewerEntry {
   signIn(): string;
   /** The values of `--effort` that the reviewer accepts, if it does not accept all of them. */
   efforts?: string[];
-  /** Whether the reviewer can only read, and therefore does not accept `--sandbox`. */
+  /** Whether the reviewer can only read files. It then takes no `--sandbox`, and is told that it cannot run commands. */
   onlyReads?: boolean;
   /**
    * Whether the reviewer, when it runs read-only, is started with the standing instructions of a review. A brief then

@@ -19,7 +19,7 @@ import { roundBrief } from "../exchange/brief.ts";
 import { planRound } from "../exchange/prepare-round.ts";
 import { keepRound } from "../exchange/reading.ts";
 import { Progress } from "../progress.ts";
-import { type ReviewServices, Run, reviewerFor } from "../run.ts";
+import { type ReviewServices, Run, reviewerOfRound } from "../run.ts";
 import { openWorkspace, type Workspace } from "../scope/workspace.ts";
 import { catchUp, moveFirstSight, noteFirstSight } from "./catch-up.ts";
 import { judgeGate } from "./gate.ts";
@@ -119,8 +119,16 @@ async function rehearse(
   if (look.content.subject.changes.length === 0) {
     return resultOf(workspace, work, request, look, { is: "nothing-to-review" });
   }
-  const hasShell = services.hasShell(reviewerFor(services, request, look).name);
-  const planned = await planRound({ workspace, ledger, request, look, hasShell, isInstructed: false, ...look.content });
+  const canRunCommands = services.canRunCommands(reviewerOfRound(services, request, look).name);
+  const planned = await planRound({
+    workspace,
+    ledger,
+    request,
+    look,
+    canRunCommands,
+    isInstructed: false,
+    ...look.content,
+  });
   const { text, pages } = roundBrief(planned, "whole");
   await keepRound(planned, pages);
   return { brief: text };

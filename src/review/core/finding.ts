@@ -95,12 +95,12 @@ export function locationOf({ file, line }: Pick<Finding, "file" | "line">): stri
 }
 
 /** Splits a title into lowercase words, so that comparisons ignore letter case and punctuation. */
-export function wordsOf(title: string): string[] {
+export function wordsOfTitle(title: string): string[] {
   return title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [title];
 }
 
 export function titleKey({ title }: Pick<Finding, "title">): string {
-  return wordsOf(title).join(" ");
+  return wordsOfTitle(title).join(" ");
 }
 
 /**
@@ -108,7 +108,8 @@ export function titleKey({ title }: Pick<Finding, "title">): string {
  * finding does less harm than a lost one.
  */
 export function isSameFault(one: string, other: string): boolean {
-  const stems = (title: string): Set<string> => new Set(wordsOf(title).map((word) => word.replace(/(ing|ed|s)$/, "")));
+  const stems = (title: string): Set<string> =>
+    new Set(wordsOfTitle(title).map((word) => word.replace(/(ing|ed|s)$/, "")));
   const [a, b] = [stems(one), stems(other)];
   return a.intersection(b).size * 2 >= a.union(b).size;
 }

@@ -76,11 +76,11 @@ function undonePaths(faulty: RoundContent, fixed: RoundContent, paths: string[],
   const byPath = (changes: readonly Change[]): Map<string, Change> => new Map(changes.map((each) => [each.path, each]));
   const [before, after, present] = [byPath(faulty.changes), byPath(fixed.changes), byPath(change.files ?? [])];
   return paths.filter((path) => {
-    const [was, became, is] = [before.get(path), after.get(path), present.get(path)];
-    const isPartOfFix = became ? !isSameChange(became, was) : faulty.within === fixed.within;
+    const [whenRaised, whenFixed, now] = [before.get(path), after.get(path), present.get(path)];
+    const isPartOfFix = whenFixed ? !isSameChange(whenFixed, whenRaised) : faulty.within === fixed.within;
     if (!isPartOfFix) return false;
-    if (is) return isSameChange(is, was);
-    return became !== undefined && !change.paths.has(path);
+    if (now) return isSameChange(now, whenRaised);
+    return whenFixed !== undefined && !change.paths.has(path);
   });
 }
 

@@ -27,7 +27,8 @@ export function isDistinctive(line: string): boolean {
 
 /** Keeps the first words of a long line, which are enough to recognise it. */
 export function shortenLine(line: string): string {
-  return line.length > LONGEST_LINE && line.includes(" ") ? line.slice(0, line.indexOf(" ", LONGEST_LINE) >>> 0) : line;
+  const end = line.indexOf(" ", LONGEST_LINE);
+  return end < 0 ? line : line.slice(0, end);
 }
 
 /**

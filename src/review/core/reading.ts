@@ -91,7 +91,7 @@ export function seenAfter(
   return after;
 }
 
-export function pathsOf(hunks: Hunk[]): string[] {
+export function pathsOfHunks(hunks: Hunk[]): string[] {
   return [...new Set(hunks.map(({ path }) => path))];
 }
 

@@ -14,7 +14,7 @@ import {
 import type { Event } from "./events.ts";
 import type { Closing, Severity } from "./finding.ts";
 import { runId } from "./proof.ts";
-import { type Hunk, pathsOf, type RequiredHunks, unseenHunks } from "./reading.ts";
+import { type Hunk, pathsOfHunks, type RequiredHunks, unseenHunks } from "./reading.ts";
 import type { Loop, Request, ReviewedChange, Round, RoundFailure, Scope, Verdict, VerdictRecord } from "./records.ts";
 import type { Work } from "./select.ts";
 import { blocks, isClean, isPlan, isUnresolved, standingStatus, stands, verdictFor } from "./standing.ts";
@@ -110,9 +110,9 @@ export function stepOfRound(
   const mayBeClean = !findings.some((finding) => finding.loop === loop.id && blocks(finding, loop.briefing.until));
   if (mayBeClean && unseen.length > 0 && !round.isBlind) {
     const isSpent = purposes.filter((purpose) => purpose === "unseen").length >= MOST_UNSEEN_MESSAGES;
-    return isSpent ? fail({ is: "unseen", paths: pathsOf(unseen) }) : send({ purpose: "unseen", hunks: unseen });
+    return isSpent ? fail({ is: "unseen", paths: pathsOfHunks(unseen) }) : send({ purpose: "unseen", hunks: unseen });
   }
-  return conclusion(work, loop, round, closings, round.isBlind ? null : pathsOf(unseen), results);
+  return conclusion(work, loop, round, closings, round.isBlind ? null : pathsOfHunks(unseen), results);
 }
 
 /**

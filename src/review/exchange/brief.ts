@@ -35,7 +35,7 @@ export interface BriefInput extends Omit<PatchInput, "patches"> {
   snapshot: Snapshot;
   rules: Rule[];
   native: boolean;
-  hasShell: boolean;
+  canRunCommands: boolean;
   /** Whether the reviewer already has the method and the format, as its standing instructions. */
   isInstructed: boolean;
   /** The newest version of each of the work's proof files. */
@@ -77,7 +77,7 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
   const { start } = round.subject;
   const ofPlan = new Set(work.loops.filter((each) => !isPlan && each.scope.kind === "plan").map(({ id }) => id));
   const instructions = {
-    ...(!isInstructed && instructionsForBrief(isPlan, input.hasShell)),
+    ...(!isInstructed && instructionsForBrief(isPlan, input.canRunCommands)),
     skipped: bullets(others.map(({ path, reason }) => `${toJson(path)} (${reason})`)),
     rules: input.rules.map(({ path, text }) => `From ${toJson(path)}:\n${indent(asLines(text))}`).join("\n"),
   };
@@ -106,8 +106,8 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
     undone: describeFindings(mentioned.filter(({ status }) => status === "fixed")),
     cancellers: describeFindings(work.cancellers.filter(isCanceller)),
     outdated: ruleOnOutdated(findings.filter(({ key }) => mayClose.has(key))),
-    proofFiles: input.hasShell ? listSome(input.proofFiles.map(({ path }) => toJson(path))) : "",
-    start: input.hasShell && !isPlan && !isShort ? start?.slice(0, 12) : undefined,
+    proofFiles: input.canRunCommands ? listSome(input.proofFiles.map(({ path }) => toJson(path))) : "",
+    start: input.canRunCommands && !isPlan && !isShort ? start?.slice(0, 12) : undefined,
     format: native ? NATIVE.trim() : (reminder && fill(reminder, { nextId })) || answerFormat(nextId, isPlan),
   };
   const around = (patch: string): string => withRecord(fill(ROUND, { ...values, patch }), round.id, 0);

@@ -34,13 +34,13 @@ export function reviewerInstructions({ root, hasLoopback }: { root: string; hasL
 /**
  * Returns the standing instructions as sections to include in a brief. For a plan, the section on proofs is left out.
  */
-export function instructionsForBrief(isPlan: boolean, hasShell: boolean): Record<string, string> {
-  const how = hasShell ? `${PROOF_FILES.trim()} ${WITHOUT_FOLDER}` : NO_SHELL.trim();
+export function instructionsForBrief(isPlan: boolean, canRunCommands: boolean): Record<string, string> {
+  const how = canRunCommands ? `${PROOF_FILES.trim()} ${WITHOUT_FOLDER}` : NO_SHELL.trim();
   const network = describeNetwork(process.platform === "linux");
   return {
     method: (isPlan ? PLAN : CHANGE).trim(),
     sandbox: fill(SANDBOX, {
-      wayIn: hasShell ? wayIn() : undefined,
+      wayIn: canRunCommands ? wayIn() : undefined,
       proofs: isPlan ? undefined : fill(PROOFS, { how, seconds: SECONDS }),
       network,
     }),

@@ -38,7 +38,7 @@ export interface RoundInput extends ScopeContent {
   ledger: Ledger;
   request: ReviewRequest;
   look: Look;
-  hasShell: boolean;
+  canRunCommands: boolean;
   isInstructed: boolean;
 }
 
@@ -61,7 +61,7 @@ export function keyOf(
 }
 
 export async function planRound(input: RoundInput): Promise<PlannedRound> {
-  const { workspace, ledger, request, look, snapshot, subject, hasShell, isInstructed } = input;
+  const { workspace, ledger, request, look, snapshot, subject, canRunCommands, isInstructed } = input;
   const { scope } = look;
   const loop = loopById(ledger, look.loop?.id);
   const work = select(ledger, look.change);
@@ -125,7 +125,7 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
     proofFiles: isPlan(look) ? [] : proofFilesOf(workspace.store, work),
     baseCommits: await commitsOfNewBase(workspace, loop, subject),
     root: workspace.checkout.root,
-    hasShell,
+    canRunCommands,
     isInstructed,
     // The built-in reviewer starts each turn in a thread of its own.
     briefed: native || isNew ? undefined : (loop ?? alike.at(-1))?.briefed,
