@@ -130,6 +130,13 @@ test.each([
   ["a slow start", { ...STARTING, text: "Loading" }, {}, {}, "wait"],
   ["a question of an rc file", { ...STARTING, text: "Update? [Y/n] " }, {}, {}, "shell-prompt"],
   ["a composer whose title is late", { ...STARTING, looksReady: true, still: 15_000 }, {}, {}, "wait"],
+  [
+    "a composer with no title yet, among skills",
+    { ...STARTING, looksReady: true, still: 20_000 },
+    {},
+    { skills: 3 },
+    "wait",
+  ],
   ["a composer with no title", { ...STARTING, looksReady: true, still: 20_000 }, {}, {}, "ready-without-title"],
 ])("ensure's step for %s", (_, facts, request, seen, expected) => {
   const step = startupStep(

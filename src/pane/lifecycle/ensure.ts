@@ -10,6 +10,7 @@ import { sweepHomes, userHomeOf } from "../../codex/home.ts";
 import { sandboxFailure } from "../../codex/host.ts";
 import { ENTER } from "../../codex/input.ts";
 import { lostStartUpRace, rejectsConfig } from "../../codex/launch.ts";
+import { countProjectSkills } from "../../codex/skills.ts";
 import { sandboxFaultIn } from "../../codex/trial.ts";
 import { isTooOld, OLDEST_VERSION } from "../../codex/versions.ts";
 import { mainCheckout } from "../../git/checkout.ts";
@@ -52,6 +53,7 @@ export async function ensure(
   const launchBefore = found && launchOf(found.origin)?.at;
   let startingLaunch: number | undefined;
 
+  const skills = countProjectSkills(first.observation.repo);
   for await (const observation of watch(context, first.observation, STARTUP_PACE)) {
     const pane = refOf(observation);
     if (observation.isClosed) throw new Failure({ cause: "launch-failed", pane, quote: "", why: "closed" });
@@ -59,6 +61,7 @@ export async function ensure(
     const isNew = launch !== undefined && (launch.at !== launchBefore || launch.call === context.id);
     const step = startupStep(observation, request, {
       isNew,
+      skills,
       wasStarting: launch !== undefined && launch.at === startingLaunch,
       // A launch that has just been made is as current as it can be, however often a folder changes.
       isOutdated: lacksProtection(observation, request.protection) || (!isNew && exposesNewFiles(observation)),

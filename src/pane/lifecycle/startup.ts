@@ -1,6 +1,6 @@
 // What `ensure` does next, from one observation.
 import type { Dialog } from "../../base/problems.ts";
-import { DIALOG_PATIENCE_MS, DOUBT_MS, TITLE_PATIENCE_MS } from "../../base/timings.ts";
+import { DELIVERY_PER_SKILL_MS, DIALOG_PATIENCE_MS, DOUBT_MS, TITLE_PATIENCE_MS } from "../../base/timings.ts";
 import { type StartUpDialog, startUpDialogOf } from "../../codex/dialog.ts";
 import { readTitle } from "../../codex/title.ts";
 import { currentThread } from "../observe/conversation.ts";
@@ -57,7 +57,9 @@ export function startupStep(observation: Observation, request: LaunchRequest, se
     return { is: state.is === "free" ? "relaunch" : "wait" };
   if (!isStarting) return { is: "ready" };
 
-  if (!hasBeenStill(observation, observation.looksReady ? TITLE_PATIENCE_MS : DOUBT_MS)) return { is: "wait" };
+  // Codex reads the checkout's skills before it names its thread in the title.
+  const titlePatienceMs = TITLE_PATIENCE_MS + (seen.skills ?? 0) * DELIVERY_PER_SKILL_MS;
+  if (!hasBeenStill(observation, observation.looksReady ? titlePatienceMs : DOUBT_MS)) return { is: "wait" };
   if (observation.looksReady) return { is: "ready-without-title" };
   const isInRcFile = observation.home === undefined && observation.pane.cursor.x > 0;
   return { is: isInRcFile && PROMPT_END.test(observation.text) ? "shell-prompt" : "wait" };
