@@ -29,11 +29,11 @@ export async function ended(rig) {
 async function playLoops(repos) {
   using rig = new FastRig();
   for (let branch = 0; branch < BRANCHES; branch++) {
-    rig.sh(`git checkout -qb work-${branch} main; echo faulty ${branch} >a.ts`);
+    rig.sh(`git checkout -qb work-${branch} main; echo faulty${branch} >a.ts`);
     rig.model.willRead(listing(finding("F1")));
     const { findings } = await rig.json("review");
     for (let loop = 0; loop < LOOPS_ON_EACH; loop++) {
-      rig.write("a.ts", `loop ${loop} of branch ${branch}\n`);
+      rig.write("a.ts", `loop${loop}OfBranch${branch}\n`);
       rig.model.willRead(listing());
       await rig.ok("review", ...(loop === 0 ? ["--fixed", findings[0].id] : []));
     }
