@@ -1,4 +1,4 @@
-// Which branch the work is measured against, when no flag says.
+// Chooses the base branch that the work is measured against when no flag names one.
 import { Failure } from "../../base/failure.ts";
 import {
   type Branch,
@@ -14,7 +14,7 @@ import { countCommits, forkPoint } from "../../git/history.ts";
 import type { Workspace } from "./workspace.ts";
 
 const USUAL_NAMES = ["main", "master", "develop", "trunk"];
-/** As often a topic's name as a base's, so it counts only where no branch has a usual one. */
+/** `dev` names a topic branch as often as a base, so it counts only if no branch has one of the usual names. */
 const LAST_RESORT = "dev";
 
 export interface Base {
@@ -23,9 +23,9 @@ export interface Base {
 }
 
 interface Measured extends Base {
-  /** The number of commits that HEAD has and the base has not. */
+  /** The number of commits that are in HEAD's history but not in the base's. */
   ahead: number;
-  /** A remote has the base just as it is. */
+  /** Whether a remote branch points to the same commit as the base. */
   isPushed: boolean;
 }
 
@@ -35,7 +35,7 @@ export interface BaseOptions {
   ignoresNamedBase?: boolean;
 }
 
-/** Finds the candidate with the nearest fork point. */
+/** Finds the candidate base whose fork point is nearest to HEAD. */
 export async function nearestBase(
   workspace: Workspace,
   { onlyRemote, ignoresNamedBase }: BaseOptions = {},
@@ -69,8 +69,9 @@ export async function nearestBase(
 }
 
 /**
- * A base that holds HEAD on a remote is the nearest. One that only holds it here may have had the work merged into it,
- * so it loses to one that does not, unless it is no remote's copy and the branch has had no commit yet.
+ * Picks the nearest of the measured bases. A pushed base that contains HEAD always wins. A base that contains HEAD only
+ * locally may have had the work merged into it, so it loses to a base that does not contain HEAD. It still wins if it
+ * has no remote copy and no commit has been made on the current branch yet.
  */
 async function nearestOf({ checkout, branch }: Workspace, measured: Measured[]): Promise<Base | undefined> {
   const holders = measured.filter(({ ahead }) => ahead === 0);
@@ -96,7 +97,10 @@ export function nearerPushedBranch({ branch, branches }: Workspace, commits: str
   return nearest && shortName(nearest.ref);
 }
 
-/** A branch that was made from a remote branch also has that one as its upstream, so the names must agree. */
+/**
+ * Checks whether `ref` is the remote copy of `branch`. Being the upstream is not enough, because a branch that was
+ * created from a remote branch has that one as its upstream. The names must match too.
+ */
 function isCopyOf(branches: Map<string, Branch>, branch: string, ref: string): boolean {
   const isUpstream = branches.get(LOCAL + branch)?.upstream?.ref === ref;
   return ref.startsWith(REMOTE) && (nameOnRemote(ref) === branch || (isUpstream && ref.endsWith(`/${branch}`)));
@@ -110,7 +114,7 @@ async function candidateBases(workspace: Workspace): Promise<Branch[]> {
   const upstream = branches.get(LOCAL + branch)?.upstream;
   const rank = names.indexOf(branch ?? "");
   const ownCopy = branches.get(upstream?.ref ?? "") ?? branches.get(`${REMOTE}origin/${branch}`);
-  // A fork's own copy lags behind what has been pulled from the project.
+  // In a forked repository, the fork's remote copy lags behind what has been pulled from the original project.
   const ofProject = branches.get(`${REMOTE}upstream/${branch}`);
   if (rank >= 0 && ownCopy) return ofProject ? [ownCopy, ofProject] : [ownCopy];
 
@@ -126,7 +130,10 @@ async function candidateBases(workspace: Workspace): Promise<Branch[]> {
   return refs.flatMap((ref) => branches.get(ref ?? "") ?? []);
 }
 
-/** The upstream, unless the branch is pushed to it. Then it is the remote branch that was its upstream at first. */
+/**
+ * Returns the branch's upstream as a base. If the upstream is where the branch itself is pushed, returns the remote
+ * branch that it was created from instead.
+ */
 async function trackedBase({ checkout, branches, branch }: Workspace, names: string[]): Promise<string | undefined> {
   const upstream = branches.get(LOCAL + branch)?.upstream;
   if (!branch || !upstream) return undefined;
@@ -139,7 +146,7 @@ async function trackedBase({ checkout, branches, branch }: Workspace, names: str
     : undefined;
 }
 
-/** The names of the branches that work is merged into, in order of preference. */
+/** Lists the names of the branches that work is merged into, in order of preference. */
 export function baseNames(branches: Map<string, Branch>): string[] {
   const originHead = branches.get(`${REMOTE}origin/HEAD`)?.target;
   if (originHead) return [...new Set([nameOnRemote(originHead), ...USUAL_NAMES])];
@@ -149,7 +156,7 @@ export function baseNames(branches: Map<string, Branch>): string[] {
   return hasUsual ? USUAL_NAMES : [LAST_RESORT];
 }
 
-/** Whether the upstream is where the branch gets pushed to, as after `git push -u origin work:me/work`. */
+/** Checks whether the branch is pushed to this upstream, as after `git push -u origin work:me/work`. */
 async function isOwnCopy(
   root: string,
   branch: string,

@@ -1,4 +1,4 @@
-// How a pinned scope follows a rebase, a merge from the base, or an amended commit.
+// Updates a pinned scope after a rebase, a merge from the base, or an amended commit.
 import { commitsMadeOn, shortName } from "../../git/branches.ts";
 import {
   type Commit,
@@ -16,7 +16,10 @@ import { repositoryOf, type Workspace } from "./workspace.ts";
 
 /** A scope as it stands now. */
 export interface PresentScope extends Scope {
-  /** For a commit's loop: where the base has moved to since round 1. What came with it is not the author's. */
+  /**
+   * The fork point of the base, if the loop reviews one commit and the base has moved since round 1. Changes that came
+   * from the base are not the author's.
+   */
   newFork?: string;
 }
 
@@ -40,7 +43,10 @@ export async function followScope(workspace: Workspace, loop: Loop): Promise<Pre
   return { ...scope, start: moved.fork, name, follows: scope.follows && moved.ref };
 }
 
-/** The commit in `tip`'s history that an amend or a rebase has made of `original`, if that is gone from it. */
+/**
+ * Finds the commit in `tip`'s history that replaced `original` in an amend or a rebase. Returns undefined if `original`
+ * is still in that history.
+ */
 export async function findRewrite(workspace: Workspace, original: string, tip: string): Promise<Commit | undefined> {
   const repository = repositoryOf(workspace);
   if (await isAncestor(repository, original, tip)) return undefined;
@@ -54,7 +60,10 @@ export async function findRewrite(workspace: Workspace, original: string, tip: s
   );
 }
 
-/** The base, if its fork point is where the scope should start: `from` itself, or past commits of others. */
+/**
+ * Returns the base if the scope should now start at its fork point. That is so when the fork point is `from` itself,
+ * has advanced only over other people's commits, or has moved back because the branch was rebased onto older history.
+ */
 async function movedBase(workspace: Workspace, loop: Loop, from: string | null): Promise<Base | undefined> {
   const repository = repositoryOf(workspace);
   const base = await presentBase(workspace, loop.scope);
@@ -76,19 +85,23 @@ async function presentBase(workspace: Workspace, { kind, start, follows }: Scope
   const fork = commit && (await forkPoint(root, commit, head));
   const followed = fork ? { ref: follows, fork } : undefined;
   if (!start || fork === start || (await isAncestor(repositoryOf(workspace), start, head))) return followed;
-  // The branch may have been taken off the one that it sat on, as when that was squashed into main.
+  // The branch may have been rebased off its parent branch, for example after the parent was squashed into main.
   const usual = await nearestBase(workspace);
   const isNearer = usual && usual.fork !== fork && (!fork || (await isAncestor(root, fork, usual.fork)));
   return isNearer ? usual : followed;
 }
 
-/** A push or a merge into the base moves the fork point too. The start must then stay, or the work would drop out. */
+/**
+ * Checks whether the commits that the base has gained contain the loop's own work. Pushing or merging that work into
+ * the base also moves the fork point. The scope must then keep its start, or the work would drop out of the review.
+ */
 async function holdsOurWork(workspace: Workspace, loop: Loop, base: Base, gained: Commit[]): Promise<boolean> {
   const branches = [...new Set([...loop.branches, ...(workspace.branch ? [workspace.branch] : [])])];
   const made = await Promise.all(branches.map((branch) => commitsMadeOn(workspace.checkout.root, branch)));
   const ours = new Set([...made.flat(), ...loop.contents.map(({ head }) => head)]);
   if (gained.some(({ id }) => ours.has(id))) return true;
-  // There may be no reflog, or the work was squashed. Files that have no finding may go, as long as others stay.
+  // There may be no reflog, or the work may have been squashed, so compare file contents too. Files without a finding
+  // may drop out of the scope, as long as other files stay in it.
   const taken = await differencesBetween(repositoryOf(workspace), loop.scope.start, base.fork);
   const isTaken = ({ path, after }: Change): boolean => taken.get(path)?.after === after;
   const { ledger } = workspace.store;

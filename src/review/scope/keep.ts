@@ -8,9 +8,9 @@ import type { Scope } from "../core/records.ts";
 import { keepFolder } from "../store/snapshots.ts";
 import { repositoryOf, type Workspace } from "./workspace.ts";
 
-/** An amend or a squash rewrites recent commits, so a start is kept this far back. */
+/** An amend or a squash rewrites recent commits, so this many commits of a start's history are kept. */
 const KEPT_COMMITS = 10;
-/** Past this, only commits and trees are kept. An unchanged file's blob stays with the branch. */
+/** With more objects than this, only commits and trees are kept. The branch still has the blobs of unchanged files. */
 const MOST_OBJECTS = 2000;
 const MOST_BRANCHES = 200;
 
@@ -24,7 +24,7 @@ export async function keepStart(workspace: Workspace, { kind, name, start, commi
   }
 }
 
-/** Those of a commit's objects that no other branch holds, less the content of secrets. */
+/** Lists the objects of a commit that no other branch contains, leaving out the content of secret files. */
 async function objectsAtRisk(workspace: Workspace, commit: string): Promise<string[]> {
   const repository = repositoryOf(workspace);
   const others = [...workspace.branches.values()].filter(({ ref }) => ref !== LOCAL + workspace.branch);

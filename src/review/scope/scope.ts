@@ -1,4 +1,4 @@
-// A scope as round 1 pins it.
+// Works out the scope of a review, which round 1 then pins.
 import { realpathSync } from "node:fs";
 import { Failure } from "../../base/failure.ts";
 import { readText } from "../../base/files.ts";
@@ -22,12 +22,12 @@ export interface ScopeFlags {
   base?: string;
   commit?: string;
   plan?: string;
-  /** Pathspecs, from the checkout's root. */
+  /** Pathspecs, relative to the checkout's root. */
   paths: string[];
   excludes: string[];
 }
 
-/** The scope that the flags name, if they name one. */
+/** Returns the scope that the flags name, or undefined if they name none. */
 export async function namedScope(workspace: Workspace, flags: ScopeFlags, tree: Tree): Promise<Scope | undefined> {
   const { paths, excludes } = flags;
   if (flags.plan) {
@@ -45,7 +45,10 @@ export async function namedScope(workspace: Workspace, flags: ScopeFlags, tree: 
   return { kind: "commit", name: flags.commit, start, commit: { id, since: noteOf(tree) }, paths, excludes };
 }
 
-/** All from the fork point or, with no base, from where the branch was first seen. Undefined if it never was. */
+/**
+ * Returns the scope of all changes since the fork point. With no base, the scope starts where the branch was first
+ * seen. Returns undefined if there is no base and the branch was never seen.
+ */
 export async function defaultScope(
   workspace: Workspace,
   { paths, excludes }: Pick<Scope, "paths" | "excludes">,
@@ -59,8 +62,9 @@ export async function defaultScope(
 }
 
 /**
- * The gate's scope when no flag names a base. It is the default one, unless that would leave out commits that are still
- * to be pushed: then its kind is `base`. `pushed` are commits that a remote is known to have besides its branches here.
+ * Returns the gate's scope when no flag names a base. This is the default scope, unless that would leave out unpushed
+ * commits, in which case it is a scope of kind `base` that includes them. `pushed` lists commits that a remote is known
+ * to have, in addition to those on the remote-tracking branches.
  */
 export async function gateScope(
   workspace: Workspace,
@@ -83,7 +87,10 @@ export async function gateScope(
   return shared ? { ...scopeFrom(workspace, shared), ...pathspecs } : scope;
 }
 
-/** All since a commit of HEAD's history, which is named by a remote branch if one is at it. */
+/**
+ * Returns the scope of all changes since `start`, a commit in HEAD's history. The scope is named after a remote branch
+ * if one points to that commit.
+ */
 export function scopeFrom({ branches }: Workspace, start: string): Scope {
   const branch = branches
     .values()
@@ -91,12 +98,15 @@ export function scopeFrom({ branches }: Workspace, start: string): Scope {
   return { kind: "base", name: branch ? shortName(branch.ref) : start.slice(0, 12), start, paths: [], excludes: [] };
 }
 
-/** The labels of the branch's former names come after its own. */
+/** Returns the branch's label, followed by the labels of its former names. */
 export async function labelsOf({ checkout, branch, label }: Workspace): Promise<string[]> {
   return [label, ...(branch === undefined ? [] : await formerNames(checkout.root, branch)).map(labelOf)];
 }
 
-/** Where the branch was first seen or, if an amend has lost that commit, the nearest one before it. */
+/**
+ * Returns the commit at which the branch was first seen. If that commit was lost after an amend, returns its nearest
+ * ancestor that still exists.
+ */
 export async function firstSight(workspace: Workspace): Promise<string | null | undefined> {
   const { store, label, status } = workspace;
   const labels = store.ledger.notes[label]?.firstSeen || store.isEmpty ? [label] : await labelsOf(workspace);
@@ -109,7 +119,10 @@ export async function firstSight(workspace: Workspace): Promise<string | null | 
   return undefined;
 }
 
-/** An empty scope on a topic branch with no base means that its work came before we first saw it, not that there is none. */
+/**
+ * Checks whether the scope is empty only because its start is unknown. On a topic branch with no base, an empty scope
+ * means that the work was committed before the branch was first seen, not that there is no work.
+ */
 export function hasNoKnownStart(
   { branch, status, store, label }: Workspace,
   { kind, name }: Scope,

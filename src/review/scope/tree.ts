@@ -1,4 +1,4 @@
-// A light note of all the files, whether in scope or not, to tell later which have changed.
+// Takes a cheap record of the working tree, including files outside the scope, to tell later which files have changed.
 import { lstatSync, readFileSync } from "node:fs";
 import { looksSecret } from "../../base/secrets.ts";
 import { digest } from "../../base/text.ts";
@@ -8,7 +8,10 @@ import { readStatus } from "../../git/status.ts";
 import type { TreeNote } from "../core/records.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** Past these, files are told apart by their size and time, and not read. So are secrets. */
+/**
+ * Files are compared by size and modification time, without being read, if they are larger than `LARGEST_READ` or if
+ * more than `MOST_READ` files are uncommitted. Secrets are always compared in that way.
+ */
 const LARGEST_READ = 1 << 20;
 const MOST_READ = 1000;
 
@@ -26,19 +29,19 @@ export class Tree {
     return this.workspace.status.head;
   }
 
-  /** Of each uncommitted file, as it was when this was first asked for. */
+  /** Returns the fingerprint of each uncommitted file, as the file was when this getter was first called. */
   get fingerprints(): Map<string, string> {
     this.#fingerprints ??= new Map(this.workspace.status.dirty.keys().map((path) => [path, this.fingerprintOf(path)]));
     return this.#fingerprints;
   }
 
-  /** `except` is a file's full path. */
+  /** Hashes HEAD and the uncommitted files. `except` is the absolute path of a file to leave out. */
   digest(except?: string): string {
     const files = [...this.fingerprints].filter(([path]) => `${this.#root}/${path}` !== except);
     return digest(JSON.stringify([this.head, files.map(([, fingerprint]) => fingerprint)]));
   }
 
-  /** The paths that have changed since. */
+  /** Lists the paths that have changed since this record of the tree was taken. */
   async changedPaths(): Promise<string[]> {
     if (!this.workspace.checkout.git) return [];
     const now = await readStatus(this.#root);
@@ -47,7 +50,7 @@ export class Tree {
     return [...paths].filter((path) => this.fingerprints.get(path) !== this.fingerprintOf(path)).sort();
   }
 
-  /** Stands for the path and what is there now. */
+  /** Hashes the path together with the current state of the file at that path. */
   fingerprintOf(path: string): string {
     try {
       const file = pathIn(this.#root, path);

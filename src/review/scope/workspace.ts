@@ -10,19 +10,19 @@ import { MARKS } from "../core/marks.ts";
 import { Store } from "../store/ledger.ts";
 import { objectFolders } from "../store/snapshots.ts";
 
-/** A checkout as one look found it, with its repository's store. */
+/** The state of a checkout at one moment, together with its repository's store. */
 export interface Workspace {
   context: Context;
   checkout: Checkout;
   /** Outside git there is no HEAD, and nothing is dirty. */
   status: Status;
   branches: Map<string, Branch>;
-  /** Undefined in a detached worktree, and outside git. */
+  /** The current branch. It is undefined in a detached worktree and outside git. */
   branch?: string;
-  /** What stands for the branch, or the detached worktree, in the ledger. */
+  /** The key that identifies the branch, or the detached worktree, in the ledger. */
   label: string;
   store: Store;
-  /** The git command that has stopped half way in these files, such as `rebase`. No gate passes until it ends. */
+  /** The git command that has stopped halfway in this checkout, such as `rebase`. No gate passes until it ends. */
   unfinished?: string;
 }
 
@@ -34,7 +34,7 @@ export async function openWorkspace(context: Context, checkout: Checkout): Promi
   return { ...workspace, unfinished: await unfinishedCommand(checkout.root, checkout.git) };
 }
 
-/** The same checkout, as it is now. */
+/** Reads the same checkout again to get its current state. */
 export function lookAgain({ context, checkout }: Workspace): Promise<Workspace> {
   return openWorkspace(context, checkout);
 }
@@ -53,7 +53,7 @@ export function workspaceAt(
   return { context, checkout, status, branches, branch: status.branch, label, store };
 }
 
-/** The user's repository, with the objects that the store keeps. */
+/** Returns the user's repository, extended with the git objects that the store keeps. */
 export function repositoryOf({ checkout, store }: Workspace): Repository {
   return withObjects(checkout.root, objectFolders(store));
 }
