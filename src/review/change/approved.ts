@@ -1,4 +1,4 @@
-// Which of a snapshot's changes a clean verdict has approved, alone or as a chain of several.
+// Works out which of a snapshot's changes are approved, either by one clean verdict or by a chain of several.
 import { Failure } from "../../base/failure.ts";
 import { collectingGarbage } from "../../base/memory.ts";
 import { emptyFile, type Version } from "../../git/versions.ts";
@@ -17,10 +17,13 @@ interface State {
   version: Version | null;
 }
 
-/** How many earlier states of a file are tried as the end of a rebased change. */
+/** The number of earlier states of a file that are tried as the result of a rebased change. */
 const MOST_LINKS_TRIED = 5;
 
-/** `noProofs` are those of the covered ones that rest on a verdict given with `--no-proofs`. */
+/**
+ * Finds the patches that clean verdicts cover. `noProofs` lists the covered patches that depend on a verdict given with
+ * `--no-proofs`.
+ */
 export async function approvedChanges(
   snapshot: Snapshot,
   approvals: Approvals,
@@ -44,7 +47,10 @@ async function coveredBy(snapshot: Snapshot, approvals: Approvals): Promise<Set<
   return new Set(patches.filter((patch) => covered.has(patch) || continued.has(patch.path)));
 }
 
-/** Git may see a rename where the reviewer saw a deletion and a new file, or the reverse, so both halves are traced. */
+/**
+ * Finds the patches that a chain of approved changes covers. Git may see a rename where the reviewer saw a deletion and
+ * a new file, or the reverse, so the removal and the new content are traced separately.
+ */
 function byChain(patches: FilePatch[], approvals: Approvals): FilePatch[] {
   const removedPath = ({ path, renamedFrom, after }: Change): string | undefined =>
     renamedFrom ?? (after ? undefined : path);
@@ -74,13 +80,19 @@ function byChain(patches: FilePatch[], approvals: Approvals): FilePatch[] {
     });
 }
 
-/** True if this patch was approved on a different base. On the same base, another result means that it was applied in another place. */
+/**
+ * Checks whether this patch was approved on a different base. If the same patch on the same base gives a different
+ * result, it was applied at another place in the file, so it does not count.
+ */
 function isRebased({ path, before, patchId }: Change, approvals: Approvals): boolean {
   const alike = approvals.withPatch(path, patchId);
   return alike.length > 0 && alike.every((approval) => approval.before !== before);
 }
 
-/** The paths whose change is a covered one that was rebased, followed by a chain that was covered since. */
+/**
+ * Finds the paths whose change consists of a covered change that was rebased, followed by a chain of changes that were
+ * covered afterwards.
+ */
 async function continuedAfterRebase(
   { scratch }: Snapshot,
   patches: FilePatch[],
@@ -99,7 +111,7 @@ async function continuedAfterRebase(
   return new Set(links.filter((link) => isRebased(link, approvals)).map(({ path }) => path));
 }
 
-/** Every state from which covered changes lead to this one, nearest first. */
+/** Yields every state from which a chain of covered changes leads to `end`, nearest first. */
 function* originsOf(end: State, approvals: Approvals): Generator<State> {
   const states = new Map([[JSON.stringify(end), end]]);
   for (const { path, version } of states.values()) {
@@ -113,13 +125,13 @@ function* originsOf(end: State, approvals: Approvals): Generator<State> {
 }
 
 /**
- * Files the approvals of a verdict. Returns the changes outside its scope that it approves again: those of the branch
- * that only the findings it `knew` of had cancelled.
+ * Records the approvals of a verdict. Returns the changes outside the verdict's scope that it approves again: the
+ * branch's changes whose approvals were cancelled only by the findings listed in `knew`.
  */
 export async function approveVerdict(workspace: Workspace, { loop, record, knew }: ConcludeStep): Promise<Change[]> {
   if (!approves(loop, record)) return [];
   const approvals = new Approvals(workspace.store, { overlooked: knew });
-  // The reviewer was told of each empty file, and there is no more to see once it is committed.
+  // Empty files are approved too. The reviewer was told of each, and committing one adds nothing to review.
   const after = emptyFile(workspace.checkout.git?.hash ?? "sha1");
   const empty = record.subject.skipped
     .filter(({ reason }) => reason === "empty")
@@ -128,7 +140,7 @@ export async function approveVerdict(workspace: Workspace, { loop, record, knew 
   const { kind, paths, excludes } = loop.scope;
   if (kind === "branch" && paths.length + excludes.length === 0) return [];
 
-  // A rebase breaks a chain of approved changes, so the chain is filed as one change while it still holds.
+  // A rebase breaks a chain of approved changes, so the chain is recorded as one change while it is still intact.
   try {
     const whole = await defaultScope(workspace, { paths: [], excludes: [] }, { ignoresNamedBase: true });
     if (!whole) return [];

@@ -1,4 +1,4 @@
-// Which of the work's loops a call of `review` goes on with, and with which scope.
+// Chooses which of the work's loops a call of `review` continues, and with which scope.
 import { existsSync } from "node:fs";
 import { Failure } from "../../base/failure.ts";
 import type { Asked } from "../core/decide.ts";
@@ -16,7 +16,7 @@ import type { Workspace } from "../scope/workspace.ts";
 /** One call of `review`. */
 export interface ReviewRequest extends Asked {
   scope: ScopeFlags;
-  /** Goes back to the loop that this conversation was about. */
+  /** The conversation whose loop the call should resume. */
   conversation?: string;
   reviewer?: string;
   native: boolean;
@@ -24,13 +24,16 @@ export interface ReviewRequest extends Asked {
 }
 
 export interface Choice {
-  /** The loop that the call continues, and the open loops that it ends. */
+  /** `loop` is the loop that the call continues, and `replaces` lists the open loops that the call ends. */
   loop?: Loop;
   replaces: Loop[];
   scope: PresentScope;
 }
 
-/** `named` is the scope that the call's flags name, and `whole` that of all its work. */
+/**
+ * Chooses the loop and the scope for a call. `named` is the scope that the call's flags name, and `whole` is the scope
+ * of all the work.
+ */
 export async function chooseLoop(
   workspace: Workspace,
   request: ReviewRequest,
@@ -60,7 +63,7 @@ function isSameSubject(one: Scope, other: Scope): boolean {
   return subject(one) === subject(other);
 }
 
-/** The latest open loop that the claims name, or the loop of the conversation. */
+/** Returns the latest open loop with a finding that the claims name, or else the loop of the given conversation. */
 function loopAskedFor(work: Work, open: Loop[], { claims, conversation }: ReviewRequest): Loop | undefined {
   const loopsOf = (some: typeof claims): Loop[] =>
     open.filter(({ id }) => some.some((claim) => findingNamed(work, claim.id)?.loop === id));
@@ -89,7 +92,10 @@ async function loopWithScope(workspace: Workspace, loops: Loop[], named: Scope):
   return undefined;
 }
 
-/** The code's loop, else a commit's, else a plan's if the call cannot be about code. */
+/**
+ * Picks the loop for a call that names none. It prefers a loop about the working code, then a loop about one commit. It
+ * picks a plan's loop only if the call cannot be about code.
+ */
 async function plainLoop(
   workspace: Workspace,
   request: ReviewRequest,
@@ -109,7 +115,10 @@ async function plainLoop(
   return request.intent === undefined && (await differsFrom(workspace, plan, subject)) ? plan : undefined;
 }
 
-/** The start stays pinned. Pathspecs stay too, unless the call names a scope or gives others. */
+/**
+ * Returns the scope with which a loop continues. The start stays pinned. The loop also keeps its pathspecs, unless the
+ * call names a scope or gives other pathspecs.
+ */
 async function continuedScope(
   workspace: Workspace,
   loop: Loop,

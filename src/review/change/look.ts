@@ -1,4 +1,5 @@
-// One look at the files for a call of `review`: whose work they are, which loop the call goes on with, and its scope.
+// Inspects the files once for a call of `review`, to find which work they belong to, which loop the call continues, and
+// what its scope is.
 import { Failure, hasCause } from "../../base/failure.ts";
 import type { Loop, ReviewedChange, Scope } from "../core/records.ts";
 import { type PresentChange, select } from "../core/select.ts";
@@ -14,7 +15,7 @@ import { presentChange } from "./present.ts";
 export interface Look extends Choice, Disposable {
   tree: Tree;
   change: PresentChange;
-  /** The files in scope, or why they are too many. */
+  /** The files in scope, or the failure that explains why the scope is too large. */
   content: ScopeContent | Failure;
 }
 
@@ -38,7 +39,7 @@ export async function lookFor(workspace: Workspace, request: ReviewRequest): Pro
   const { loop, replaces } = choice;
   let { scope } = choice;
   if (request.native && scope.kind === "plan") throw new Failure({ cause: "no-native-review", of: "a plan" });
-  // The start of work that was pushed in mid-loop stays where it was, so a pull brings other people's files into scope.
+  // If the work was pushed during the loop, its start stays pinned, so a pull brings other people's files into scope.
   const isLeftBehind = loop?.scope.kind === "branch" && whole && scope.start !== whole.start;
   if (isLeftBehind && scope.paths.length === 0 && hasCause(await snapshotOf(scope), "too-large")) {
     scope = { ...scope, paths: ownPaths(loop, present) };
@@ -53,7 +54,7 @@ export async function lookFor(workspace: Workspace, request: ReviewRequest): Pro
   return { tree, change, loop, replaces, scope, content, [Symbol.dispose]: () => kept.dispose() };
 }
 
-/** The branch's whole change as the gate takes it, for a call that reviews nothing. */
+/** Describes the branch's whole change as the gate sees it, for a call that reviews nothing. */
 export async function lookAtBranch(workspace: Workspace, claims: string[] = []): Promise<PresentChange> {
   const hasLoops = workspace.checkout.git && !workspace.store.isEmpty;
   const scope = hasLoops
@@ -64,7 +65,7 @@ export async function lookAtBranch(workspace: Workspace, claims: string[] = []):
   return await presentChange(workspace, scope, files, claims);
 }
 
-/** Takes one snapshot for all the scopes that are about the same files. */
+/** Returns a function that takes snapshots, and reuses one snapshot for all scopes that select the same files. */
 function sharedSnapshots(
   workspace: Workspace,
   stack: DisposableStack,
@@ -81,7 +82,7 @@ function sharedSnapshots(
   };
 }
 
-/** As pathspecs: the files of the loop's rounds, and those of the present change. */
+/** Returns pathspecs for the files of the loop's rounds and the files of the present change. */
 function ownPaths(loop: Loop, { paths }: PresentChange): string[] {
   const reviewed = loop.contents.flatMap(({ changes }) => changes.map(({ path }) => path));
   return [...new Set([...reviewed, ...paths])].map((path) => (/^:|[*?[\\]/.test(path) ? `:(literal)${path}` : path));
@@ -97,8 +98,8 @@ async function trySnapshot(workspace: Workspace, scope: PresentScope): Promise<S
 }
 
 /**
- * The scope that tells which loops are here, whatever part of the branch the call asks for. A call that names its own
- * scope can do without it, and a plan's has no use for it.
+ * Returns the scope that is used to find the loops of the present work, whichever part of the branch the call asks to
+ * review. A call that names its own scope can proceed without it, and the review of a plan does not need it.
  */
 async function wholeScope(
   workspace: Workspace,

@@ -14,7 +14,10 @@ import { objectFolders } from "../store/snapshots.ts";
 
 const MOST_COMMITS = "--max-count=1000";
 
-/** `scope` is undefined if there is no known start, and `snapshot` if the scope's files could not be worked out. */
+/**
+ * Describes the present change. `scope` is undefined if there is no known start, and `snapshot` is undefined if the
+ * scope's files could not be worked out.
+ */
 export async function presentChange(
   workspace: Workspace,
   scope: Scope | undefined,
@@ -53,7 +56,7 @@ export async function presentChange(
   return { labels, start, files, paths, edited, marks, hasLine: lineFinder(files ?? []), claims, own: [] };
 }
 
-/** A large change has too many words to hold them all at once. */
+/** Yields the marks one at a time, because a large change has too many words to hold in memory at once. */
 function* marksToLoad(marks: string[], files: FilePatch[] = []): Generator<string> {
   yield* collectingGarbage(marks, 10_000);
   for (const file of collectingGarbage(files)) {
