@@ -1,4 +1,4 @@
-// Which files may differ between a scope's start and the present. Nothing is read or hashed yet.
+// Lists the files that may differ between a scope's start and the present, before their content is compared.
 import { Failure } from "../../base/failure.ts";
 import { type Difference, differencesBetween, resolveCommit } from "../../git/history.ts";
 import { type DirtyFile, readStatus } from "../../git/status.ts";
@@ -25,7 +25,7 @@ export async function listCandidates(workspace: Workspace, scope: PresentScope):
   return [...candidates.values()].filter(mayDiffer).sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** What was committed since a commit, and what is not committed. */
+/** Lists the files that have committed changes since `commit`, and the files that have uncommitted changes. */
 async function since(
   workspace: Workspace,
   scope: PresentScope,
@@ -46,7 +46,7 @@ async function since(
   return candidates;
 }
 
-/** The commit's own change, and each file that has been touched since round 1 as it is now. */
+/** Lists the files that the commit changed, plus the current state of each file that was touched since round 1. */
 async function ofCommit(
   workspace: Workspace,
   scope: PresentScope,

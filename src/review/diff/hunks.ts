@@ -15,29 +15,35 @@ export interface Pair {
   after: Version | null;
   /** The old content is binary or a secret, so the new one is shown as if the file were new. */
   hidesBefore?: boolean;
-  /** It is a large file that is gone. Unless it turns out to be renamed, it is named and not shown. */
+  /** Whether this is a large deleted file. Unless it turns out to be renamed, it is named but not shown. */
   isOnlyNamed?: boolean;
-  /** It has the attribute `codex-pane=review`. */
+  /** Whether the file has the attribute `codex-pane=review`. */
   isMarked?: boolean;
-  /** One of its versions may be in UTF-16. */
+  /** Whether either version of the file may be in UTF-16. */
   isWide?: boolean;
-  /** What it counts for, if it is too large to compare. Its versions then stand in for its patch. */
+  /**
+   * The number of bytes that the file counts for, if it is too large to compare. Its patch id is then computed from its
+   * versions instead of its patch.
+   */
   hugeBytes?: number;
 }
 
 export interface FilePatch extends Change {
-  /** Empty past the size limit, and for a file that is only named. */
+  /** The list is empty once the change exceeds the size limit, and for a file that is only named. */
   hunks: Hunk[];
-  /** Added and removed. */
+  /** The number of added and removed lines. */
   lines: number;
   bytes: number;
-  /** It has the attribute `codex-pane=review`, or had it under its old name. */
+  /** Whether the file has the attribute `codex-pane=review`, or had it under its old name. */
   isMarked: boolean;
 }
 
 /** Git's hunks are split at this size, so that two fit on a page. */
 const HUNK_BYTES = 3600;
-/** A round takes far fewer files. Only the gate looks at so many, and it knows the rest by their versions. */
+/**
+ * Hunks are kept for at most this many files. A round takes far fewer. Only the gate looks at so many, and it
+ * identifies the remaining files by their versions.
+ */
 const MOST_WITH_HUNKS = 5000;
 const LINES_BETWEEN_COLLECTIONS = 30_000;
 const LONGEST_LINE = 1000;
@@ -74,7 +80,10 @@ export async function patchesOf(scratch: ScratchRepository, pairs: Pair[], findR
     .map((pair) => patches.get(pair) ?? new PatchBuilder(pair).finish());
 }
 
-/** The patches of those pairs that can be compared. A snapshot may be gone, and a partial clone lacks old blobs. */
+/**
+ * Computes the patches of the pairs that can still be compared. Blobs can be missing, because a snapshot may have been
+ * deleted and a partial clone lacks old blobs.
+ */
 export async function patchesOfKept(scratch: ScratchRepository, pairs: Pair[]): Promise<FilePatch[]> {
   const idsOf = ({ before, after }: Pair): string[] => [before, after].flatMap((version) => blobOf(version) ?? []);
   const kept = await readBlobs(scratch.repository, pairs.flatMap(idsOf), MARK_BYTES);
@@ -97,7 +106,7 @@ class PatchBuilder {
   #size = 0;
   #at: { oldStart: number; newStart: number; old: number; new: number } | undefined;
 
-  /** `source` is the file's old self, if it was renamed. */
+  /** `source` is the pair for the file's old path, if the file was renamed. */
   constructor(
     readonly pair: Pair,
     source?: Pair,
@@ -105,7 +114,7 @@ class PatchBuilder {
     this.#source = source;
   }
 
-  /** Takes a line of git's patch, and returns how many bytes it counts for. */
+  /** Adds a line of git's patch, and returns the number of bytes that it counts towards the size limit. */
   add(line: Buffer, keeps: boolean): number {
     const [, oldStart, newStart] =
       (line[0] === 0x40 && /^@@ -(\d+)\S* \+(\d+)/.exec(line.toString("latin1", 0, 80))) || [];
@@ -166,7 +175,7 @@ class PatchBuilder {
       const { path } = this.pair;
       const body = this.#rows.join("\n");
       const header = `@@ -${at.oldStart},${at.old - at.oldStart} +${at.newStart},${at.new - at.newStart} @@`;
-      // The parts of one long line all have the same place.
+      // The parts of one long line share a position and can be identical, so a counter keeps their ids distinct.
       const content = checksum(JSON.stringify([path, (this.#source ?? this.pair).before, header, body]));
       const copy = this.#copies.get(content) ?? 0;
       this.#copies.set(content, copy + 1);
@@ -196,7 +205,7 @@ export function addedRowAt(hunks: Hunk[], line: number): string | undefined {
   return rows[addedLineNumbers({ hunks }).indexOf(line)];
 }
 
-/** Where the added lines stand in the new file. */
+/** Returns the line numbers that the added lines have in the new file. */
 export function addedLineNumbers({ hunks }: Pick<FilePatch, "hunks">): number[] {
   return hunks.flatMap(({ header, body }) => {
     const start = Number(/ \+(\d+)/.exec(header)?.[1]);

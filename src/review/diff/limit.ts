@@ -1,8 +1,8 @@
-// How much one round takes, and how a change that is larger is refused, or taken a part at a time.
+// Limits the size of one round. A larger change is refused, or is reviewed one part at a time.
 import { Failure } from "../../base/failure.ts";
 import type { Problem } from "../../base/problems.ts";
 
-/** A file, and the bytes of its patch. One with none is only named, and does not count. */
+/** A file and the size of its patch. A file with zero bytes is only named, and does not count towards the limits. */
 interface Sized {
   path: string;
   renamedFrom?: string;
@@ -14,13 +14,13 @@ type Amount = [path: string, amount: number];
 
 const MOST_FILES = 1000;
 export const MOST_BYTES = 2_000_000;
-/** A deleted file that is larger is named, and not shown. */
+/** A deleted file with more bytes than this is named to the reviewer, but its content is not shown. */
 export const MOST_SHOWN_DELETED = 65_536;
 /** Git takes about six times a file's size in memory to compare two versions of it. */
 export const MOST_COMPARED = 20_000_000;
 
 const MOST_NAMED = 5;
-/** So that the command for a part can still be read. */
+/** Limits the paths in one part, so that the command that reviews the part stays readable. */
 const MOST_PATHS = 100;
 
 /** Refuses a scope whose files, or bytes of patch, add up to more than the limit. */
@@ -29,14 +29,17 @@ export function refuseIfOver(over: Measure, amounts: Amount[]): void {
   if (problem) throw new Failure(problem);
 }
 
-/** Why these patches do not fit one round, if they do not. */
+/** Returns the reason why these patches do not fit in one round, or undefined if they fit. */
 export function tooLarge(patches: Sized[]): Problem | undefined {
   const bytes = patches.map(({ path, bytes }): Amount => [path, bytes]);
   const files = patches.map(({ path, bytes }): Amount => [path, Number(bytes > 0)]);
   return excessOf("bytes", bytes) ?? excessOf("files", files);
 }
 
-/** Files and folders that hold some of the `wanted` patches, and fit one round. None if the whole change fits. */
+/**
+ * Picks files and folders that contain some of the `wanted` patches and together fit in one round. The part is empty if
+ * the whole change fits.
+ */
 export function nextPart(all: Sized[], wanted: Sized[]): { part: string[]; obstacle?: Problem } {
   if (wanted.length === 0 || fits(all)) return { part: [] };
   const part: string[] = [];
@@ -59,7 +62,7 @@ function fits(patches: Sized[]): boolean {
   return shown.length <= MOST_FILES && shown.reduce((total, { bytes }) => total + bytes, 0) <= MOST_BYTES;
 }
 
-/** The file's folders, outermost first, and then the file. */
+/** Lists the folders that contain the file, outermost first, followed by the file itself. */
 function placesOf(path: string): string[] {
   return path.split("/").map((_, depth, names) => names.slice(0, depth + 1).join("/"));
 }
@@ -81,13 +84,16 @@ function excessOf(over: Measure, amounts: Amount[]): Problem | undefined {
   return { cause: "too-large", over, largest: largest.slice(0, MOST_NAMED), exclude };
 }
 
-/** A top-level folder. Files at the top count one by one for their bytes, and by their ending for their number. */
+/**
+ * Returns the group that a path is counted in, which is its top-level folder. A file in the root is its own group when
+ * bytes are counted, and is grouped by its extension when files are counted.
+ */
 function groupOf(path: string, over: Measure): string {
   if (path.includes("/")) return path.slice(0, path.indexOf("/") + 1);
   return over === "bytes" ? path : `:(glob)*${/\.\w+$/.exec(path)?.[0] ?? ""}`;
 }
 
-/** The deepest folder that holds all of a group. */
+/** Returns the deepest folder that contains all members of a group, or the file itself if a folder has only one. */
 function narrowest(group: string, members: Amount[]): string {
   if (!group.endsWith("/")) return group;
   let folder = members[0]?.[0] ?? group;

@@ -1,5 +1,5 @@
-// What is compared in place of content that a reviewer could not read: text in UTF-16, which git takes for binary, and
-// a notebook's plots, whose base64 would fill the reviewer's context.
+// Converts content that a reviewer could not read before it is compared. This applies to UTF-16 text, which git treats
+// as binary, and to a notebook's plots, whose base64 would fill the reviewer's context.
 import { parseJson } from "../../base/json.ts";
 import { checksum } from "../../base/text.ts";
 import { type FileStart, readBlobs } from "../../git/objects.ts";
@@ -7,13 +7,16 @@ import type { BlobPair, ScratchRepository } from "../../git/scratch.ts";
 
 type FileBlobs = BlobPair & { path: string; isWide?: boolean };
 
-/** Each with the byte order marks that it is known by. Those of UTF-32 are among them, so such text is not skipped. */
+/**
+ * Maps each encoding to the byte order marks that identify it. The patterns also match the marks of UTF-32, so that
+ * UTF-32 text is not skipped.
+ */
 const WIDE_ENCODINGS = { "utf-16le": /^fffe/, "utf-16be": /^(0000)?feff/ };
 export const MARK_BYTES = 4;
 
-/** A string with the colon that makes it a key, or a bracket. */
+/** Matches a bracket or a JSON string, including the following colon if the string is a key. */
 const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[[\]{}]/g;
-/** The keys that lead to an output whose type a notebook stores as base64. */
+/** Matches the path of keys to an output whose type a notebook stores as base64. */
 const BINARY_OUTPUT = /^\["cells",null,"outputs",null,"data","(image\/(?!svg)[^"]+|application\/pdf)"(,null)?\]$/;
 const BASE64 = /^"[A-Za-z0-9+/=]{64}[A-Za-z0-9+/=\\]*"$/;
 
@@ -34,7 +37,7 @@ function wideEncodingOf(start: Buffer): keyof typeof WIDE_ENCODINGS | undefined 
   return (["utf-16le", "utf-16be"] as const).find((encoding) => WIDE_ENCODINGS[encoding].test(mark));
 }
 
-/** The same files, each with the blobs that are shown for it. */
+/** Returns the same files, with their blobs replaced by the readable versions that the reviewer is shown. */
 export async function asReadable(scratch: ScratchRepository, files: FileBlobs[]): Promise<FileBlobs[]> {
   const decoded = await convertBlobs(scratch, idsOf(files.filter((file) => file.isWide)), inUtf8);
   const texts = files.map(decoded);
@@ -46,7 +49,7 @@ function idsOf(files: BlobPair[]): string[] {
   return files.flatMap(({ before, after }) => [before, after]).filter((id) => id !== undefined);
 }
 
-/** Stores what `convert` makes of each blob, and returns a function that puts those in the place of a file's own. */
+/** Converts and stores each blob. Returns a function that replaces a file's blobs with the converted ones. */
 async function convertBlobs(
   scratch: ScratchRepository,
   ids: string[],
@@ -62,15 +65,21 @@ async function convertBlobs(
   });
 }
 
-/** Its first line names the encoding, so that a change of that alone shows. */
+/**
+ * Converts UTF-16 text to UTF-8. The first line of the result names the original encoding, so that a change of encoding
+ * alone still shows in the patch.
+ */
 function inUtf8(text: Buffer): Buffer {
   const encoding = wideEncodingOf(text);
   return encoding ? Buffer.from(`[${encoding}] ${new TextDecoder(encoding).decode(text)}`) : text;
 }
 
-/** The same lines, with each such output as its size and digest. So a patch of them differs wherever the true bytes do. */
+/**
+ * Replaces each base64 output of a notebook with its size and digest. The lines stay in place, so the patch shows a
+ * difference wherever the real bytes differ.
+ */
 function withoutBase64(notebook: Buffer): Buffer {
-  // Latin-1 gives every byte back as it was.
+  // Decoding and encoding as Latin-1 preserves every byte.
   const text = notebook.toString("latin1");
   if (parseJson(notebook.toString().replace(/^\ufeff/, "")) === undefined) return notebook;
   const keys: (string | null)[] = [];

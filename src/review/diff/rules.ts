@@ -13,7 +13,7 @@ import { isBinary } from "./skip.ts";
 export interface Rule {
   path: string;
   text: string;
-  /** Whether the end of the file had no room in the brief. */
+  /** Whether the end of the file was cut off to fit in the brief. */
   isCut?: boolean;
 }
 
@@ -27,7 +27,7 @@ const IMPORT_DEPTH = 5;
 const POINTER = /^@?(\S+\.md)$/;
 const FRONT_MATTER = /^--- *\n(.*?)\n--- *(?:\n|$)/s;
 
-/** `paths` are the changed files. A plan has none. */
+/** Reads the rules that apply to the changed files in `paths`. For a plan, `paths` is empty. */
 export async function readRules(workspace: Workspace, start: string | null, paths: string[]): Promise<Rule[]> {
   if (!start) return [];
   const repository = repositoryOf(workspace);
@@ -57,7 +57,10 @@ export async function readRules(workspace: Workspace, start: string | null, path
   return withinLimit(rules);
 }
 
-/** A file in the rules folder may limit itself to some paths, and is then no rule for a change to others. */
+/**
+ * Parses a rule file. A file in the rules folder may limit itself to certain paths, in which case this returns
+ * undefined unless one of the changed files matches.
+ */
 function ruleFrom(path: string, content: Buffer, changed: string[]): Rule | undefined {
   const text = new TextDecoder(encodingOf(content)).decode(content).replace(/\r\n?/g, "\n").trim();
   const [whole = "", yaml = ""] = (path.startsWith(RULES_FOLDER) && FRONT_MATTER.exec(text)) || [];
@@ -66,7 +69,10 @@ function ruleFrom(path: string, content: Buffer, changed: string[]): Rule | unde
   return applies ? { path, text: text.slice(whole.length).trim() } : undefined;
 }
 
-/** A rule whose front matter cannot be read applies everywhere, which is the lesser harm. */
+/**
+ * Reads the path patterns from a rule's front matter. Returns none if the front matter cannot be parsed, so that the
+ * rule applies everywhere, which does less harm than dropping it.
+ */
 function patternsIn(yaml: string): string[] {
   try {
     const patterns = [asObject(Bun.YAML.parse(yaml)).paths].flat().filter((each) => typeof each === "string");
@@ -91,7 +97,7 @@ function importsOf({ path, text }: Rule): string[] {
     .filter((target) => !/^\.\.?(\/|$)/.test(target) && !looksSecret(target));
 }
 
-/** The short files stay whole, and the long ones share the room that is left. */
+/** Fits the rules into the size limit. Short files stay whole, and long files share the remaining space. */
 function withinLimit(all: Rule[]): Rule[] {
   const rules = all.filter(({ text }, index) => {
     const isCopy = all.findIndex((other) => other.text === text) < index;

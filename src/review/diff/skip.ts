@@ -1,5 +1,5 @@
-// The files that need no review. Those that are skipped are only named to the reviewer. Prose is shown, but the gate
-// does not wait for it.
+// Decides which files need no review. Skipped files are only named to the reviewer. Prose is shown to the reviewer, but
+// the gate does not require it to be reviewed.
 import { readStart } from "../../base/files.ts";
 import { looksSecret, startsScript } from "../../base/secrets.ts";
 import { isSource } from "../../base/source.ts";
@@ -12,7 +12,7 @@ import type { FilePatch } from "./hunks.ts";
 import { isWide } from "./readable.ts";
 
 export const ATTRIBUTES = ["linguist-generated", "filter", "codex-pane"];
-/** As much as git looks at to tell binary from text. */
+/** The number of bytes that git reads to tell a binary file from text. */
 export const SNIFFED_BYTES = 8000;
 
 const LOCK_FILES = new Set(
@@ -30,12 +30,12 @@ const PROSE_TXT =
   /(^|\/)(licen[cs]e|copying|notice|authors|change(log|s)|readme|notes?|todo)\.txt$|(^|\/)docs?\/.*\.txt$/i;
 const BUILD_INPUT = /(requirements|constraints|cmakelists|robots)([^/]*|\/[^/]+)\.txt$/i;
 
-/** Where agents find their instructions. */
+/** These patterns match the paths where agents find their instructions. */
 const FOR_AGENTS = [
   /(^|\/)(agents?|claude|review|skill|gemini|qwen|warp|crush|replit|conventions)(\.\w+)?\.md$/i,
   /(^|[/._-])(instructions|prompts?|agent|chatmode|rules)\.md$/i,
   /(^|\/)((sub|micro)?agents?|skills?|commands?|prompts?|rules|instructions|chatmodes|output-styles|workflows)\//i,
-  // Each new agent brings a hidden folder of its own, so only those that are known to be for people are left out.
+  // Each new agent adds its own hidden folder, so all hidden paths match except the folders known to be for people.
   /(^|\/)\.(?!(github|gitlab|changeset)\/)/i,
 ];
 
@@ -46,21 +46,24 @@ export function reasonByName(path: string, isScript: boolean): string | undefine
   return LOCK_FILES.has(path.slice(path.lastIndexOf("/") + 1)) ? "lock file" : undefined;
 }
 
-/** `attributes` must be the start commit's, or a change could exempt itself. */
+/**
+ * Returns the reason to skip a file because of its git attributes, if there is one. `attributes` must come from the
+ * start commit, or a change could exempt itself from review.
+ */
 export function reasonByAttributes(attributes: Record<string, string> = {}): string | undefined {
   if (attributes.filter === "lfs") return "LFS";
   if (attributes.filter?.startsWith("git-crypt")) return "secret";
   return ["set", "true"].includes(attributes["linguist-generated"] ?? "") ? "generated" : undefined;
 }
 
-/** Whether the project asks for a tracked file to be reviewed, whatever it is taken for. */
+/** Checks whether the project asks for a tracked file to be reviewed even if it would otherwise be skipped. */
 export function isMarkedForReview(attributes: Record<string, string> = {}): boolean {
   return attributes["codex-pane"] === "review";
 }
 
 /**
- * The paths of the scripts whose names alone would make them secrets. Only two bytes of each such file are read, and a
- * deleted one goes by its old content.
+ * Finds the scripts that would be treated as secrets because of their names alone. Only the first two bytes of each
+ * such file are read. A deleted file is judged by its old content.
  */
 export async function scriptsNamedAsSecrets(workspace: Workspace, candidates: Candidate[]): Promise<Set<string>> {
   const doubtful = candidates.filter(({ path }) => looksSecret(path) && !looksSecret(path, () => true));
@@ -76,7 +79,7 @@ export async function scriptsNamedAsSecrets(workspace: Workspace, candidates: Ca
   return new Set(scripts.map(({ path }) => path));
 }
 
-/** Undefined for a link, and for a file that cannot be read. */
+/** Reads the first two bytes of a file. Returns undefined for a link and for a file that cannot be read. */
 function startOnDisk(root: string, path: string): Buffer | undefined {
   try {
     return readStart(pathIn(root, path), 2);
@@ -85,14 +88,14 @@ function startOnDisk(root: string, path: string): Buffer | undefined {
   }
 }
 
-/** `start` is the file's first bytes. A stray NUL does not make text binary. */
+/** Checks whether a file is binary, given its first bytes in `start`. A stray NUL does not make text binary. */
 export function isBinary(path: string, start: Buffer): boolean {
   if (!start.includes(0) || isSource(path) || startsScript(start) || isWide({ start })) return false;
   const odd = start.filter((byte) => byte < 9 || (byte > 13 && byte < 32) || byte === 0xff).length;
   return odd * 10 > start.length;
 }
 
-/** Whether a change is only to text that people read. What an agent is told to do is not prose, nor is a script. */
+/** Checks whether a change affects only text that people read. Instructions for agents and scripts are not prose. */
 export function isProse({ path, renamedFrom, before, after, isMarked }: FilePatch): boolean {
   const isPlainFile = [before, after].every((version) => version === null || modeOf(version) === PLAIN);
   return !isMarked && isPlainFile && isProsePath(path) && isProsePath(renamedFrom ?? path);

@@ -1,4 +1,4 @@
-// The exact content in a scope, at one instant. Taking it writes nothing outside a temporary folder.
+// Takes a snapshot: the exact content of a scope at one instant. Nothing is written outside a temporary folder.
 import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../../base/failure.ts";
@@ -34,23 +34,31 @@ export interface Snapshot extends Disposable {
   skipped: Skipped[];
   /** Files that are staged in one state, and reviewed in another. */
   partlyStaged: string[];
-  /** It holds the blobs of uncommitted files until the snapshot is disposed of. */
+  /** The scratch repository holds the blobs of uncommitted files until the snapshot is disposed of. */
   scratch: ScratchRepository;
 }
 
 interface Marked extends Candidate {
-  /** It is tracked, and the start commit gives it the attribute `codex-pane=review`. Nothing gets it skipped. */
+  /**
+   * Whether the file is tracked and the start commit gives it the attribute `codex-pane=review`. Such a file is never
+   * skipped.
+   */
   isMarked: boolean;
 }
 
-/** A candidate with the start of its old and new content. `mode` is set if the new one must be read from disk. */
+/**
+ * A candidate with the first bytes of its old and new content. `mode` is set if the new content must be read from disk.
+ */
 interface Sized extends Marked {
   old?: FileStart;
   now?: FileStart;
   mode?: string;
 }
 
-/** With `unlimited` no scope is refused for its size. Its patches have no hunks past the limit. */
+/**
+ * Takes a snapshot of the scope. With `unlimited`, no scope is refused for its size, but the patches beyond the size
+ * limit have no hunks.
+ */
 export async function takeSnapshot(
   workspace: Workspace,
   scope: PresentScope,
@@ -69,7 +77,10 @@ export async function takeSnapshot(
   }
 }
 
-/** Whether the files of a loop's scope, or of a scope that has no loop yet, are no longer those of the subject. */
+/**
+ * Checks whether the files in scope now differ from the reviewed change. `of` is a loop, or a scope that has no loop
+ * yet.
+ */
 export async function differsFrom(
   workspace: Workspace,
   of: Loop | PresentScope,
@@ -79,7 +90,7 @@ export async function differsFrom(
     using snapshot = await takeSnapshot(workspace, "scope" in of ? await followScope(workspace, of) : of);
     return !isSameContent(changes, snapshot.patches);
   } catch (error) {
-    // What can no longer be worked out is not what was judged.
+    // If the snapshot can no longer be taken, the content cannot count as the content that was reviewed.
     if (error instanceof Failure) return true;
     throw error;
   }
@@ -133,7 +144,7 @@ async function ofCode(
   const huge = new Map(sizes.filter(([, bytes]) => bytes > MOST_BYTES));
   const stored = await storeAll(workspace, scratch, files);
   const pairs = stored.map((pair) => ({ ...pair, hugeBytes: huge.get(pair.path) }));
-  // The patch of a submodule is two commit ids, so what changed inside it is named as unread.
+  // A submodule's patch is only two commit ids, so the changes inside it are reported as skipped.
   const bumped = pairs.filter(({ before, after }) => before !== after && after && modeOf(after) === SUBMODULE);
   for (const path of new Set([...files.filter((file) => file.changedInside), ...bumped].map((file) => file.path))) {
     skipped.push({ path: `${path}/`, reason: "nested repository" });
@@ -161,7 +172,10 @@ async function withContent(workspace: Workspace, scope: PresentScope, files: Mar
   });
 }
 
-/** Nothing, if the file has gone since git listed it. */
+/**
+ * Reads a file's mode, size and first bytes from disk. Returns an empty object if the file has been removed since git
+ * listed it.
+ */
 function lookOnDisk(root: string, { path, present }: Candidate): Pick<Sized, "now" | "mode"> {
   const file = pathIn(root, path);
   const stats = lstatSync(file, { throwIfNoEntry: false });
@@ -179,13 +193,16 @@ function reasonByContent({ path, before, present, old, now }: Sized): string | u
   return content && isBinary(path, content.start) ? "binary" : undefined;
 }
 
-/** Whether the old content was binary or a secret, though the new one is neither. */
+/** Checks whether the old content must be hidden because it was binary or a secret, though the new one is neither. */
 function hidesBefore({ path, old, isMarked }: Sized): boolean {
   if (!old || isMarked) return false;
   return isBinary(path, old.start) || looksSecret(path, () => startsScript(old.start));
 }
 
-/** A file that has gone and one that is new may be one that was renamed, so those two kinds offset each other. */
+/**
+ * Estimates the lowest possible number of changed files, as a count of 0 or 1 for each path. A deleted file and a new
+ * file may turn out to be one renamed file, so the two kinds offset each other.
+ */
 function leastFileCounts(files: Candidate[]): [string, number][] {
   const gone = files.filter(({ present }) => present.is === "staged" && present.version === null);
   const added = files.filter(({ before }) => before === null);
@@ -193,7 +210,10 @@ function leastFileCounts(files: Candidate[]): [string, number][] {
   return files.map((file) => [file.path, Number(!mayBeRenamed.has(file))]);
 }
 
-/** Renames offset each other here too. A file that is too large to compare counts in full. */
+/**
+ * Estimates the smallest possible size of each file's patch. Deleted and new files offset each other, because they may
+ * be renames. A file that is too large to compare counts with its full size.
+ */
 function leastPatchSizes(files: Sized[]): [string, number][] {
   const sizeOf = (content: FileStart | undefined): number => content?.size ?? 0;
   const gone = files.reduce((total, { old, now }) => total + (now ? 0 : sizeOf(old)), 0);
@@ -214,7 +234,7 @@ function isOnlyNamed({ old, now, mode }: Sized): boolean {
   return !now && !mode && old !== undefined && old.size > MOST_SHOWN_DELETED;
 }
 
-/** Gives each file on disk the version that a commit would give it. */
+/** Stores each file that is on disk, and gives it the version that a commit would give it. */
 async function storeAll({ checkout }: Workspace, scratch: ScratchRepository, files: Sized[]): Promise<Pair[]> {
   const { root } = checkout;
   const onDisk = files.filter(({ mode }) => mode && mode !== SUBMODULE);
