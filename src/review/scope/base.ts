@@ -88,7 +88,7 @@ export function namedBase({ store, label, branch, branches }: Workspace): Branch
   return named && branch && !isCopyOf(branches, branch, named.ref) ? named : undefined;
 }
 
-/** Finds the pushed branch that is nearest to HEAD among `commits`, which are HEAD's ancestors with the newest first. */
+/** Finds the pushed branch that is nearest to HEAD among `commits`, which are HEAD's ancestors, newest first. */
 export function nearerPushedBranch({ branch, branches }: Workspace, commits: string[]): string | undefined {
   const remote = [...branches.values()].filter(
     ({ ref, target }) => ref.startsWith(REMOTE) && !target && !isCopyOf(branches, branch ?? "", ref),
