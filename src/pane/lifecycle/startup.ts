@@ -32,6 +32,8 @@ export interface LaunchSeen {
   wasStarting: boolean;
   /** Whether its sandbox protects less than it must now. */
   isOutdated?: boolean;
+  /** How many skills the checkout has. */
+  skills?: number;
 }
 
 const PROMPT_END = /[?:\]>$#%)❯] *$/;
