@@ -265,3 +265,12 @@ reviewing("the brief says how proofs run, and names the way in only to a reviewe
   rig.write("plan.md", "A plan.\n");
   expect(await rig.ok("review", "--dry-run", "--plan", "plan.md")).not.toMatch(/proof|repro\b/i);
 });
+
+afterProof("an outdated proof that a later call runs again does not count as a refused fix", async (rig) => {
+  rig.write("value", "2\nmended\n");
+  rig.model.willRead(outdated("F1"));
+  await rig.cli("review", "--fixed", "F1=Another way", { killAt: "collect" });
+  const { verdict, findings } = await rig.json("findings");
+  expect(verdict).toBe("clean");
+  expect(findings[0].history.map(({ event }) => event)).toEqual(["raised", "claimed-fixed", "fixed"]);
+});

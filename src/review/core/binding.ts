@@ -34,8 +34,8 @@ export function failsNow(finding: TrackedFinding, results: Results): boolean {
 
 /**
  * Returns the events that follow from failing proofs. A failing proof is retired if the reviewer closed its finding and
- * called the proof outdated. Any other failing proof makes its finding an open finding of this loop, which a result
- * recorded before the reviewer's turn has not yet done.
+ * called the proof outdated. Any other failing proof makes its finding an open finding of this loop, which recording
+ * its result has not yet done.
  */
 export function effectsOfFailures(
   findings: TrackedFinding[],

@@ -44,7 +44,7 @@ export interface ProveStep {
   of: Loop | Scope;
   /** The loop for whose verdict the proofs run. */
   loop?: string;
-  /** Whether the proofs run before the reviewer's turn, in which case a failure changes no finding's status yet. */
+  /** Whether only the results are recorded. What follows from a failure is then decided once the answer is known. */
   isResultOnly?: boolean;
 }
 
@@ -164,7 +164,7 @@ function conclusion(
   const toRun = needed.filter((each) => results?.has(runId(each)) === false);
   if (toRun.length > 0) {
     const unique = [...new Map(toRun.map((each) => [each.key, each])).values()];
-    return { is: "prove", findings: unique, subject: round.subject, of: loop, loop: loop.id };
+    return { is: "prove", findings: unique, subject: round.subject, of: loop, isResultOnly: true };
   }
   const events = effectsOfFailures([...unmet, ...binding], work, loop, closings, results);
   if (events.length > 0) return { is: "record", events };
