@@ -139,7 +139,7 @@ working("after a plan's review, the one message is to mend the plan and go on", 
     edit();
     const text = await work.ok("findings");
     expect(nextIn(text)).toStartWith("mend the plan");
-    expect(text).not.toContain("--fixed");
+    expect(text).not.toContain("review --fixed");
   }
 });
 

@@ -32,7 +32,7 @@ export function adviceOn(loop: LoopView, situation: Situation, voice: Voice): st
 
 function afterPlan(blocking: FindingView[]): string {
   return blocking.length > 0
-    ? "Next: mend the plan where these findings are right, and go on. It needs no second review: the code's first round checks them."
+    ? "Next: mend the plan where these findings are right, and go on. Do not answer them with --fixed or --held: the code's first round checks them."
     : "Next: go on with the plan.";
 }
 

@@ -66,7 +66,7 @@ function describeGate({ gate, branch, commit, receipt, uncommitted = [] }: Story
   return [verdict, within(ROOM.gate, bullets(items))];
 }
 
-function countFindings({ current }: Story, findings: FindingView[]): string {
+function countFindings({ current, loops }: Story, findings: FindingView[]): string {
   if (current.length === 0) return "";
   const reviewers = asText([...new Set(current.flatMap(({ reviewers }) => reviewers))].join(" and "));
   const rounds = count(
@@ -76,7 +76,8 @@ function countFindings({ current }: Story, findings: FindingView[]): string {
   const byStatus = Map.groupBy(findings, ({ status }) => (status === "abandoned" ? "open" : status));
   const outcomes = [...byStatus].map(([status, group]) => `${group.length} ${status}`).join(", ");
   const found = findings.length > 0 ? `${count(findings.length, "finding")}: ${outcomes}` : "no findings";
-  return `Reviewed${reviewers && ` by ${reviewers}`} in ${rounds}, with ${found}.`;
+  const ofPlan = loops.some((loop) => loop.plan && !current.includes(loop)) ? " Its plan was reviewed separately." : "";
+  return `Reviewed${reviewers && ` by ${reviewers}`} in ${rounds}, with ${found}.${ofPlan}`;
 }
 
 function describeRisk(finding: FindingView): string | undefined {
@@ -85,10 +86,16 @@ function describeRisk(finding: FindingView): string | undefined {
   if (!why) return undefined;
   const closing = history.findLast(({ event }) => event === status)?.note;
   const isClosed = status === "fixed" || status === "withdrawn";
-  const reason = asText((isClosed ? (closing ?? note) : note) ?? "", 300);
   const place = finding.file ? ` (${code(locationOf(finding), 80)})` : "";
-  const heading = `**${asText(name)} ${severity}: ${asText(title, 120)}**${place}`;
-  return [heading, asText(failure ?? "", 500), `*${why}${reason ? ":" : "."}*`, reason].filter(Boolean).join(" ");
+  return [
+    `**${asText(name)} ${severity}: ${asText(title, 120)}**${place}.`,
+    `*${why}.*`,
+    failure && `${isClosed ? "The fault was: " : ""}${asText(failure, 500)}`,
+    note && `**Author:** ${asText(note, 300)}`,
+    isClosed && closing && `**Reviewer:** ${asText(closing, 300)}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function whyItRemains({ status, claim, proof, otherProofs }: FindingView): string | undefined {

@@ -114,7 +114,10 @@ function labelled(details: Details): string[] {
 function detailsOf(finding: FindingView, lengths: Lengths): Details {
   const { status, claim, proof, history } = finding;
   const note = cut(finding.note, lengths.note);
-  const fault = { Fails: cut(finding.failure, lengths.explanation), Fix: cut(finding.fix, lengths.explanation) };
+  const fault = {
+    [finding.reply ? "Fails, as first described" : "Fails"]: cut(finding.failure, lengths.explanation),
+    Fix: cut(finding.fix, lengths.explanation),
+  };
   const proved = proof && {
     [`Proof (${proof.status})`]: isShort(proof.command, lengths.command) ? proof.command : true,
     Reason: cut(proof.reason, lengths.note),
@@ -126,8 +129,8 @@ function detailsOf(finding: FindingView, lengths: Lengths): Details {
     "Still listed": isListedInSpite && `in spite of the ${claim === "held" ? "hold" : "fix"}`,
     Reply: cut(finding.reply, lengths.explanation),
   };
-  if (isHeld) return { Held: `${note} (objective, so it still blocks)`, ...fault, ...answer, ...proved };
-  return { ...fault, ...answer, ...proved };
+  if (isHeld) return { Held: `${note} (objective, so it still blocks)`, ...answer, ...fault, ...proved };
+  return { ...answer, ...fault, ...proved };
 }
 
 /** Returns whether a command can be shown unchanged. Joining its lines or cutting it would change what it does. */
