@@ -45,8 +45,8 @@ working("the first screen has what a reader must know, and the rest is folded aw
   expect(front).toContain("uncommitted changes to `a.ts`, `late.ts`");
   expect(front).toContain("Reviewed by codex (scripted) in 2 rounds, with 3 findings: 1 fixed, 1 accepted, 1 held.");
   expect(front).not.toContain("**F2");
-  expect(front).toMatch(/F3 P3.*Disputed by the author.*One caller/);
-  expect(front).toMatch(/F4 P1.*Accepted by the author.*How F4 fails.*Author:.*Rare/);
+  expect(front).toMatch(/F3 P3.*Disputed by the author.*One caller/s);
+  expect(front).toMatch(/F4 P1.*Accepted by the author.*How F4 fails.*Author:.*Rare/s);
   expect(front).toContain("The database");
   expect(front).toContain("by the author's account:** npm test passes");
   expect(front).not.toContain("The plan is wrong");

@@ -87,15 +87,12 @@ function describeRisk(finding: FindingView): string | undefined {
   const closing = history.findLast(({ event }) => event === status)?.note;
   const isClosed = status === "fixed" || status === "withdrawn";
   const place = finding.file ? ` (${code(locationOf(finding), 80)})` : "";
-  return [
-    `**${asText(name)} ${severity}: ${asText(title, 120)}**${place}.`,
-    `*${why}.*`,
-    failure && `${isClosed ? "The fault was: " : ""}${asText(failure, 500)}`,
-    note && `**Author:** ${asText(note, 300)}`,
-    isClosed && closing && `**Reviewer:** ${asText(closing, 300)}`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  const details = bullets([
+    failure && `${isClosed ? "The fault was" : "The fault"}: ${asText(failure, 500)}`,
+    note && `Author: ${asText(note, 300)}`,
+    isClosed && closing && `Reviewer: ${asText(closing, 300)}`,
+  ]);
+  return [`**${asText(name)} ${severity}: ${asText(title, 120)}**${place}. *${why}.*`, ...details].join("\n  ");
 }
 
 function whyItRemains({ status, claim, proof, otherProofs }: FindingView): string | undefined {
