@@ -24,17 +24,17 @@ scenario(
   "of a long script's output, only what Codex passed on is received",
   { signedIn: true, config },
   async (rig) => {
-    for (let page = 0; page < 8; page++) rig.write(`page${page}`, sourceLines(1700, `page${page}`));
+    for (let page = 0; page < 10; page++) rig.write(`page${page}`, sourceLines(2700, `page${page}`));
     const read = '(await tools.exec_command({ cmd: "cat page" + page, login: false })).output';
     const scripts = [
-      `for (let page = 0; page < 8; page++) text(${read})`,
-      `let all = ""; for (let page = 0; page < 8; page++) all += ${read}; text(all)`,
+      `for (let page = 0; page < 10; page++) text(${read})`,
+      `let all = ""; for (let page = 0; page < 10; page++) all += ${read}; text(all)`,
     ];
     for (const script of scripts) {
       rig.model.will({ code: `// @exec: {"max_output_tokens": 100000}\n${script}` }).will("Done.");
       const received = linesReceived(await answerTo(rig, "codex", { text: script }));
       const sent = linesIn(rig.model.requests.at(-1).body.input.at(-1));
-      expect(sent.size).toBeWithin(3000, 4000);
+      expect(sent.size).toBeWithin(19_000, 24_000);
       expect([...received.difference(sent)]).toEqual([]);
       // The two lines that the cut runs through may have stayed whole.
       expect(sent.difference(received).size).toBeLessThanOrEqual(2);
