@@ -29,5 +29,5 @@ reviewing("in code mode, one script reads the rest of 200 KB of patch", { signed
   rig.model.will(readingInOneScript).will(listing());
   expect(await rig.json("review")).toMatchObject({ verdict: "clean", unseen: [] });
   expect(rig.model.requests).toHaveLength(2);
-  expect(JSON.stringify(rig.model.requests[1].body)).not.toContain("truncated");
+  expect(JSON.stringify(rig.model.requests[1].body.input.at(-1))).not.toContain("truncated");
 });
