@@ -1,9 +1,8 @@
 // Works out one sandbox: what it can read, which variables it gets, and whether it has a loopback. This runs behind the
 // user's login shell, since only that knows where their toolchains are.
-import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { listFolder, removeFolder, writePrivately } from "../base/files.ts";
+import { listFolder, realPathOf, removeFolder, writePrivately } from "../base/files.ts";
 import type { JsonObject } from "../base/json.ts";
 import { REVIEWER_VARIABLE } from "../base/login-shell.ts";
 import { run } from "../base/run.ts";
@@ -71,6 +70,8 @@ export async function confine(request: SandboxRequest): Promise<Confinement> {
     ...gitSetup.paths,
     ...writable,
     support,
+    // With a system bubblewrap before 0.9, the sandbox starts through a link that Codex makes in this folder.
+    ensureFolder(join(folders.home, "tmp")),
     process.execPath,
   ];
 
@@ -91,7 +92,9 @@ export async function confine(request: SandboxRequest): Promise<Confinement> {
     }
     // The sandbox runs Codex's own executable. Behind a wrapper script, only the error says where that is.
     const missing = trial.is === "failed" ? /execvp (\/.*): No such file/.exec(trial.cause)?.[1] : undefined;
-    if (missing && programs.length === 0 && existsSync(missing)) return attempt(hasLoopback, programPaths(missing));
+    // With an old bubblewrap, the error names a temporary link to it.
+    const program = missing && programs.length === 0 && realPathOf(missing);
+    if (program) return attempt(hasLoopback, programPaths(program));
     return trial.is === "failed" && !hasLoopback ? trial : attempt(false, programs);
   };
   return attempt(mayHaveLoopback(), []);
