@@ -45,7 +45,8 @@ export function effectsOfFailures(
   results: Results,
 ): Event[] {
   const keys = new Set(findings.map(({ key }) => key));
-  return work.findings.flatMap((finding): Event[] => {
+  // A finding of other work can be among them, if it cancelled an approval of this change.
+  return [...new Set([...work.findings, ...work.cancellers])].flatMap((finding): Event[] => {
     const { key: id, status, claim } = finding;
     const result = results?.get(runId(finding));
     if (!keys.has(id) || typeof result !== "object" || !failsNow(finding, results)) return [];
