@@ -30,7 +30,7 @@ function caveatOn({ verdict, isOpen }: LoopStory): string {
 function describeFinding(finding: FindingView): string {
   const { name, severity, status, title, failure, fix, note, proof, foundBy, history } = finding;
   const [first] = history;
-  const closing = isClosed(finding) && history.findLast(({ event }) => event === status)?.note;
+  const closing = closingNoteOf(finding);
   const refusals = history.filter(({ event }) => event === "refuted").length;
   const isChanged = first && (first.title !== title || first.severity !== severity);
   const details = [
@@ -48,6 +48,11 @@ function describeFinding(finding: FindingView): string {
   return paragraphs(`**${asText(name)} ${severity}, ${status}:** ${asText(title)}`, bullets(details).join("\n"));
 }
 
-function isClosed({ status }: FindingView): boolean {
+/** Returns the reason that the reviewer gave for closing the finding, if it is closed. */
+export function closingNoteOf(finding: FindingView): string | undefined {
+  return isClosed(finding) ? finding.history.findLast(({ event }) => event === finding.status)?.note : undefined;
+}
+
+export function isClosed({ status }: FindingView): boolean {
   return status === "fixed" || status === "withdrawn";
 }

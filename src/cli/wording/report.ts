@@ -3,7 +3,7 @@
 import { count, listSome } from "../../base/text.ts";
 import { type FindingView, locationOf, type Story, withReceipt } from "../../review/index.ts";
 import { asText, bullets, code, paragraphs, within } from "./markdown.ts";
-import { describeLoop } from "./report-history.ts";
+import { closingNoteOf, describeLoop, isClosed } from "./report-history.ts";
 
 /**
  * Size limits in bytes. A pull request's body may have 65,536 characters, and the whole report stays under 60,000 even
@@ -81,16 +81,15 @@ function countFindings({ current, loops }: Story, findings: FindingView[]): stri
 }
 
 function describeRisk(finding: FindingView): string | undefined {
-  const { name, severity, title, failure, note, history, status } = finding;
+  const { name, severity, title, failure, note } = finding;
   const why = whyItRemains(finding);
   if (!why) return undefined;
-  const closing = history.findLast(({ event }) => event === status)?.note;
-  const isClosed = status === "fixed" || status === "withdrawn";
+  const closing = closingNoteOf(finding);
   const place = finding.file ? ` (${code(locationOf(finding), 80)})` : "";
   const details = bullets([
-    failure && `${isClosed ? "The fault was" : "The fault"}: ${asText(failure, 500)}`,
+    failure && `${isClosed(finding) ? "The fault was" : "The fault"}: ${asText(failure, 500)}`,
     note && `Author: ${asText(note, 300)}`,
-    isClosed && closing && `Reviewer: ${asText(closing, 300)}`,
+    closing && `Reviewer: ${asText(closing, 300)}`,
   ]);
   return [`**${asText(name)} ${severity}: ${asText(title, 120)}**${place}. *${why}.*`, ...details].join("\n  ");
 }

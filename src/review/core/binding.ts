@@ -16,6 +16,9 @@ import type { Work } from "./select.ts";
 import { isPlan, isUnresolved } from "./standing.ts";
 import type { TrackedFinding } from "./tracked-finding.ts";
 
+/** A loop, or the scope of a loop that has not begun and so has no id yet. */
+type LoopOrNew = Pick<Loop, "scope"> & { id?: string };
+
 /** The results of a call's proofs, or undefined if the call runs no proofs. */
 export type Results = ProofResults | undefined;
 
@@ -59,7 +62,7 @@ export function effectsOfFailures(
 }
 
 /** Returns the ids of the loops whose accepted findings and proofs count towards this loop's verdict. */
-export function loopsBehind(work: Work, loop: Loop): Set<string> {
+export function loopsBehind(work: Work, loop: LoopOrNew): Set<string | undefined> {
   return new Set((isPlan(loop) ? [loop] : work.loops.filter((each) => !isPlan(each))).map(({ id }) => id));
 }
 
@@ -71,7 +74,7 @@ export function withNewProofs(findings: TrackedFinding[], loop: Loop): TrackedFi
 export function withBindingProofs(
   work: Work,
   findings: TrackedFinding[],
-  loop: Loop,
+  loop: LoopOrNew,
   until?: Severity,
 ): TrackedFinding[] {
   const loops = loopsBehind(work, loop);

@@ -1,6 +1,6 @@
 // Decides the next step of one call of `review` or `findings`. `run.ts` performs the step, then asks for the next one.
 import { Failure } from "../../base/failure.ts";
-import { binds } from "./binding.ts";
+import { withBindingProofs } from "./binding.ts";
 import type { Event } from "./events.ts";
 import type { Severity } from "./finding.ts";
 import { findingNamed, namesIn } from "./names.ts";
@@ -100,7 +100,9 @@ export function decide(ledger: Ledger, call: CallState, change: PresentChange): 
   if (rejudging) return rejudging.is === "prove" ? { ...rejudging, of: target.scope } : rejudging;
   if (subject.changes.length > 0) {
     // Every proof of the work runs first, so that one brief can hold all that fail.
-    const findings = withProofsToRun(work, target, until).filter((each) => results?.has(runId(each)) === false);
+    const findings = withBindingProofs(work, work.findings, { id: target.loop, scope: target.scope }, until).filter(
+      (each) => results?.has(runId(each)) === false,
+    );
     if (findings.length > 0) return { is: "prove", findings, subject, of: target.scope, isResultOnly: true };
     return { is: "send", question: { purpose: "brief" } };
   }
@@ -204,16 +206,6 @@ function repeatedLoop(work: Work, { claims, isNew, isSecondLook }: Asked, { subj
     );
   };
   return claims.every(wasHeard) && isJudged(loop, subject) ? loop : undefined;
-}
-
-/** Lists the work's findings whose proofs must pass before a review of this scope can be clean. */
-export function withProofsToRun(
-  work: Work,
-  target: Pick<Target, "scope" | "loop">,
-  until: Severity | undefined,
-): TrackedFinding[] {
-  const loops = work.loops.filter((loop) => (isPlan(target) ? loop.id === target.loop : !isPlan(loop)));
-  return work.findings.filter((finding) => loops.some(({ id }) => id === finding.loop) && binds(finding, until));
 }
 
 /**

@@ -67,7 +67,7 @@ export async function takeSnapshot(
   const limit: Limit = unlimited ? () => {} : refuseIfOver;
   const scratch = new ScratchRepository(workspace.checkout, objectFolders(workspace.store));
   try {
-    const content = await (scope.kind === "plan" ? ofPlan : ofCode)(workspace, scope, scratch, limit);
+    const content = await (scope.kind === "plan" ? ofPlan(scope, scratch) : ofCode(workspace, scope, scratch, limit));
     const problem = unlimited ? undefined : tooLarge(content.patches);
     if (problem) throw new Failure(problem);
     return { ...content, scratch, [Symbol.dispose]: () => scratch[Symbol.dispose]() };
@@ -100,11 +100,7 @@ type Limit = typeof refuseIfOver;
 type SnapshotContent = Pick<Snapshot, "patches" | "skipped" | "partlyStaged">;
 
 /** A plan is shown as a new file, so that all of it must be read. */
-async function ofPlan(
-  _workspace: Workspace,
-  { name }: PresentScope,
-  scratch: ScratchRepository,
-): Promise<SnapshotContent> {
+async function ofPlan({ name }: PresentScope, scratch: ScratchRepository): Promise<SnapshotContent> {
   const text = (await readText(name)).replaceAll("\r\n", "\n");
   const [id] = await scratch.storeUnconverted([Buffer.from(text)]);
   const pairs = text.trim() === "" ? [] : [{ path: name, before: null, after: `${PLAIN} ${id}` }];

@@ -6,7 +6,7 @@ import { gitLines } from "../../git/run.ts";
 import { blobOf } from "../../git/versions.ts";
 import type { ReviewRequest } from "../change/choose.ts";
 import type { Look, ScopeContent } from "../change/look.ts";
-import { withProofsToRun } from "../core/decide.ts";
+import { withBindingProofs } from "../core/binding.ts";
 import { bySeverity } from "../core/finding.ts";
 import { undoneFixes } from "../core/gate.ts";
 import { sampleOf } from "../core/lines.ts";
@@ -69,7 +69,7 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
   const undone = isPlan(look) ? [] : undoneFixes(ledger, work, look.change);
   const { mustAddress: standing, mentioned } = await findingsToPut(input, work, loop);
   const proved = request.runsProofs
-    ? withProofsToRun(work, { scope, loop: loop?.id }, request.until ?? loop?.briefing.until)
+    ? withBindingProofs(work, work.findings, { id: loop?.id, scope }, request.until ?? loop?.briefing.until)
     : [];
   const broken = proved.filter(({ status, proof }) => status === "fixed" && isFailing(proof));
   const mustAddress = [...standing, ...broken];
