@@ -60,7 +60,7 @@ export function terminalReporter({ linePerStep }: { linePerStep: boolean }): Rep
 /** Prints the result without control characters, because a model's text must not be able to control the terminal. */
 export function print(text: string): void {
   if (text === "") return;
-  // It is not an error if the reader closes the pipe early, as `head` does.
+  // Ignore a write error on stdout, since a reader such as `head` may close the pipe early.
   process.stdout.on("error", () => {});
   process.stdout.write(withoutControls(text.endsWith("\n") ? text : `${text}\n`));
 }

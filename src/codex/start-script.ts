@@ -34,7 +34,7 @@ const PANE_SETTINGS = [
   // Without this, a resize cuts the scrollback to about 1,000 rows.
   "tui.terminal_resize_reflow_max_rows=0",
   "tui.vim_mode_default=false",
-  // These are two dialogs whose first row would do harm: a global install, and a switch to a cheaper model.
+  // Turn off the update and rate-limit dialogs. Their default choices install globally and switch to a cheaper model.
   "check_for_update_on_startup=false",
   "notice.hide_rate_limit_model_nudge=true",
 ];

@@ -27,7 +27,7 @@ const PLAIN_OUTPUT = {
   LC_ALL: utf8Locale(),
 };
 
-/** These settings stop tools from installing, because there is no network and installed packages are read-only. */
+/** Stops package managers from installing, because there is no network and installed packages are read-only. */
 const NO_INSTALLS = {
   pnpm_config_verify_deps_before_run: "false",
   npm_config_offline: "true",
@@ -66,7 +66,7 @@ export function variablesFor(copy: Copy, { temporary, cache }: Folders, inherite
     // Swift and Clang keep their module caches in a folder of the user's, which is read-only here.
     CLANG_MODULE_CACHE_PATH: join(temporary, "clang"),
     SWIFTPM_MODULECACHE_OVERRIDE: join(temporary, "clang"),
-    // These two caches are keyed by content, so a run cannot leave anything in them that would mislead the next.
+    // The caches of Go and ccache last between runs. Both are keyed by content, so they cannot mislead a later run.
     GOCACHE: join(cache, "go"),
     CCACHE_DIR: join(cache, "ccache"),
   };

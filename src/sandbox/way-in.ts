@@ -28,7 +28,7 @@ const SPENT = "spent-";
 const MOST_SPENT = 3;
 /** On a Mac, the limit on processes would count all of the user's, and not only the sandbox's. */
 const PROCESS_LIMIT = process.platform === "darwin" ? ":" : "ulimit -u 2000 || ulimit -p 2000";
-/** These limits forbid core files and files of over 4 GB, and stop a command from starting processes without end. */
+/** Shell code that forbids a command core files, files of over 4 GB, and an unlimited number of processes. */
 const LIMITS = `{ ulimit -c 0; ulimit -f 8000000; ${PROCESS_LIMIT}; } 2>/dev/null`;
 
 /** Returns the shell prefix that runs a command in a copy. The command follows as one quoted word, or on stdin. */

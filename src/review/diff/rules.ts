@@ -76,7 +76,7 @@ function ruleFrom(path: string, content: Buffer, changed: string[]): Rule | unde
 function patternsIn(yaml: string): string[] {
   try {
     const patterns = [asObject(Bun.YAML.parse(yaml)).paths].flat().filter((each) => typeof each === "string");
-    // One string may hold several patterns, but a comma between braces belongs to its pattern.
+    // A `paths` string may list several globs with commas. A comma inside braces, as in `*.{ts,tsx}`, does not split it.
     return patterns
       .flatMap((each) => each.split(/,(?![^{]*\})/))
       .map((pattern) => pattern.trim().replace(/^\.?\/|\/$/g, ""))

@@ -30,7 +30,7 @@ const PROSE_TXT =
   /(^|\/)(licen[cs]e|copying|notice|authors|change(log|s)|readme|notes?|todo)\.txt$|(^|\/)docs?\/.*\.txt$/i;
 const BUILD_INPUT = /(requirements|constraints|cmakelists|robots)([^/]*|\/[^/]+)\.txt$/i;
 
-/** These patterns match the paths where agents find their instructions. */
+/** Matches the paths of files that instruct an agent, which the gate does not treat as prose. */
 const FOR_AGENTS = [
   /(^|\/)(agents?|claude|review|skill|gemini|qwen|warp|crush|replit|conventions)(\.\w+)?\.md$/i,
   /(^|[/._-])(instructions|prompts?|agent|chatmode|rules)\.md$/i,

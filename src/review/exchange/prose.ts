@@ -4,7 +4,7 @@ import { type Finding, severityNamed } from "../core/finding.ts";
 
 const GRADE = "P[0-3]|critical|blocker|high|major|medium|low|minor";
 const LINE_START = String.raw`^[\s#>*+•-]*(?:\d+[.)]\s*)?[*_]*(?:F\d+\W{1,4})?`;
-/** These patterns match lines that state a severity in the way that a finding would. */
+/** Matches a line of prose that states a severity, as the heading of a finding would. */
 const GRADED_LINES = [
   // `- [P1] a.ts:1 …`, `1. [HIGH] …`, `### F2 (P1) …`
   String.raw`${LINE_START}[[(](${GRADE})\b[^\])]*[\])]`,

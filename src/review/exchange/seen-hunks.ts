@@ -15,7 +15,7 @@ interface Row {
   header?: string;
 }
 
-/** One form in which a hunk may have been shown to the model. */
+/** The lines to look for in a command's output, if the model was shown a hunk as a patch or as the file itself. */
 interface Pattern {
   hunk: Hunk;
   form: "patch" | "file";

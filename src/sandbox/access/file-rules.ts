@@ -15,7 +15,7 @@ export interface Wanted {
   others: string[];
   /** Files and folders to hide in any case, as real paths. */
   secrets: string[];
-  /** These folders stay hidden even inside a wanted folder, apart from the wanted paths within them. */
+  /** Folders to hide even when a readable folder contains them. Wanted paths inside them stay readable. */
   privateFolders: string[];
 }
 
