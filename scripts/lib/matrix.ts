@@ -1,9 +1,9 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { OLDEST_VERSION, TESTED_VERSIONS } from "../../src/codex/versions.ts";
 import { codexBinary, PINNED_CODEX, ROOT } from "../../test/support/programs.ts";
-import { runSuite } from "./suite.ts";
+import { repeatFailures, runSuite } from "./suite.ts";
 
 const SHELLS = ["bash", "zsh", "fish"];
 const TMUXES = ["3.2a", "3.3a", "3.6a", "3.7c"];
@@ -11,15 +11,23 @@ const MAIN_PATH = "test/e2e/round.test.ts";
 const SANDBOX = "test/e2e/sandbox.test.ts";
 const ISOLATION = "test/e2e/isolation.test.ts";
 const CONFINEMENT = "test/e2e/confinement.test.ts";
+/**
+ * The Mac's row runs its programs from here. If they lay in a checkout under /tmp, the sandbox would have to hide /tmp
+ * entry by entry, and every temporary file of another test would relaunch the pane.
+ */
+const OUTSIDE_TMP = "/var/tmp";
 /** Rows for what only some machines have. `extras` names the variables that the tests read, and finds each value. */
 const MACHINES = [
   { codex: OLDEST_VERSION, tests: [SANDBOX, ISOLATION] },
-  { extras: { EXECUTABLE: buildAsIfForMac, MAC_FORM: () => "1" }, tests: [MAIN_PATH, ISOLATION, CONFINEMENT] },
+  {
+    extras: { EXECUTABLE: buildAsIfForMac, CODEX_BINARY: copyCodex, MAC_FORM: () => "1" },
+    tests: [MAIN_PATH, ISOLATION, CONFINEMENT],
+  },
   { extras: { MICROMAMBA: () => Bun.which("micromamba") }, tests: ["test/toolchains/in-home.test.ts"] },
   { extras: { GIT: findNewGit }, tests: ["test/rounds/reftable.test.ts"] },
   { extras: { PRE_COMMIT: () => Bun.which("pre-commit") }, tests: ["test/toolchains/hook-managers.test.ts"] },
   { extras: { BWRAP: findBwrap }, tests: [MAIN_PATH, SANDBOX, ISOLATION] },
-  { extras: { TMPDIR: folderInMemory }, tests: [MAIN_PATH, SANDBOX] },
+  { extras: { TMPDIR: () => temporaryFolder("/dev/shm") }, tests: [MAIN_PATH, SANDBOX] },
   { extras: { GO: () => Bun.which("go") }, tests: ["test/toolchains/compiled.test.ts"] },
   { extras: { CARGO: () => Bun.which("cargo") }, tests: ["test/toolchains/compiled.test.ts"] },
   { extras: { NPM: () => Bun.which("npm") }, tests: ["test/toolchains/packages.test.ts"] },
@@ -47,6 +55,7 @@ if (flags.help) {
 
 const systemTmux = Bun.spawnSync(["tmux", "-V"]).stdout.toString().trim().replace("tmux ", "");
 const rows = [];
+const allFailures = [];
 for (const { codex = PINNED_CODEX, shell = "bash", tmux = systemTmux, extras = {}, tests } of plan()) {
   const name = [`Codex ${codex}`, shell, `tmux ${tmux}`, ...Object.keys(extras), tests.join(" ")].join(", ");
   const programs = { CODEX: findCodex(codex), SHELL: Bun.which(shell), TMUX: findTmux(tmux) };
@@ -59,11 +68,13 @@ for (const { codex = PINNED_CODEX, shell = "bash", tmux = systemTmux, extras = {
     continue;
   }
   const env = Object.fromEntries(Object.entries(programs).map(([key, value]) => [`CODEX_PANE_TEST_${key}`, value]));
-  const { passed, failed, skipped } = await runSuite(["--only-failures", ...tests], env);
+  const { passed, failed, skipped, failures } = await runSuite(["--only-failures", ...tests], env);
+  allFailures.push(...failures);
   rows.push(`${failed ? "FAILED " : "ok     "}  ${name}: ${failed} of ${passed + failed} failed, ${skipped} skipped`);
   if (failed) process.exitCode = 1;
 }
 console.log(`\n${rows.join("\n")}`);
+repeatFailures(allFailures);
 
 function plan() {
   const all = files.length > 0 ? files : ["test/e2e"];
@@ -149,16 +160,22 @@ function findBwrap() {
 /** Builds an executable for Linux that takes itself to be on a Mac, and so gives Codex the Mac's form of the profile. */
 function buildAsIfForMac() {
   if (process.platform !== "linux") return undefined;
-  const file = join(ROOT, ".cache/as-if-mac/codex-pane");
+  const file = join(temporaryFolder(OUTSIDE_TMP), "codex-pane");
   const flags = ["--compile", "--no-compile-autoload-bunfig", "--no-compile-autoload-dotenv", `--outfile=${file}`];
   const build = [process.execPath, "build", "src/main.ts", '--define=process.platform="darwin"', ...flags];
   if (!Bun.spawnSync(build, { cwd: ROOT }).success) throw new Error("The executable for the Mac's form was not built.");
   return file;
 }
 
-function folderInMemory() {
-  if (!existsSync("/dev/shm")) return undefined;
-  const folder = mkdtempSync("/dev/shm/codex-pane-test-");
+function copyCodex() {
+  const folder = temporaryFolder(OUTSIDE_TMP);
+  cpSync(join(dirname(codexBinary()), ".."), folder, { recursive: true });
+  return join(folder, "bin/codex");
+}
+
+function temporaryFolder(parent) {
+  if (!existsSync(parent)) return undefined;
+  const folder = mkdtempSync(join(parent, "codex-pane-test-"));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }

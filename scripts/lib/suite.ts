@@ -25,15 +25,26 @@ export async function runSuite(args, env = {}) {
   }).exited;
   const results = existsSync(report) ? Bun.XML.parse(readFileSync(report, "utf8")).testsuites : {};
   rmSync(folder, { recursive: true });
-  repeatFailures(results);
   const [all, failed, skipped] = ["@tests", "@failures", "@skipped"].map((name) => Number(results[name] ?? 0));
-  return { passed: all - failed - skipped, failed: failed || Number(code !== 0), skipped };
+  return {
+    passed: all - failed - skipped,
+    failed: failed || Number(code !== 0),
+    skipped,
+    failures: failuresIn(results),
+  };
 }
 
-/** The end of a long run is all that some CI logs keep. */
-function repeatFailures({ testsuite = [], testcase = [] }) {
-  for (const suite of [testsuite].flat()) repeatFailures(suite);
-  for (const { "@name": name, failure } of [testcase].flat()) {
-    if (failure) console.error(`\nFailed: ${name}\n${(failure["#text"] ?? "").slice(0, LONGEST_REPEAT)}`);
-  }
+function failuresIn({ testsuite = [], testcase = [] }) {
+  const own = [testcase].flat().filter(({ failure }) => failure);
+  return [
+    ...[testsuite].flat().flatMap(failuresIn),
+    ...own.map(({ "@name": name, failure }) => ({ name, message: failure["#text"] ?? "" })),
+  ];
+}
+
+/** Prints the failures again, and then their names alone, because some CI logs keep only the end of a long run. */
+export function repeatFailures(failures) {
+  for (const { name, message } of failures) console.log(`\nFailed: ${name}\n${message.slice(0, LONGEST_REPEAT)}`);
+  for (const { name, message } of failures)
+    console.log(`Failed: ${name}: ${message.replace(/\s+/g, " ").slice(0, 300)}`);
 }

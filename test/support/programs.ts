@@ -17,6 +17,8 @@ export const CODEX_VERSION = process.env.CODEX_PANE_TEST_CODEX ?? PINNED_CODEX;
 
 /** The native binary of a Codex version, fetched from npm into .cache/ unless it is the pinned one. */
 export function codexBinary(version = CODEX_VERSION) {
+  if (version === CODEX_VERSION && process.env.CODEX_PANE_TEST_CODEX_BINARY)
+    return process.env.CODEX_PANE_TEST_CODEX_BINARY;
   const folder = version === PINNED_CODEX ? ROOT : join(ROOT, ".cache", `codex-${version}`);
   if (folder !== ROOT && !findBinary(folder)) {
     mkdirSync(folder, { recursive: true });
