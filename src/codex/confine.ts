@@ -91,7 +91,8 @@ export async function confine(request: SandboxRequest): Promise<Confinement> {
       return { is: "ready", settings, exported, hasLoopback };
     }
     // The sandbox runs Codex's own executable. Behind a wrapper script, only the error says where that is.
-    const missing = trial.is === "failed" ? /execvp (\/.*): No such file/.exec(trial.cause)?.[1] : undefined;
+    const missing =
+      trial.is === "failed" ? /execvp (\/.*): (No such file|Permission denied)/.exec(trial.cause)?.[1] : undefined;
     // With an old bubblewrap, the error names a temporary link to it.
     const program = missing && programs.length === 0 && realPathOf(missing);
     if (program) return attempt(hasLoopback, programPaths(program));

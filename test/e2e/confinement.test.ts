@@ -1,6 +1,7 @@
 // What the reviewer can read and write, in the real sandbox, and what it is shown.
 import { expect } from "bun:test";
-import { appendFileSync, existsSync, rmSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, rmSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { listing, PNG } from "../support/answers.ts";
 import { claudeAsReviewer } from "../support/claude-model.ts";
 import { gate } from "../support/model.ts";
@@ -158,6 +159,12 @@ scenario("a sandbox that does not start fails the call with its cause, until it 
   expect(rig.model.requests).toEqual([]);
   rmSync(broken);
   expect(await rig.ok("ask", "second")).toBe("echo: second");
+});
+
+scenario("a Codex in the home folder that only a wrapper script leads to is found", async (rig) => {
+  cpSync(`${dirname(rig.codex)}/..`, `${rig.home}/private/codex`, { recursive: true });
+  rig.wrapCodex(`exec ~/private/codex/${basename(dirname(rig.codex))}/codex "$@"`);
+  expect(await tryCommand(rig, "cat a.ts")).toContain("export const a");
 });
 
 scenario("a sandbox that does not hide a denied file is refused", async (rig) => {
