@@ -1,7 +1,7 @@
 // The public interface of the review layer. The rest of the program imports only from this file.
 export type { ReviewRequest } from "./change/choose.ts";
 export { noteFirstSight } from "./commands/catch-up.ts";
-export { findings, findingsNamed } from "./commands/findings.ts";
+export { collectAnswers, findings, findingsNamed } from "./commands/findings.ts";
 export {
   type Gate,
   type GateRequest,

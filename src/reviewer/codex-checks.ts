@@ -13,7 +13,7 @@ import { isSignInDialog } from "../codex/dialog.ts";
 import { supportFolder, workFolder } from "../codex/folders.ts";
 import { signInCommand } from "../codex/sign-in.ts";
 import { OLDEST_VERSION, TESTED_VERSIONS } from "../codex/versions.ts";
-import { closePane, ensureWithLog, findPane, type LaunchRequest, TRIAL_SUFFIX } from "../pane/index.ts";
+import { closePane, ensureWithLog, findPane, type LaunchRequest, removeScratch, TRIAL_SUFFIX } from "../pane/index.ts";
 import { listTaggedPanes } from "../tmux/panes.ts";
 import { checkTmuxVersion } from "../tmux/run.ts";
 import { checkProofs, checkToolchains } from "./trials.ts";
@@ -40,7 +40,9 @@ async function checkLaunch(context: Context, launch: LaunchRequest): Promise<Che
   const alias = launch.root + TRIAL_SUFFIX;
   const close = async (): Promise<void> => {
     const found = await findPane(context, alias);
-    if (found) await closePane(context, found, { ifIdle: false });
+    if (!found) return;
+    await closePane(context, found, { ifIdle: false });
+    await removeScratch(alias);
   };
   try {
     await close();

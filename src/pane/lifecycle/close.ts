@@ -10,7 +10,10 @@ import { busyFailure } from "../observe/problems.ts";
 import { LAUNCHED_BY } from "../observe/tags.ts";
 import { observeUntilStable } from "../observe/watch.ts";
 
-/** Closes a pane that we or the script launched. With `ifIdle`, one that has a turn is left as it is. */
+/**
+ * Closes a pane that we or the script launched. With `ifIdle`, one that has a turn is left as it is. The caller
+ * removes the pane's folders afterwards, with `removeScratch`.
+ */
 export async function closePane(context: Context, first: Observation, { ifIdle }: { ifIdle: boolean }): Promise<void> {
   if (first.pane.tags.launched_by !== LAUNCHED_BY) throw new Failure({ cause: "not-ours", target: first.pane.id });
   if (ifIdle) {
@@ -21,7 +24,6 @@ export async function closePane(context: Context, first: Observation, { ifIdle }
     if (isInUse || !(observation.isClosed || (await killUnchangedPane(context, observation.pane))))
       throw busyFailure(observation);
   } else await killPane(context, first.pane);
-  await removeScratch(first.repo);
 }
 
 export async function removeScratch(root: string): Promise<void> {

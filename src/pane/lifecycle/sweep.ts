@@ -3,7 +3,7 @@ import type { Context } from "../../base/context.ts";
 import { messageOf } from "../../base/failure.ts";
 import { type Listed, listTaggedPanes } from "../../tmux/panes.ts";
 import { observePane, repoOf } from "../observe/observe.ts";
-import { closePane } from "./close.ts";
+import { closePane, removeScratch } from "./close.ts";
 
 /** After its checkout's path, this makes the name of the pane that `doctor` launches. */
 export const TRIAL_SUFFIX = " (doctor)";
@@ -23,5 +23,6 @@ async function closeIfStranded(context: Context, pane: Listed): Promise<void> {
   const found = await observePane(context, pane.id);
   if (found?.origin.by !== "us" || found.repo !== repo) return;
   await closePane(context, found, { ifIdle: true });
+  await removeScratch(repo);
   context.report.info(`Closed ${pane.id}, since its checkout is gone: ${repo}`);
 }

@@ -4,7 +4,7 @@ import type { Problem } from "../../base/problems.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { lookAtBranch } from "../change/look.ts";
 import { findingNamed, namesIn } from "../core/names.ts";
-import type { Loop } from "../core/records.ts";
+import type { Loop, Round } from "../core/records.ts";
 import { loopsToTell, NO_CHANGE, select, type Work } from "../core/select.ts";
 import { isOpen, isUncollected } from "../core/standing.ts";
 import { differsFrom } from "../diff/snapshot.ts";
@@ -65,6 +65,29 @@ export async function findingsNamed(context: Context, checkout: Checkout, names:
     views.push(...findingViews(work, [finding], await checkCitations(workspace, [finding], loop.scope)));
   }
   return views;
+}
+
+/**
+ * Records the answers that have arrived in this checkout, with their proof files, so that its scratch folder can be
+ * removed. Runs no proof and gives no verdict.
+ */
+export async function collectAnswers(context: Context, checkout: Checkout, services: ReviewServices): Promise<void> {
+  const workspace = await openWorkspace(context, checkout);
+  const isWaitingHere = (round: Round): boolean =>
+    isUncollected(round) && round.requests.at(-1)?.root === checkout.root;
+  for (const loop of workspace.store.ledger.loops) {
+    for (const round of loop.pending.filter(isWaitingHere)) {
+      const change = await lookAtBranch(workspace);
+      const isPresentWork = select(workspace.store.ledger, change).loops.some(({ id }) => id === loop.id);
+      const run = new Run(
+        workspace,
+        services,
+        new Progress(),
+        isPresentWork ? change : { ...NO_CHANGE, own: [loop.id] },
+      );
+      await run.collectOnly(loop, round);
+    }
+  }
 }
 
 /**
