@@ -4,6 +4,7 @@ import { closeSync, existsSync, openSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { Context } from "../base/context.ts";
+import { Failure } from "../base/failure.ts";
 import {
   createOnce,
   listFolder,
@@ -111,8 +112,13 @@ export function readNote(turn: ClaudeTurn, name: "pid" | "errors" | "ended"): st
   return hasMark(turn, name) ? readFileSync(join(turn.folder, name), "utf8").trim() : "";
 }
 
-/** Ends the conversation, and stops its turn. An answer that a round may yet come for is kept. */
-export function closeTurns(context: Context, root: string): void {
+/**
+ * Ends the conversation, and keeps any answer that a round has yet to collect. A running turn is stopped, or with
+ * `ifIdle`, makes this function throw.
+ */
+export function closeTurns(context: Context, root: string, { ifIdle }: { ifIdle: boolean }): void {
+  const latest = latestTurn(root);
+  if (ifIdle && latest && runnerOf(context, latest)) throw new Failure({ cause: "busy", reviewer: "claude" });
   for (const name of listFolder(turnsFolder(root))) {
     const turn = turnOf(root, Number(name));
     if (turn) stopTurn(context, turn);

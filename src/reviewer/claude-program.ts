@@ -49,7 +49,7 @@ export const claude: ReviewerProgram = {
       requireIdle() {
         if (runnerOf(context, turn)) throw new Failure({ cause: "busy", reviewer: "claude" });
       },
-      close: async () => closeTurns(context, root),
+      close: async (options) => closeTurns(context, root, options),
     };
   },
 

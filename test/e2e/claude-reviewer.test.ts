@@ -92,6 +92,16 @@ scenario("its failures have the exit codes of Codex's", async (rig) => {
   expect(await rig.json("doctor", ...CLAUDE)).toMatchObject({ code: 0 });
 });
 
+reviewing("cleanup --if-idle spares a turn that begins while the pane is being closed", async (rig) => {
+  using claude = claudeAsReviewer(rig, ["Hello.", () => gate()]);
+  await rig.ok("ask", ...CLAUDE, "hello");
+  await rig.ok("ensure");
+  rig.beforeTmux("if-shell", `codex-pane ask --reviewer claude --repo ${rig.repo} --timeout 0 more >/dev/null 2>&1`);
+  expect(await rig.json("cleanup", "--if-idle")).toMatchObject({ code: 5 });
+  await rig.until(() => claude.requests.length === 2);
+  expect(await rig.json("interrupt", ...CLAUDE)).toMatchObject({ interrupted: true });
+});
+
 reviewing("a round that outlasts its call is collected by the next, and a turn can be interrupted", async (rig) => {
   const answer = gate();
   using claude = claudeAsReviewer(rig, [() => answer.then(() => listing(finding("F1"))), () => gate()]);
