@@ -3,7 +3,15 @@ import type { Problem } from "../base/problems.ts";
 import type { Result } from "./command.ts";
 import { type Voice, withComment } from "./wording/voice.ts";
 
-export function offerOtherReviewer(problem: Problem, voice: Voice): Partial<Result> | undefined {
+/** A call with one of these flags could not be repeated with Claude. */
+const FLAGS_FOR_CODEX = ["native", "sandbox", "model", "resume"];
+
+export function offerOtherReviewer(
+  problem: Problem,
+  flags: Record<string, unknown>,
+  voice: Voice,
+): Partial<Result> | undefined {
+  if (FLAGS_FOR_CODEX.some((name) => flags[name])) return undefined;
   if (!isCodexOut(problem) || !Bun.which("claude", { PATH: process.env.PATH ?? "" })) return undefined;
   const remark = "tell the user that Claude reviews in Codex's place";
   return { next: (usual) => withComment(voice.again("--reviewer", "claude"), `${remark}; or ${usual}`) };

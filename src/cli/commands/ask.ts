@@ -12,6 +12,7 @@ import {
   timeoutMsFrom,
   WAITING,
 } from "../flags.ts";
+import { offerOtherReviewer } from "../other-reviewer.ts";
 import { inScenario, SCENARIOS } from "../scenarios/index.ts";
 
 export default command({
@@ -51,4 +52,5 @@ export default command({
     });
     return { text: reply.reply ?? "", json: { ...reply, outcome: "DONE", source, dialog: null } };
   },
+  onProblem: (problem, { flags, voice }) => offerOtherReviewer(problem, flags, voice),
 });

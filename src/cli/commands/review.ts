@@ -135,8 +135,7 @@ export default command({
     // second look.
     const isUnfinished = problem.cause === "unreadable-verdict" || problem.cause === "round-unfinished";
     if (flags["second-look"] && isUnfinished) return { next: () => voice.again() };
-    const isForCodexAlone = flags.native || flags.sandbox || flags.model || flags.resume;
-    return adviseCollecting(problem, voice) ?? (isForCodexAlone ? undefined : offerOtherReviewer(problem, voice));
+    return adviseCollecting(problem, voice) ?? offerOtherReviewer(problem, flags, voice);
   },
 });
 
