@@ -225,7 +225,6 @@ export class Run {
 
     const conversation = progress.needsNewConversation ? { is: "new" as const } : conversationFor(reviewer, planned);
     const message = await prepareBrief(reviewer, planned, conversation);
-    progress.needsNewConversation = false;
     if (!message || this.#hasMoved()) return LEDGER_MOVED;
     await Promise.all([keepRound(planned, message.pages), keepStart(workspace, look.scope)]);
     const where = this.#begin(look, planned, message.request);
@@ -261,6 +260,7 @@ export class Run {
     ];
     if (!record(workspace, () => (this.#hasMoved() ? [] : events))) return undefined;
     this.progress.hasBegun = true;
+    this.progress.needsNewConversation = false;
     const base = scope.kind === "base" ? scope.follows : undefined;
     if (base) note(workspace, (notes) => (notes.base === base ? undefined : { base }));
     this.#readings.set(round.id, reading);

@@ -31,3 +31,22 @@ reviewing("a failed turn gives no verdict, and the next call asks again", async 
   rig.model.willRead(listing());
   expect((await rig.follow(next)).stdout).toStartWith("clean (round 2");
 });
+
+reviewing("a round whose context is full stays in a new conversation when the call has to look again", async (rig) => {
+  rig.model.will({ fail: "context-full" }).willRead(listing());
+  const { reviewer } = rig.model;
+  let preparations = 0;
+  // The reviewer is busy when the round is first prepared again.
+  rig.model.reviewer = (...args) => {
+    const real = reviewer.apply(rig.model, args);
+    const prepare = async (...words) => ({ ...(await real.prepare(...words)), hasWaited: ++preparations === 2 });
+    return { ...real, prepare };
+  };
+  // The new conversation is then closed, so the call must start yet another.
+  const at = (moment) => {
+    if (moment === "prepare" && preparations === 2) rig.model.close();
+  };
+  expect(await rig.json("review", { at })).toMatchObject({ verdict: "clean" });
+  const [full, second] = rig.model.turns;
+  expect(second.conversation).not.toBe(full.conversation);
+});
