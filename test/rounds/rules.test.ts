@@ -54,3 +54,9 @@ scenario("the author is told when the rules are cut", async (rig) => {
   const { stderr } = await briefWith(rig, { "CLAUDE.md": "A long rule. ".repeat(2000), "REVIEW.md": "Short." });
   expect(stderr).toContain("only the start of CLAUDE.md.");
 });
+
+scenario("the limit on rules counts bytes, so rules in Japanese are cut too", async (rig) => {
+  const { stdout, stderr } = await briefWith(rig, { "CLAUDE.md": "規則".repeat(7000) });
+  expect(stderr).toContain("only the start of CLAUDE.md.");
+  expect(stdout).toMatch(/(?<![規則])[規則]{5333}\W+The rest/);
+});

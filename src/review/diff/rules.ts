@@ -103,12 +103,14 @@ function withinLimit(all: Rule[]): Rule[] {
     const isCopy = all.findIndex((other) => other.text === text) < index;
     return text !== "" && !POINTER.test(text) && !isCopy;
   });
+  const sizeOf = ({ text }: Rule): number => Buffer.byteLength(text);
   let left = ALL_RULES_BYTES;
-  for (const [index, rule] of rules.toSorted((a, b) => a.text.length - b.text.length).entries()) {
+  for (const [index, rule] of rules.toSorted((a, b) => sizeOf(a) - sizeOf(b)).entries()) {
     const share = Math.floor(left / (rules.length - index));
-    left -= Math.min(share, rule.text.length);
-    if (rule.text.length > share)
-      Object.assign(rule, { text: `${rule.text.slice(0, share)}\n[The rest is left out.]`, isCut: true });
+    const { read, written } = new TextEncoder().encodeInto(rule.text, new Uint8Array(share));
+    left -= written;
+    if (read < rule.text.length)
+      Object.assign(rule, { text: `${rule.text.slice(0, read)}\n[The rest is left out.]`, isCut: true });
   }
   return rules;
 }
