@@ -37,8 +37,8 @@ function packageOf(root: string, path: string): string | undefined {
 }
 
 function entryPointsOf(root: string, folder: string): string[] {
-  const { main, exports } = asObject(readOwnJson(join(root, folder, "package.json")));
+  const { main, exports, bin } = asObject(readOwnJson(join(root, folder, "package.json")));
   const stringsIn = (value: unknown): string[] =>
     typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
-  return stringsIn([main, exports]).map((path) => join(root, folder, path));
+  return stringsIn([main, exports, bin]).map((path) => join(root, folder, path));
 }

@@ -226,6 +226,7 @@ for (const [what, manifest, builtAt, kind] of [
     "200101010000",
     "absent",
   ],
+  ["older than its source, and its package's command", { bin: { x: "dist/cli.js" } }, "200101010000", "absent"],
   ["newer than its source", { main: "dist/index.js" }, "203701010000", "file"],
   ["older, but no entry point", { main: "index.ts" }, "200101010000", "file"],
 ]) {
