@@ -137,7 +137,7 @@ export type ReviewProblem =
   | { cause: "unseen"; paths: string[]; pane?: PaneRef }
   | { cause: "proof-not-run"; id: string; quote: string }
   /** The call's time ran out before the proof's own. */
-  | { cause: "proof-unfinished"; id: string }
+  | { cause: "proof-unfinished"; id: string; hasProgressed?: boolean }
   | {
       cause: "receipt-refused";
       why: "missing" | "damaged" | "newer" | "shut" | "other-change" | "unchecked";

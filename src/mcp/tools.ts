@@ -10,7 +10,7 @@ import interrupt from "../cli/commands/interrupt.ts";
 import report from "../cli/commands/report.ts";
 import review from "../cli/commands/review.ts";
 import status from "../cli/commands/status.ts";
-import type { Voice } from "../cli/wording/voice.ts";
+import { type Voice, withFlags } from "../cli/wording/voice.ts";
 
 export const TOOLS: Map<string, Command> = new Map(
   Object.entries({ review, findings, ask, gate, report, status, interrupt }),
@@ -81,7 +81,7 @@ export function toolVoice(tool: string, argv: string[]): Voice {
   return {
     call,
     again: (...words) =>
-      words.length > 0 ? call(tool, ...words, ...argv) : `call ${tool} again, with the same arguments`,
+      words.length > 0 ? call(tool, ...withFlags(argv, words)) : `call ${tool} again, with the same arguments`,
     hasShell: false,
   };
 }

@@ -159,7 +159,7 @@ for (const [what, between, runs] of [
     rig.runProof = async (command, limits) =>
       /[567]$/.test(command) ? { is: "timed-out", output: "" } : runProof(command, limits);
     const call = ["review", "--fixed", "F1,F2,F3,F4,F5,F6,F7,F8", "--timeout", "19"];
-    expect((await rig.json(...call)).code).toBe(3);
+    expect(await rig.json(...call)).toMatchObject({ code: 3, error: { next: expect.stringMatching(/--timeout 19$/) } });
 
     between(rig);
     Object.assign(rig, { runProof, proofs: [] });

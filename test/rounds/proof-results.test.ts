@@ -238,7 +238,8 @@ afterProof("a proof gets no more time than its call, which is not held against i
   const limits = [];
   rig.runProof = async (_command, { timeoutMs }) => limits.push(timeoutMs) && { is: "timed-out", output: "" };
   const call = ["review", "--fixed", "F1", "--timeout", "5"];
-  expect(await rig.json(...call)).toMatchObject({ code: 3, error: { code: "timeout", retryable: true } });
+  const next = expect.stringMatching(/--timeout 600$/);
+  expect(await rig.json(...call)).toMatchObject({ code: 3, error: { code: "timeout", retryable: true, next } });
   expect(limits[0]).toBeLessThanOrEqual(5000);
   expect(proofOf(await rig.json("findings")).status).toBe("reproduced");
 

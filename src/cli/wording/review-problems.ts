@@ -110,10 +110,11 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     message: `The proof of ${id} could not be run, so there is no verdict. To skip it, review with --no-proofs; the verdict will say that no proofs ran.`,
     next: withComment(call("doctor"), "apply the fix that it suggests, and repeat the call"),
   }),
-  "proof-unfinished": ({ id }, { again }) => ({
+  "proof-unfinished": ({ id, hasProgressed }, { again }) => ({
     code: "timeout",
-    message: `The call's time ran out before the proof of ${id} ended. A proof may take ${PROOF_MS / 1000} s, so give a --timeout that allows for it.`,
-    next: again(),
+    message: `The call's time ran out before the proof of ${id} ended. A proof may take ${PROOF_MS / 1000} s.`,
+    // A repeat runs only the proofs that are left, but it gets no further if no proof ends within its time.
+    next: hasProgressed ? again() : again("--timeout", String((5 * PROOF_MS) / 1000)),
   }),
   "receipt-refused"({ why, excluded, uncommitted }) {
     const reason = {

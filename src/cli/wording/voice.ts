@@ -16,12 +16,16 @@ export interface Voice {
 export function shellVoice(argv: string[]): Voice {
   const call = (...words: string[]): string => shellLine([process.argv0, ...words]);
   const [name = "", ...rest] = argv.filter((word) => word !== "--json");
-  const split = rest.includes("--") ? rest.indexOf("--") : rest.length;
   return {
     call,
-    again: (...words) => call(name, ...rest.slice(0, split), ...words, ...rest.slice(split)),
+    again: (...words) => call(name, ...withFlags(rest, words)),
     hasShell: true,
   };
+}
+
+/** Adds flags after a call's own flags, so that they take precedence, and before any text that follows `--`. */
+export function withFlags(argv: string[], flags: string[]): string[] {
+  return argv.toSpliced(argv.includes("--") ? argv.indexOf("--") : argv.length, 0, ...flags);
 }
 
 /** Appends a remark to a command as a shell comment, so that the line still runs as it is printed. */

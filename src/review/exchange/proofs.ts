@@ -1,6 +1,5 @@
-// Runs the proofs of findings. We run each proof ourselves, so its result is a fact that neither the author nor the
-// reviewer can overrule.
-import { Failure } from "../../base/failure.ts";
+// Runs the proofs of findings. We run each proof ourselves, so its result depends on nobody's word.
+import { Failure, problemOf } from "../../base/failure.ts";
 import { Deadline } from "../../base/time.ts";
 import { LEAST_PROOF_MS, PROOF_MS } from "../../base/timings.ts";
 import type { ConfinedResult, RunConfined } from "../../reviewer/index.ts";
@@ -80,11 +79,18 @@ export async function runProofs(
 
   await checkFiles();
   const queue = findings.values();
+  let hasProgressed = false;
   const work = async (): Promise<void> => {
-    for (const finding of queue) take(finding, await prove(finding));
+    for (const finding of queue) {
+      take(finding, await prove(finding));
+      hasProgressed = true;
+    }
   };
   // If one worker fails, wait for the others before throwing, so that their results are kept and no proof outlives the
   // call.
   const ends = await Promise.allSettled(Array.from({ length: AT_ONCE }, work));
-  for (const end of ends) if (end.status === "rejected") throw end.reason;
+  const failed = ends.find((end) => end.status === "rejected");
+  if (!failed) return;
+  const problem = problemOf(failed.reason);
+  throw problem.cause === "proof-unfinished" ? new Failure({ ...problem, hasProgressed }) : failed.reason;
 }
