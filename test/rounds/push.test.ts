@@ -142,12 +142,11 @@ working("a first push to an empty remote is judged as the gate does it", async (
   await expectWayThrough(work, "git push origin topic");
 });
 
-working("a first push of a main with no known start asks for one", async (work) => {
+working("a first push of a main with no known start needs a review of all its files", async (work) => {
   work.sh("git remote remove origin; git init -q --bare ../empty; git remote add origin ../empty; git switch -q main");
-  const { error } = await push(work, "git push origin main");
-  expect(error.next).toStartWith("codex-pane review --base REF");
-  await work.followNext(error.next.replace("REF", "HEAD~"));
-  expect(await codeOf(work, "git push origin main")).toBe(0);
+  expect(await push(work, "git push origin main")).toMatchObject(refusedFor("a.ts", "b.ts"));
+  await work.cli("review", "--base", "no-such-ref");
+  expect(await expectWayThrough(work, "git push origin main")).toBe("codex-pane review");
 });
 
 working("Next: sets aside the edits on top of the pushed file", async (work) => {

@@ -8,6 +8,7 @@ import { isWeighty } from "../core/cancel.ts";
 import { baseNames, nearestBase } from "../scope/base.ts";
 import { scopeFrom } from "../scope/scope.ts";
 import type { Workspace } from "../scope/workspace.ts";
+import { moveFirstSight } from "./catch-up.ts";
 import { type Gate, isObjectedTo, judgeGate, workspaceToJudge } from "./gate.ts";
 
 /** One of the lines that git gives a pre-push hook. An id is undefined where git gives zeros. */
@@ -51,10 +52,7 @@ async function judgeRef(
   pushed: string[],
 ): Promise<Gate | undefined> {
   const ofBranch = await judgeGate(workspace, { excludes: [], pushed });
-  if (edges.length === 0) {
-    workspace.context.report.warn(`No remote shares the history of ${ref.source}, so it is judged only from its base.`);
-    return ofBranch;
-  }
+  if (edges.length === 0) return judgeUnshared(workspace, ref, ofBranch);
   if (isObjectedTo(ofBranch)) return ofBranch;
   const gainedFrom = await startOfGain(workspace, ref, ofBranch);
   const ofGain = gainedFrom ? await judgeGate(workspace, scopeFrom(workspace, gainedFrom)) : undefined;
@@ -69,6 +67,20 @@ async function judgeRef(
     if (start !== ofBranch.scope?.start) gates.push(await judgeFromRemote(workspace, start, ofBranch));
   }
   return unreviewedFromAll(gates);
+}
+
+/**
+ * Judges a history that no remote shares. If its start is unknown too, all of its files are new, and that is noted as
+ * the branch's start. Otherwise the next `review` would start at the tip, and the push would then pass unread.
+ */
+async function judgeUnshared(workspace: Workspace, { source }: PushedRef, ofBranch: Gate): Promise<Gate> {
+  if (ofBranch.obstacle?.cause !== "no-base") {
+    if (ofBranch.scope?.start)
+      workspace.context.report.warn(`No remote shares the history of ${source}, so it is judged only from its base.`);
+    return ofBranch;
+  }
+  await moveFirstSight(workspace, null);
+  return judgeGate(workspace, { excludes: [] });
 }
 
 /**
