@@ -164,6 +164,8 @@ export type ReviewProblem =
       isUnreadable?: boolean;
       /** The git commands that bring the judged commit into the working files, each as its arguments. */
       first?: string[][];
+      /** The uncommitted files with which the gate would pass. */
+      toCommit: string[];
       /** The ref that a push would have changed. */
       ref?: string;
     };

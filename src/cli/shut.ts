@@ -4,7 +4,8 @@ import type { Problem } from "../base/problems.ts";
 import { LOCAL } from "../git/branches.ts";
 import { listWorktrees } from "../git/checkout.ts";
 import { readStatus } from "../git/status.ts";
-import type { Gate, Workspace } from "../review/index.ts";
+import { type Gate, judgeGate, type Workspace, workspaceToJudge } from "../review/index.ts";
+import { pathspecsFrom } from "./flags.ts";
 import { repoFlag } from "./wording/voice.ts";
 
 interface Judged {
@@ -29,6 +30,7 @@ export async function whyShut(workspace: Workspace, gate: Gate, { isCommit, ref,
   const { checkout } = workspace;
   const ids = gate.findings.map(({ name }) => name);
   const { root, first } = isCommit ? await placeOfCommit(workspace, gate) : { root: checkout.root, first: [] };
+  const wouldStash = root === checkout.root && first.length === 1 && first[0]?.includes("stash");
   const isElsewhere = flags?.repo !== undefined || root !== checkout.root || !isWithin(root, process.cwd());
   const repo = isElsewhere ? repoFlag(root) : [];
 
@@ -47,6 +49,7 @@ export async function whyShut(workspace: Workspace, gate: Gate, { isCommit, ref,
     undone: gate.undone,
     cancelled: gate.cancelled,
     first,
+    toCommit: wouldStash ? await reviewedEdits(workspace, flags) : [],
     collect: gate.awaited === "uncollected" ? ["findings", ...repo] : undefined,
     isUnreadable: gate.awaited === "unreadable",
     review: [
@@ -57,6 +60,13 @@ export async function whyShut(workspace: Workspace, gate: Gate, { isCommit, ref,
     ],
     obstacle: gate.obstacle,
   };
+}
+
+/** Lists the uncommitted files if the gate passes with them. They belong in the commit, and must not be set aside. */
+async function reviewedEdits({ context, checkout }: Workspace, flags: Judged["flags"]): Promise<string[]> {
+  const present = await workspaceToJudge(context, checkout, undefined);
+  const gate = await judgeGate(present, { base: flags?.base, excludes: pathspecsFrom(flags?.exclude ?? [], checkout) });
+  return gate.isPassed ? gate.covered.filter((path) => present.status.dirty.has(path)) : [];
 }
 
 async function placeOfCommit({ checkout, status, branch, branches }: Workspace, gate: Gate): Promise<Place> {

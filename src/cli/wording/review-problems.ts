@@ -141,7 +141,10 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
     code: "fail-on",
     message: `--fail-on ${severity} tripped${ids.length > 0 ? ` on ${listSome(ids)}` : ": the files have changed since the verdict"}.`,
   }),
-  "gate-shut"({ paths, ids, review, undone, cancelled, collect, isUnreadable, first = [], ref }, { call, hasShell }) {
+  "gate-shut"(
+    { paths, ids, review, undone, cancelled, collect, isUnreadable, first = [], toCommit, ref },
+    { call, hasShell },
+  ) {
     const cancellers = [...new Set(cancelled.flatMap(({ by }) => by))];
     const cancelledPaths = listSome(cancelled.map(({ path }) => path));
     const reasons = [
@@ -167,10 +170,11 @@ export const REVIEW_WORDINGS: Wordings<ReviewProblem> = {
         ? ["git stash pop brings your edits back; commit them instead if they belong to the change"]
         : []),
     ];
+    const toReview = remarks.length > 0 ? withComment(line, remarks.join("; ")) : line;
     return {
       code: "unreviewed",
       message: `${ref ? `The push to ${ref} is refused` : "The gate is shut"}: ${reasons.join(", and ")}.${mdx}`,
-      next: remarks.length > 0 ? withComment(line, remarks.join("; ")) : line,
+      next: toCommit.length > 0 ? `commit your reviewed edits to ${listSome(toCommit)}, and try again` : toReview,
     };
   },
 };
