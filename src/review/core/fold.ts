@@ -67,6 +67,7 @@ function afterBeginning(ledger: Ledger, event: EventOf<"began">): Ledger {
   const { label, branch, follows, scope, briefing, round } = event;
   const loop = loopById(ledger, event.loop) ?? { ...newLoop(event.loop, label, scope), follows };
   const progress = { requests: [], answers: [], listed: [], closed: [], doubted: [], unchecked: [], seenHunks: [] };
+  const order = ledger.loops.reduce((rounds, { contents }) => rounds + contents.length, 1);
   const begun = withLatest(ledger, {
     ...loop,
     label,
@@ -75,7 +76,7 @@ function afterBeginning(ledger: Ledger, event: EventOf<"began">): Ledger {
     briefing,
     ended: undefined,
     pending: [...loop.pending.filter(mayYetBeAnswered), { ...round, ...progress, isBlind: false }],
-    contents: [...loop.contents, { ...contentOf(round, scope), label }],
+    contents: [...loop.contents, { ...contentOf(round, scope), label, order }],
   });
   const abandoned = ledger.findings.filter((finding) => finding.loop === loop.id && finding.status === "abandoned");
   return withFindings(

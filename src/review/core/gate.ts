@@ -1,6 +1,7 @@
 // Decides whether a change passes the gate: all of it must be approved, and no finding may object to it.
+import { isWeighty } from "./cancel.ts";
 import type { Change, Ledger, Loop, RoundContent } from "./records.ts";
-import { type PresentChange, select, type Work } from "./select.ts";
+import { hasCitedLines, type PresentChange, select, type Work } from "./select.ts";
 import { awaitsAnswer, isPlan, isSameChange } from "./standing.ts";
 import type { TrackedFinding } from "./tracked-finding.ts";
 
@@ -18,7 +19,10 @@ export interface GateResult {
   objections: TrackedFinding[];
   /** The loops that have an answer waiting to be collected. Such an answer may contain an objection. */
   waiting: Loop[];
-  /** The files whose fixes have been left out or reverted, where that makes approved files count as unreviewed. */
+  /**
+   * The files whose fixes have been left out or reverted. A fix is listed if its absence makes an approved file count as
+   * unreviewed, or if its finding is serious and the change has the file as it was before the fix.
+   */
   undone: string[];
 }
 
@@ -42,13 +46,17 @@ export function gate(ledger: Ledger, change: JudgedChange): GateResult {
   const uncovered = files.filter((file) => !isCovered(file) && !change.prose.has(file.path));
   const waiting = work.loops.filter((loop) => !isPlan(loop) && loop.pending.some(awaitsAnswer));
   const { objections } = work;
+  const tellingFixes = (file: Change): UndoneFix[] =>
+    unexcused(file).filter(
+      ({ path, finding }) => change.approved.has(file.path) || (path === file.path && isWeighty(finding)),
+    );
   return {
     isPassed: change.files !== undefined && uncovered.length + objections.length + waiting.length === 0,
     covered: pathsOf(files.filter(isCovered)),
     unreviewed: pathsOf(uncovered),
     objections,
     waiting,
-    undone: pathsOf(uncovered.filter(({ path }) => change.approved.has(path)).flatMap(unexcused)),
+    undone: pathsOf(uncovered.flatMap(tellingFixes)),
   };
 }
 
@@ -63,25 +71,37 @@ export function undoneFixes(ledger: Ledger, work: Work, change: PresentChange): 
     const [faulty, fixed] = [contents.get(finding.raisedIn ?? ""), contents.get(finding.closedIn ?? "")];
     if (finding.status !== "fixed" || !faulty || !fixed) return [];
     const beside = pathsOf([...faulty.changes, ...fixed.changes]);
-    return [...undonePaths(faulty, fixed, beside, change), ...unreadAndGone(faulty, fixed, change)].map((path) => ({
-      id: `${fixed.round} ${path}`,
-      path,
-      finding,
-      beside,
-    }));
+    // A stacked branch has the faulty lines with edits of its own, so its file matches a round other than `faulty`.
+    const earlier = [...contents.values()].filter(({ order = 0 }) => order < (fixed.order ?? 0));
+    const predatesFix = (file: Change): boolean =>
+      earlier.some(({ changes }) => changes.some((each) => isSameResult(file, each))) &&
+      hasCitedLines(ledger, change, { ...finding, file: file.path });
+    const paths = [...undonePaths(faulty, fixed, beside, change, predatesFix), ...unreadAndGone(faulty, fixed, change)];
+    return paths.map((path) => ({ id: `${fixed.round} ${path}`, path, finding, beside }));
   });
 }
 
-function undonePaths(faulty: RoundContent, fixed: RoundContent, paths: string[], change: PresentChange): string[] {
+function undonePaths(
+  faulty: RoundContent,
+  fixed: RoundContent,
+  paths: string[],
+  change: PresentChange,
+  predatesFix: (file: Change) => boolean,
+): string[] {
   const byPath = (changes: readonly Change[]): Map<string, Change> => new Map(changes.map((each) => [each.path, each]));
   const [before, after, present] = [byPath(faulty.changes), byPath(fixed.changes), byPath(change.files ?? [])];
   return paths.filter((path) => {
     const [whenRaised, whenFixed, now] = [before.get(path), after.get(path), present.get(path)];
     const isPartOfFix = whenFixed ? !isSameChange(whenFixed, whenRaised) : faulty.within === fixed.within;
     if (!isPartOfFix) return false;
-    if (now) return isSameChange(now, whenRaised);
+    if (now) return isSameChange(now, whenRaised) || (!isSameResult(now, whenFixed) && predatesFix(now));
     return whenFixed !== undefined && !change.paths.has(path);
   });
+}
+
+/** Checks whether two changes are the same, or lead to the same version of a file from different starts. */
+function isSameResult(one: Change, other: Change | undefined): boolean {
+  return isSameChange(one, other) || (one.path === other?.path && one.after === other.after);
 }
 
 /**

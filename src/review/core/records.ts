@@ -225,6 +225,11 @@ const RoundContentSchema = v.object({
   /** The label under which the round began. Older stores do not have this field. */
   label: v.optional(v.string()),
   /**
+   * A number that is higher for a round that began later, in whichever loop. The fold counts only the loops that have
+   * been loaded, so the number is good only for comparisons. Migrated rounds do not have one.
+   */
+  order: v.optional(v.number()),
+  /**
    * The scope's kind and pathspecs. If two rounds differ in this field, that alone can explain why their files differ.
    */
   within: v.string(),
