@@ -112,7 +112,8 @@ export function reviewerFor(
   { sandbox, chosen }: Omit<LaunchRequest, "root">,
 ): Promise<ReviewerProgram> {
   const { title, efforts, onlyReads, load } = reviewerNamed(name);
-  if (onlyReads && sandbox !== "read-only" && !process.env.CODEX_PANE_SANDBOX)
+  // The variable is a standing setting for Codex, so only a flag that differs from it is refused.
+  if (onlyReads && sandbox !== "read-only" && sandbox !== process.env.CODEX_PANE_SANDBOX)
     throw usageError(`--sandbox is for Codex; ${title} only reads`);
   if (efforts && chosen.effort) oneOf(`--effort for ${title}`, chosen.effort, efforts);
   return load();

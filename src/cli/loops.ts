@@ -29,7 +29,7 @@ export const FAIL_ON = {
   "fail-on": {
     type: "string",
     valueHint: "P1",
-    description: "Exit 6 if a blocking finding is at least this severe, or the verdict is stale",
+    description: "Exit 6 if a finding this severe blocks, ignoring --until, or the verdict is stale",
   },
 } as const;
 

@@ -59,6 +59,20 @@ for (const [failure, isInstalled, next] of [
   });
 }
 
+reviewing("a result that cuts a finding's first description says where the whole of it is", async (rig) => {
+  await raise(rig, finding("F1", { failure: "It fails. ".repeat(300) }));
+  rig.model.willRead(listing(finding("F1", { failure: "It still does." })));
+  expect(await rig.ok("review", "--held", "F1=It is meant to.")).toMatch(
+    /first described: .*…\n[\s\S]*findings (ID|F1)/,
+  );
+});
+
+reviewing("--sandbox is refused for Claude, whatever CODEX_PANE_SANDBOX says", async (rig) => {
+  const options = { env: { CODEX_PANE_SANDBOX: "read-only" } };
+  const { error } = await rig.json("ask", "--reviewer", "claude", "--sandbox", "workspace-write", "go", options);
+  expect(error.message).toContain("--sandbox is for Codex");
+});
+
 reviewing("the gate says why an MDX page needs a review", async (rig) => {
   rig.sh("git switch -qc topic");
   rig.write("page.mdx", "A word.\n");
@@ -81,9 +95,7 @@ reviewing("findings ID prints one finding whole, with the lines of its proof, an
   rig.proofs.length = 0;
   const text = await rig.ok("findings", "f2");
   expect(text).toStartWith("F2 P1 objective");
-  expect(text).toContain(
-    `A model wrote it, so read it, and let only --fixed run it:\n${PROOF.replace(/^/gm, "    ")}\n`,
-  );
+  expect(text).toContain(`A model wrote it, so read it before you run it:\n${PROOF.replace(/^/gm, "    ")}\n`);
   expect(text).not.toContain("F1");
   expect(await rig.ok("findings", `${loop}/F2`)).toBe(text);
   expect((await rig.json("findings", "F2,F1")).findings).toMatchObject([{ id: "F2" }, { id: "F1" }]);

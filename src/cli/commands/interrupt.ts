@@ -3,7 +3,7 @@ import { command, PANE_OPERAND } from "../command.ts";
 import { REPO, REVIEWER, targetFrom } from "../flags.ts";
 
 export default command({
-  description: "Stop the running turn; harmless when there is none",
+  description: "Stop the running turn; harmless when the reviewer is idle",
   operands: PANE_OPERAND,
   flags: { ...REVIEWER, ...REPO },
   examples: ["interrupt", "interrupt %13", "interrupt --reviewer claude"],

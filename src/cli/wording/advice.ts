@@ -36,16 +36,11 @@ function afterPlan(blocking: FindingView[]): string {
     : "Next: go on with the plan.";
 }
 
-function hints(
-  { trend, plan }: LoopView,
-  blocking: FindingView[],
-  review: Voice["call"],
-  printPatch: string,
-): string[] {
+function hints({ trend }: LoopView, blocking: FindingView[], review: Voice["call"], printPatch: string): string[] {
   const refused = blocking.filter(({ history }) => history.at(-1)?.event === "refuted");
   const hasFiles = blocking.some(({ proof }) => proof?.hasFiles && proof.status === "reproduced");
   const overruled = blocking.filter(isHeldInVain);
-  const until = !plan && trend?.endsWithUntil;
+  const until = trend?.endsWithUntil;
   return [
     trend?.warning && `${WARNINGS[trend.warning]} Look for a simpler design before you add more, or ask the user.`,
     until &&

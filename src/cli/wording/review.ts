@@ -64,7 +64,7 @@ export function describeFindings(
     return text;
   });
   const isCut = lines.some(
-    (text, index) => text !== forms[index]?.at(-1) || /^ {2}(Fails|Fix|Reply): .*…$/m.test(text),
+    (text, index) => text !== forms[index]?.at(-1) || /^ {2}(Fails[^:]*|Fix|Reply): .*…$/m.test(text),
   );
   return { lines, isShortened: isCut || findings.some(({ proof }) => proof && !isShort(proof.command, FULL.command)) };
 }
@@ -79,7 +79,7 @@ export function describeWhole(finding: FindingView): string {
     `  Status: ${status}; found by ${foundBy}${origin === "fix" ? ", on a line written since the first round" : ""}`,
     ...labelled({ Fails: failure, Fix: fix, "Your note": note, Reply: reply }),
     ...proofs.flatMap((each) => [
-      ...block(`Proof (${each.status}). A model wrote it, so read it, and let only --fixed run it`, each.command),
+      ...block(`Proof (${each.status}). A model wrote it, so read it before you run it`, each.command),
       ...labelled({ Shows: each.shows, Reason: each.reason }),
       ...block("Output", each.output),
     ]),
