@@ -13,9 +13,9 @@ export interface Status {
 export interface DirtyFile {
   /** Its version in HEAD. */
   committed: Version | null;
-  /** `staged` is its present version where the index has that. Else it must be read, and `mode` is git's word for it. */
+  /** `staged` means that git already has the present content. Any other file must be read from the disk. */
   present: { is: "staged"; version: Version | null } | { is: "edited"; mode: string } | { is: "untracked" };
-  /** It is staged in one state, and present in another. */
+  /** Whether the staged content differs from both HEAD and the file on disk. */
   partlyStaged?: boolean;
   /** It is a submodule with uncommitted changes inside. */
   changedInside?: boolean;

@@ -161,7 +161,7 @@ export class CodexReviewer implements Reviewer {
   #switchFor(conversation: ConversationChoice, found: pane.Observation | undefined, hasWaited: boolean): Switch {
     const { root, fresh, resume, sandbox } = this.#launch;
     if (conversation.is === "new") return { fresh: true, resume: undefined };
-    // After a wait the caller looks at the work again, and may find that the turn was for the same work.
+    // After a wait, keep the conversation. The caller looks again, and may find that the turn was about the same work.
     if (fresh || resume || hasWaited) return {};
     const { earlier } = conversation;
     const isThere = found && earlier && (pane.currentThread(found) ?? "").startsWith(earlier.conversation);

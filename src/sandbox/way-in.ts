@@ -18,7 +18,7 @@ import { deleteInBackground, isOlderThan } from "./scratch.ts";
 import { COPY_VARIABLE, variablesFor } from "./variables.ts";
 
 /** Names the scratch folder. The folder needs its own variable, because an rc file may overwrite `TMPDIR`. */
-export const SCRATCH_VARIABLE = "CODEX_PANE_SCRATCH";
+const SCRATCH_VARIABLE = "CODEX_PANE_SCRATCH";
 /** Names the folder for persistent caches, in cases where the scratch folder itself does not persist. */
 export const CACHE_VARIABLE = "CODEX_PANE_CACHE";
 

@@ -1,5 +1,5 @@
-// Advises what to do after a loop's result. The command on the `Next:` line never makes the review less strict. Only a
-// hint above that line may offer to do so.
+// Advises what to do after a loop's result. Unless the work was dropped, the command on the `Next:` line never makes the
+// review less strict. Only a hint above that line may offer to do so.
 import { blocks, type FindingView, isClean, type LoopView } from "../../review/index.ts";
 import { MOST_SHOWN } from "./loop.ts";
 import { type Voice, withComment } from "./voice.ts";

@@ -12,8 +12,8 @@ import { openWorkspace } from "../scope/workspace.ts";
 import { proofFilesOf } from "../store/proof-files.ts";
 
 /**
- * Returns the patch and, in `files`, the paths of all the work's proof files. The patch leaves out the files that the
- * checkout already has.
+ * Returns the patch and, in `files`, the paths of all the work's proof files. The patch leaves out the files that are
+ * identical in the checkout.
  */
 export async function proofPatch(context: Context, checkout: Checkout): Promise<{ patch: string; files: string[] }> {
   const workspace = await openWorkspace(context, checkout);

@@ -37,8 +37,7 @@ export function failsNow(finding: TrackedFinding, results: Results): boolean {
 
 /**
  * Returns the events that follow from failing proofs. A failing proof is retired if the reviewer closed its finding and
- * called the proof outdated. Any other failing proof makes its finding an open finding of this loop, which recording
- * its result has not yet done.
+ * called the proof outdated. Any other failing proof reopens its finding in this loop.
  */
 export function effectsOfFailures(
   findings: TrackedFinding[],

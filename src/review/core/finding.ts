@@ -95,7 +95,7 @@ export function locationOf({ file, line }: Pick<Finding, "file" | "line">): stri
 }
 
 /** Splits a title into lowercase words, so that comparisons ignore letter case and punctuation. */
-export function wordsOfTitle(title: string): string[] {
+function wordsOfTitle(title: string): string[] {
   return title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [title];
 }
 

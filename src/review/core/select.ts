@@ -85,11 +85,11 @@ function loopApplies(ledger: Ledger, change: PresentChange, loop: Loop): boolean
     const hasLeft = !isUnsettled && round.start !== change.start && !mayHaveAnyLine(change, round);
     return !hasLeft && (isEmpty(change) || round.changes.length === 0 || touches(change, round.changes));
   };
-  // A branch with no base has nowhere to push to, so a blocking loop still applies after its work has been merged.
+  // Without a base, merged work cannot be told from new work, so a blocking loop still applies after a merge.
   const isMerged = ({ head, start }: RoundContent): boolean => head !== start && change.marks.has(MARKS.merged(head));
   return (
     loop.contents.some((round) => isOnItsBranch(round) || hasCommit(change, round) || hasMostLines(change, round)) ||
-    findingsOf(ledger, loop).some((finding) => isUnrefuted(finding) && hasCitedLines(ledger, change, finding)) ||
+    findingsOf(ledger, loop).some((finding) => isStandingOrFixed(finding) && hasCitedLines(ledger, change, finding)) ||
     (isBlocking(ledger, loop) && loop.contents.some(isMerged))
   );
 }
@@ -128,8 +128,8 @@ export function hasCitedLines(ledger: Ledger, change: PresentChange, finding: Tr
 }
 
 /**
- * Checks whether the change has more than half of the round's sampled lines. It is not enough to remove the same lines
- * and add different ones.
+ * Checks whether the change has more than half of the round's sampled lines. If the round added lines, at least one of
+ * those must be among them.
  */
 function hasMostLines(change: PresentChange, round: RoundContent): boolean {
   const lines = sampledLines(change, round);
@@ -200,7 +200,7 @@ function isBlocking(ledger: Ledger, loop: Loop): boolean {
   return objectionsOf(ledger, [loop]).length > 0 || loop.pending.some(awaitsAnswer);
 }
 
-function isUnrefuted(finding: TrackedFinding): boolean {
+function isStandingOrFixed(finding: TrackedFinding): boolean {
   return stands(finding) || finding.status === "fixed";
 }
 

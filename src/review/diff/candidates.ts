@@ -62,9 +62,10 @@ async function ofCommit(
   const tree = new Tree(workspace);
   for (const [path, file] of touched) {
     if (dirtyInRoundOne.has(tree.fingerprintOf(path))) continue;
-    const authors = sinceFork ? sinceFork.get(path) : file;
+    const authorsEdit = sinceFork ? sinceFork.get(path) : file;
     const inCommit = own.get(path);
-    if (authors) candidates.set(path, inCommit && !sinceFork ? { ...authors, before: inCommit.before } : authors);
+    if (authorsEdit)
+      candidates.set(path, inCommit && !sinceFork ? { ...authorsEdit, before: inCommit.before } : authorsEdit);
   }
   return candidates;
 }

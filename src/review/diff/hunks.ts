@@ -38,7 +38,7 @@ export interface FilePatch extends Change {
   isMarked: boolean;
 }
 
-/** Git's hunks are split at this size, so that two fit on a page. */
+/** Git's hunks are split at this size, so that they pack well into pages. */
 const HUNK_BYTES = 3600;
 /**
  * Hunks are kept for at most this many files. A round takes far fewer. Only the gate looks at so many, and it

@@ -67,7 +67,7 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
   const work = select(ledger, look.change);
   const alike = work.loops.filter((each) => isPlan(each) === isPlan(look));
   const undone = isPlan(look) ? [] : undoneFixes(ledger, work, look.change);
-  const { mustAddress: standing, mentioned } = await findingsToPut(input, work, loop);
+  const { mustAddress: standing, mentioned } = await findingsForBrief(input, work, loop);
   const proved = request.runsProofs
     ? withBindingProofs(work, work.findings, { id: loop?.id, scope }, request.until ?? loop?.briefing.until)
     : [];
@@ -187,7 +187,7 @@ function briefingOf(request: ReviewRequest, loop: Loop | undefined, before: Loop
  * Selects the findings to put to the reviewer. The reviewer must address the loop's own findings and any finding with a
  * new claim. It may also address findings that other loops left behind.
  */
-async function findingsToPut(
+async function findingsForBrief(
   { workspace, ledger, look, subject }: RoundInput,
   work: Work,
   loop: Loop | undefined,

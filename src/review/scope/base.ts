@@ -74,12 +74,12 @@ export async function nearestBase(
  * has no remote copy and no commit has been made on the current branch yet.
  */
 async function nearestOf({ checkout, branch }: Workspace, measured: Measured[]): Promise<Base | undefined> {
-  const holders = measured.filter(({ ahead }) => ahead === 0);
+  const containingHead = measured.filter(({ ahead }) => ahead === 0);
   const [other] = measured.filter(({ ahead }) => ahead > 0).sort((a, b) => a.ahead - b.ahead);
-  const holder = holders.find(({ isPushed }) => isPushed) ?? holders[0];
-  if (!holder || !other || holder.isPushed) return holder ?? other;
-  const hasCopy = measured.some(({ ref }) => ref.startsWith(REMOTE) && LOCAL + nameOnRemote(ref) === holder.ref);
-  return !hasCopy && branch && (await isUnused(checkout.root, branch)) ? holder : other;
+  const mergedInto = containingHead.find(({ isPushed }) => isPushed) ?? containingHead[0];
+  if (!mergedInto || !other || mergedInto.isPushed) return mergedInto ?? other;
+  const hasCopy = measured.some(({ ref }) => ref.startsWith(REMOTE) && LOCAL + nameOnRemote(ref) === mergedInto.ref);
+  return !hasCopy && branch && (await isUnused(checkout.root, branch)) ? mergedInto : other;
 }
 
 /** Returns the branch that `review --base` last named for this one, unless it is this branch's own remote copy. */
