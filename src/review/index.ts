@@ -21,6 +21,6 @@ export type { Hunk } from "./core/reading.ts";
 export { withReceipt } from "./core/receipt.ts";
 export { blocks, isClean, isUnresolved } from "./core/standing.ts";
 export { changesSince } from "./exchange/reading.ts";
-export type { ReviewServices } from "./run.ts";
 export type { Workspace } from "./scope/workspace.ts";
+export type { ReviewServices } from "./services.ts";
 export { note } from "./write.ts";

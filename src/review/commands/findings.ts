@@ -9,8 +9,9 @@ import { loopsToTell, NO_CHANGE, select, type Work } from "../core/select.ts";
 import { isOpen, isUncollected } from "../core/standing.ts";
 import { differsFrom } from "../diff/snapshot.ts";
 import { Progress } from "../progress.ts";
-import { type ReviewServices, Run } from "../run.ts";
+import { Run } from "../run.ts";
 import { openWorkspace, type Workspace } from "../scope/workspace.ts";
+import type { ReviewServices } from "../services.ts";
 import { catchUp } from "./catch-up.ts";
 import { checkCitations } from "./citations.ts";
 import {
