@@ -2,7 +2,7 @@
 import { expect } from "bun:test";
 import { closing } from "../support/answers.ts";
 import { push } from "../support/push.ts";
-import { P0, PROVED, working } from "../support/work.ts";
+import { NOTHING, P0, PROVED, working } from "../support/work.ts";
 
 const pushCode = async (work, args) => (await push(work, `git push -q origin ${args}`)).code;
 
@@ -44,6 +44,18 @@ for (const [proved, fault] of Object.entries({ "a proved": PROVED, "an unproved"
 working("on a stacked branch that lacks the fix, Next: leads to a round in which the proof fails", async (work) => {
   await fixBeneathChild(work, PROVED);
   expect(await work.followNext((await work.json("gate")).error.next)).toMatchObject({ verdict: "needs-fixes" });
+});
+
+working("after one more edit on that branch, the brief still names the finding", async (work) => {
+  work.edit("a.ts", "bug", "bug chargeTheCardTwice");
+  work.commit();
+  await fixBeneathChild(work, P0);
+  work.edit("a.ts", "a(3)", "oneMoreEdit");
+  expect((await work.review(NOTHING)).sent[0]).toContain(P0.title);
+  work.commit();
+  work.sh("git rebase -q topic");
+  work.edit("a.ts", "a(4)", "yetAnotherEdit");
+  expect((await work.review(NOTHING)).sent[0]).not.toContain(P0.title);
 });
 
 working("a branch that was stacked before the bug was written needs no fix", async (work) => {

@@ -99,6 +99,17 @@ function undonePaths(
   });
 }
 
+/** Lists the findings that were fixed on another branch, although this change still adds a line that they cite. */
+export function fixedElsewhere({ loops, findings }: Work, { labels, hasLine }: PresentChange): TrackedFinding[] {
+  const roundsHere = loops.flatMap(({ contents }) => contents).filter(({ label = "" }) => labels.includes(label));
+  return findings.filter(
+    ({ status, closedIn, file, citedLines = [] }) =>
+      status === "fixed" &&
+      !roundsHere.some(({ round }) => round === closedIn) &&
+      citedLines.some((line) => hasLine(file ?? "", line)),
+  );
+}
+
 /** Checks whether two changes are the same, or lead to the same version of a file from different starts. */
 function isSameResult(one: Change, other: Change | undefined): boolean {
   return isSameChange(one, other) || (one.path === other?.path && one.after === other.after);

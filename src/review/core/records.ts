@@ -139,7 +139,10 @@ export const RoundPlanSchema = v.object({
    */
   unread: v.optional(Strings),
   ...RecognitionEntries,
-  /** The findings that the brief names because they cancelled an approval of this content, each with its loop. */
+  /**
+   * The findings that the brief names, each with its loop, because they cancelled an approval of this content or were
+   * fixed only on another branch.
+   */
   cancellers: v.optional(v.array(v.object({ key: v.string(), loop: v.string() }))),
   runsProofs: v.boolean(),
   isSecondLook: v.optional(v.boolean()),

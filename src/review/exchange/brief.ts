@@ -82,7 +82,9 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
     rules: input.rules.map(({ path, text }) => `From ${toJson(path)}:\n${indent(asLines(text))}`).join("\n"),
   };
   const quote = (text = ""): string => indent(asLines(text)).trimStart();
-  const isCanceller = ({ key }: TrackedFinding): boolean => round.cancellers?.some((each) => each.key === key) === true;
+  const cancellers = (round.cancellers ?? []).flatMap(
+    ({ key }) => [...work.cancellers, ...findings].find((finding) => finding.key === key) ?? [],
+  );
   const withdrawn = findings.filter(({ status }) => status === "withdrawn").slice(-MOST_WITHDRAWN);
   const values = {
     ...(!isShort && instructions),
@@ -104,7 +106,7 @@ export function roundBrief(input: BriefInput, length: "whole" | "short"): Brief 
     abandoned: describeFindings(mentioned.filter((finding) => stands(finding) && !ofPlan.has(finding.loop))),
     ofPlan: describeFindings(mentioned.filter((finding) => ofPlan.has(finding.loop))),
     undone: describeFindings(mentioned.filter(({ status }) => status === "fixed")),
-    cancellers: describeFindings(work.cancellers.filter(isCanceller)),
+    cancellers: describeFindings(cancellers),
     outdated: ruleOnOutdated(findings.filter(({ key }) => mayClose.has(key))),
     proofFiles: input.canRunCommands ? listSome(input.proofFiles.map(({ path }) => toJson(path))) : "",
     start: input.canRunCommands && !isPlan && !isShort ? start?.slice(0, 12) : undefined,

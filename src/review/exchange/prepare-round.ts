@@ -8,7 +8,7 @@ import type { ReviewRequest } from "../change/choose.ts";
 import type { Look, ScopeContent } from "../change/look.ts";
 import { withBindingProofs } from "../core/binding.ts";
 import { bySeverity } from "../core/finding.ts";
-import { undoneFixes } from "../core/gate.ts";
+import { fixedElsewhere, undoneFixes } from "../core/gate.ts";
 import { sampleOf } from "../core/lines.ts";
 import { isFailing } from "../core/proof.ts";
 import { seenIn } from "../core/reading.ts";
@@ -82,7 +82,9 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
   const isUntold = ({ key, status }: TrackedFinding): boolean =>
     !mayClose.includes(key) &&
     !(["accepted", "withdrawn"].includes(status) && work.findings.some((each) => each.key === key));
-  const cancellers = isPlan(look) ? [] : work.cancellers.filter(isUntold);
+  const cancellers = isPlan(look)
+    ? []
+    : [...new Set([...work.cancellers, ...fixedElsewhere(work, look.change)])].filter(isUntold);
   const round: RoundPlan = {
     id: crypto.randomUUID().slice(0, 8),
     key: keyOf(request, subject),
