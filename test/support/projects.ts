@@ -13,6 +13,17 @@ const VITEST = "3.2.4";
 /** The sum that the project has at first, after a half fix, and after the true one. */
 const SUMS = { faulty: "a - b", half: "a * b", mended: "b + a" };
 
+export const CARGO_PROJECT = {
+  files: {
+    "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+    "tests/add.rs": '#[test]\nfn adds() { assert!(calc::add(2, 3) == 5, "got {}", calc::add(2, 3)); }\n',
+  },
+  file: "src/lib.rs",
+  source: (sum) => `pub fn add(a: i32, b: i32) -> i32 { ${sum} }\n`,
+  setUp: () => "cargo test",
+  command: "cargo test",
+};
+
 /** A `node_modules` with vitest, fetched from npm into .cache/. */
 export function vitestModules() {
   const folder = join(ROOT, ".cache", `vitest-${VITEST}`);

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { quote } from "../../src/base/shell.ts";
-import { project } from "../support/projects.ts";
+import { CARGO_PROJECT, project } from "../support/projects.ts";
 
 const RUSTUP_HOME = process.env.RUSTUP_HOME ?? `${homedir()}/.rustup`;
 
@@ -29,14 +29,7 @@ if (process.env.CODEX_PANE_TEST_CARGO) {
   project("cargo", {
     programs: ["cargo", "cc"],
     exports: `CARGO_TARGET_DIR="$HOME/target" ${existsSync(RUSTUP_HOME) ? `RUSTUP_HOME=${quote(RUSTUP_HOME)}` : ""}`,
-    files: {
-      "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
-      "tests/add.rs": '#[test]\nfn adds() { assert!(calc::add(2, 3) == 5, "got {}", calc::add(2, 3)); }\n',
-    },
-    file: "src/lib.rs",
-    source: (sum) => `pub fn add(a: i32, b: i32) -> i32 { ${sum} }\n`,
-    setUp: () => "cargo test",
-    command: "cargo test",
+    ...CARGO_PROJECT,
     shows: "adds ... FAILED",
     proofFile: "tests/add.rs",
   });

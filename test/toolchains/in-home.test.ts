@@ -4,7 +4,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { $ } from "bun";
 import { ROOT } from "../support/programs.ts";
-import { project } from "../support/projects.ts";
+import { CARGO_PROJECT, project } from "../support/projects.ts";
 
 const MICROMAMBA = process.env.CODEX_PANE_TEST_MICROMAMBA;
 const PYENV = Bun.which("pyenv") && dirname(dirname(realpathSync(Bun.which("pyenv"))));
@@ -155,15 +155,8 @@ func TestAdd(t *testing.T) {
       );
     },
     exports: 'PATH="$HOME/.cargo/bin:$PATH"',
-    files: {
-      ".gitignore": "target\n",
-      "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
-      "tests/add.rs": '#[test]\nfn adds() { assert!(calc::add(2, 3) == 5, "got {}", calc::add(2, 3)); }\n',
-    },
-    file: "src/lib.rs",
-    source: (sum) => `pub fn add(a: i32, b: i32) -> i32 { ${sum} }\n`,
-    setUp: () => "cargo test",
-    command: "cargo test",
+    ...CARGO_PROJECT,
+    files: { ...CARGO_PROJECT.files, ".gitignore": "target\n" },
   },
 };
 
