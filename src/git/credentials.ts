@@ -5,7 +5,8 @@ import { holdsCredential, withoutUrlCredentials } from "../base/credentials.ts";
 import { listFolder, readOrEmpty, realPathOf } from "../base/files.ts";
 import { entriesOf } from "../base/secret-search.ts";
 
-const INCLUDE = /^\s*path\s*=\s*"?([^"\r\n]+?)"?\s*$/i;
+/** Matches a `path` setting, which may follow its section's heading, be quoted, and end in a comment. */
+const INCLUDE = /^\s*(?:\[[^\]]*\]\s*)?path\s*=\s*(?:"([^"]+)"|([^";#]+?))\s*(?:[;#].*)?$/is;
 
 /**
  * Lists the files to hide in a repository's git folder and in those of its submodules. If any config file holds a
@@ -44,7 +45,7 @@ function withIncludes(configs: string[]): string[] {
   const files = new Set(configs);
   for (const file of files) {
     for (const line of readOrEmpty(file).split("\n")) {
-      const included = INCLUDE.exec(line)?.[1];
+      const [, quoted, included = quoted] = INCLUDE.exec(line) ?? [];
       const path = included && realPathOf(resolve(dirname(file), included));
       if (path) files.add(path);
     }

@@ -122,6 +122,13 @@ for (const [place, script, files] of [
     "git config include.path more; git config -f .git/more github.token hunter2",
     ["config", "more"],
   ],
+  ...["[include] path = more", "[include]\npath = more ; my tokens", '[include]\npath = "more" # my tokens'].map(
+    (text) => [
+      `a file that is included by ${JSON.stringify(text)}`,
+      `echo '${text}' >>.git/config; git config -f .git/more github.token hunter2`,
+      ["config", "more"],
+    ],
+  ),
   ["a worktree's config", "git config -f .git/config.worktree a.token hunter2", ["config", "config.worktree"]],
   ["the reflog", "echo 'pull https://me:hunter2@example.com/a' >>.git/logs/HEAD", ["logs"]],
 ]) {
