@@ -174,9 +174,11 @@ export class Author {
       const result = next ? await this.#follow(next) : await goal();
       if ((!next && result.code === 0) || result.verdict === "escalate") return true;
       next = result.error?.next ?? "";
-      if (result.code !== 0 && !/(^|&& )codex-pane /.test(next)) return false;
-      // With nothing to review, the tool only offers a wider scope.
-      if (result.verdict === "nothing-to-review" && / REF\b/.test(next)) next = "";
+      const isCommand = /(^|&& )codex-pane /.test(next);
+      if (next.startsWith("commit your reviewed edits")) this.repository.commit();
+      else if (result.code !== 0 && !isCommand) return false;
+      // After a plan, the tool says to go on. With nothing to review, it only offers a wider scope.
+      if (!isCommand || (result.verdict === "nothing-to-review" && / REF\b/.test(next))) next = "";
     }
     return false;
   }

@@ -48,8 +48,6 @@ export async function explain(promise, { count, steps }) {
 async function play(steps) {
   using repository = new Repository();
   const author = new Author(repository);
-  await author.play(steps).catch((cause) => {
-    throw new Error(`The sequence broke off:\n${author.transcript.join("\n")}`, { cause });
-  });
+  await author.play(steps).catch((error) => author.broken.set("errors", `The sequence broke off: ${error.stack}`));
   return author;
 }
