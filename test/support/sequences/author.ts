@@ -55,7 +55,7 @@ export class Author {
 
     this.reviewer.manner = step;
     const call = { intent, claimed, hasRival, mayClaimClosed, isNew: flag === "new", accepts: claim === "accept" };
-    this.oracles.beginCall(call);
+    this.oracles.beginCall({ ...call, namesBase: flag === "base" });
     const args = [...ids.flatMap((id) => [`--${claim}`, `${id}=because`]), ...scope, ...flags];
     const rival = hasRival ? [this.#json(["review", "--focus", "other"])] : [];
     const results = await Promise.all([this.#json(["review", ...args], options), ...rival]);

@@ -62,7 +62,7 @@ export class Oracles {
   }
 
   onBrief(message) {
-    const { change, work, intent, isAboutPlan, briefs, known } = this.#call;
+    const { change, work, intent, isAboutPlan, namesBase, briefs, known } = this.#call;
     briefs.push(message);
     // A loop that keeps an older start has more files than the branch's own change, and applies wherever those change.
     for (const [, path] of message.matchAll(/^\+\+\+ b\/(.+)$/gm)) work.paths.add(path);
@@ -71,8 +71,9 @@ export class Oracles {
     for (const fault of known.filter(({ isAboutPlan }) => !isAboutPlan)) {
       const isTold = told.includes(fault);
       if (fault.round.work !== work) this.check("apart", !isTold, `the brief has fault ${fault.number} of other work`);
-      // On main a loop keeps its older start, so it may have had a file in scope that a new loop has not.
-      const mayHaveLeftScope = fault.raisedOn.label === "main" && !change.paths.has(fault.file);
+      // On main a loop keeps its older start, so it may have had a file in scope that a new loop has not. And
+      // there, `--base main` leaves out all that is committed.
+      const mayHaveLeftScope = fault.raisedOn.label === "main" && (namesBase || !change.paths.has(fault.file));
       if (stands(fault) && isSameChange(fault.raisedOn, change) && !mayHaveLeftScope)
         this.check("follows", isTold, `the brief lacks fault ${fault.number}, which was raised on this change`);
     }
