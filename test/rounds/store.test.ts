@@ -82,3 +82,17 @@ reviewing("the Stop hook is silent on a broken store", async (rig) => {
   for (const file of storeFiles(rig, "*.json")) rig.write(file, "");
   expect(await rig.ok("hook", { stdin: JSON.stringify({ hook_event_name: "Stop", cwd: rig.repo }) })).toBe("");
 });
+
+reviewing(
+  "a call does not read a finished loop that only replaced the same lines, or used the same words",
+  async (rig) => {
+    rig.sh("git switch -qc other");
+    rig.write("a.ts", "export const reconciliation = theirs;\n");
+    rig.model.willRead(listing());
+    await rig.ok("review");
+    rig.sh("git commit -qam other; git switch -qc topic main");
+    for (const step of storeFiles(rig, "0*.json")) rig.write(step, "damaged");
+    rig.write("a.ts", "return reconciliation(ours);\n");
+    expect(await rig.json("gate")).toMatchObject({ code: 6, unreviewed: ["a.ts"] });
+  },
+);

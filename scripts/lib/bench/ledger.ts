@@ -7,13 +7,13 @@ import { medians, reviewOnce, time } from "./timing.ts";
 const BRANCHES = 200;
 const LOOPS_ON_EACH = 5;
 
-/** Both sides have the same branches, and only one has the store. */
+/** Both sides have the same branches, and only one has the store. Every loop rewrites the same line of one file. */
 export async function ended(rig) {
   await using young = new Rig();
   await playLoops([rig.repo, young.repo]);
   young.sh("rm -r .git/codex-pane");
   for (const each of [rig, young]) {
-    each.sh("git checkout -qb topic; echo changed >a.ts");
+    each.sh("git checkout -qb topic; echo 'export const reconciliation = changed;' >a.ts");
     await each.ok("ensure");
   }
   const both = (side) => [side(rig), side(young)];
@@ -33,7 +33,7 @@ async function playLoops(repos) {
     rig.model.willRead(listing(finding("F1")));
     const { findings } = await rig.json("review");
     for (let loop = 0; loop < LOOPS_ON_EACH; loop++) {
-      rig.write("a.ts", `loop${loop}OfBranch${branch}\n`);
+      rig.write("a.ts", `export const reconciliation = loop${loop}OfBranch${branch};\n`);
       rig.model.willRead(listing());
       await rig.ok("review", ...(loop === 0 ? ["--fixed", findings[0].id] : []));
     }

@@ -1,7 +1,7 @@
 // Describes the present change as `select` needs it, and has the store read the loops that may apply to it.
 import { collectingGarbage } from "../../base/memory.ts";
 import { gitLines } from "../../git/run.ts";
-import { changedLinesOf, lineFinder, wordsOf } from "../core/lines.ts";
+import { lineFinder, phrasesOf } from "../core/lines.ts";
 import { MARKS, marksOfChange } from "../core/marks.ts";
 import type { Scope } from "../core/records.ts";
 import type { PresentChange } from "../core/select.ts";
@@ -56,11 +56,11 @@ export async function presentChange(
   return { labels, start, files, paths, edited, marks, hasLine: lineFinder(files ?? []), claims, own: [] };
 }
 
-/** Yields the marks one at a time, because a large change has too many words to hold in memory at once. */
+/** Yields the marks one at a time, because a large change has too many phrases to hold in memory at once. */
 function* marksToLoad(marks: string[], files: FilePatch[] = []): Generator<string> {
   yield* collectingGarbage(marks, 10_000);
   for (const file of collectingGarbage(files)) {
-    for (const word of new Set(changedLinesOf(file).flatMap(wordsOf))) yield MARKS.word(file.path, word);
+    for (const phrase of phrasesOf(file)) yield MARKS.phrase(file.path, phrase);
   }
 }
 

@@ -56,11 +56,32 @@ function joinShortLines(lines: string[]): string[] {
   return [...joined, ...run];
 }
 
-export function wordsOf(line: string): string[] {
-  return line.slice(1).split(" ");
+/**
+ * Returns the phrase under which the store indexes a line: its sign and its longest pair of neighbouring words, or its
+ * only word. A single word would be shared by too many unrelated changes.
+ */
+export function keyPhraseOf(line: string): string {
+  const words = line.slice(1).split(" ");
+  const pairs = words.slice(1).map((word, index) => `${words[index]} ${word}`);
+  return line.charAt(0) + pairs.reduce((a, b) => (b.length > a.length ? b : a), words[0] ?? "");
 }
 
-export function changedLinesOf({ hunks }: ChangedFile): string[] {
+/** Lists every phrase that could be the key of one of a file's changed lines, wherever their line breaks now are. */
+export function phrasesOf(file: ChangedFile): Set<string> {
+  const phrases = new Set<string>();
+  const previous = new Map<string, string>();
+  for (const line of changedLinesOf(file)) {
+    const sign = line.charAt(0);
+    for (const word of line.slice(1).split(" ")) {
+      phrases.add(sign + word);
+      if (previous.has(sign)) phrases.add(`${sign}${previous.get(sign)} ${word}`);
+      previous.set(sign, word);
+    }
+  }
+  return phrases;
+}
+
+function changedLinesOf({ hunks }: ChangedFile): string[] {
   const rows = hunks.flatMap(({ body }) => body.split("\n")).filter((row) => /^[+-]/.test(row));
   return rows.map(reduceLine).filter((line) => line.length > 1);
 }

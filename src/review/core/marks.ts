@@ -6,10 +6,10 @@ export const MARKS = {
   version: ({ path, after }: Pick<Change, "path" | "after">): string => `version ${path} ${after}`,
   patch: ({ path, patchId }: Change): string => `patch ${path} ${patchId}`,
   /**
-   * Marks a word in a changed line. The mark uses a word and the file's name, because a formatter never splits a word,
-   * and moving a folder does not change the file's name.
+   * Marks a phrase of a changed line. The mark uses the file's name without its folder, so that it survives a move of
+   * that folder.
    */
-  word: (path: string, word: string): string => `word ${path.replace(/.*\//s, "")} ${word}`,
+  phrase: (path: string, phrase: string): string => `phrase ${path.replace(/.*\//s, "")} ${phrase}`,
   commit: (id: string | null): string => `commit ${id}`,
   /** Marks a commit anywhere in the history of a branch that has no base. */
   merged: (id: string | null): string => `merged ${id}`,

@@ -1,6 +1,6 @@
 // Decides which loops and findings apply to a change. Each applies on the branch where it was reviewed, and wherever
 // its lines are. `test/review/select.test.ts` has the table of cases.
-import { type HasLine, wordsOf } from "./lines.ts";
+import { type HasLine, keyPhraseOf } from "./lines.ts";
 import { MARKS, marksOfChange } from "./marks.ts";
 import { isNamed, publicId } from "./names.ts";
 import type { Change, Ledger, Loop, RoundContent } from "./records.ts";
@@ -237,14 +237,23 @@ export function marksOf(ledger: Ledger, loop: Loop): string[] {
   const cancelled = findings.flatMap(({ cancels = [] }) => cancels);
   if (loop.ended === "over") return cancelled;
   if (isOpen(ledger, loop) || isBlocking(ledger, loop)) return [MARKS.awake];
-  const longestWord = (line: string): string => wordsOf(line).reduce((a, b) => (b.length > a.length ? b : a));
   const ofRounds = loop.contents.flatMap(({ label, start, head, changes, samples = {} }) => [
     MARKS.label(label ?? loop.label),
     ...(head === start ? [] : [MARKS.commit(head)]),
     ...changes.flatMap(marksOfChange),
     ...Object.entries(samples).flatMap(([path, lines]) =>
-      lines.slice(0, INDEXED_LINES).map((line) => MARKS.word(path, longestWord(line))),
+      linesToIndex(lines).map((line) => MARKS.phrase(path, keyPhraseOf(line))),
     ),
   ]);
-  return [...new Set([...cancelled, ...ofRounds, ...findings.map(({ id }) => MARKS.finding(id))])];
+  const ofFindings = findings.flatMap(({ id, file, citedLines = [] }) => [
+    MARKS.finding(id),
+    ...citedLines.map((line) => MARKS.phrase(file ?? "", keyPhraseOf(line))),
+  ]);
+  return [...new Set([...cancelled, ...ofRounds, ...ofFindings])];
+}
+
+/** Picks the added lines of a sample if it has any, because a change that only removes the same lines is other work. */
+function linesToIndex(sample: string[]): string[] {
+  const added = sample.filter((line) => line.startsWith("+"));
+  return (added.length > 0 ? added : sample).slice(0, INDEXED_LINES);
 }
