@@ -20,7 +20,7 @@ export function offerOtherReviewer(
 /** Whether Codex is out of quota, is signed out, or refuses the request. */
 function isCodexOut(problem: Problem): boolean {
   if (problem.cause === "dialog") return problem.isSignIn === true;
-  if (problem.cause !== "turn-failed" || problem.reviewer === "claude") return false;
+  if (problem.cause !== "turn-failed" || problem.reviewer !== "codex") return false;
   const { code, retryable } = problem.failure;
   return code === "usage-limit" || code === "auth" || (code === "model-error" && !retryable);
 }

@@ -74,3 +74,10 @@ working("a second look that gives no verdict is repeated as a second look", asyn
   const { error } = await work.review("No block.", "--second-look");
   expect(error).toMatchObject({ code: "unreadable-verdict", next: expect.stringContaining("--second-look") });
 });
+
+working("a second look that fails names its own reviewer, and not the loop's", async (work) => {
+  await work.approve();
+  work.model.will({ fail: "usage-limit" });
+  const { error } = await work.json("review", "--second-look", "--reviewer", "claude");
+  expect(error.message).toBe("Claude has reached its usage limit.");
+});

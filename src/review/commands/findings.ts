@@ -20,6 +20,7 @@ import {
   findingsIn,
   findingViews,
   type LoopView,
+  latestPlace,
   loopView,
   problemOfRound,
 } from "./view.ts";
@@ -112,7 +113,7 @@ async function collectForOthers(workspace: Workspace, services: ReviewServices, 
 
 function whyUnfinished(loop: Loop, { running }: Progress): Problem {
   if (loop.pending.some(({ id }) => running.has(id)))
-    return { cause: "turn-running", pane: (loop.secondLook ?? loop).place?.pane, seconds: 0 };
+    return { cause: "turn-running", pane: latestPlace(loop)?.pane, seconds: 0 };
   const failure = loop.pending.at(-1)?.failure;
   return failure ? problemOfRound(failure, loop) : { cause: "round-unfinished" };
 }

@@ -202,7 +202,13 @@ export function sumTokens(turns: Loop["turns"]): Tokens | null {
   return counted.length > 0 ? { input: total("input"), cached: total("cached"), output: total("output") } : null;
 }
 
-export function problemOfRound(failure: RoundFailure, { place }: Loop): Problem {
+/** Returns where the loop's latest request went. A second look may have gone to another reviewer than the loop's own. */
+export function latestPlace(loop: Loop): Loop["place"] {
+  return (loop.secondLook ?? loop).place;
+}
+
+export function problemOfRound(failure: RoundFailure, loop: Loop): Problem {
+  const place = latestPlace(loop);
   switch (failure.is) {
     case "turn":
       return { cause: "turn-failed", reviewer: place?.reviewer ?? "", pane: place?.pane, failure, source: "log" };
