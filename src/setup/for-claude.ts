@@ -6,7 +6,7 @@ import { asArray } from "../base/json.ts";
 import { quote } from "../base/shell.ts";
 import { addHook, findHook, type HookEvent, hasServer, permissionRules, SERVER_NAME } from "../claude/entries.ts";
 import { JsonSettings } from "../claude/settings.ts";
-import { type ClaudeSite, EXECUTABLE, readReceipt } from "./site.ts";
+import { type ClaudeSite, EXECUTABLE, readInstallRecord } from "./site.ts";
 import { removeSkill, SKILLS, writeSkill } from "./skill.ts";
 
 export const PARTS = ["hook", "gate", "allow", "mcp"] as const;
@@ -20,7 +20,7 @@ export function fileOf(site: ClaudeSite, part: Part): string {
 
 /** Every file is read, and may be refused, before any is written. */
 export function installForClaude(context: Context, site: ClaudeSite, parts: Part[]): void {
-  const before = readReceipt(site.skill);
+  const before = readInstallRecord(site.skill);
   const allParts = [...new Set([...(before?.parts ?? []), ...parts])];
   const files = new Map(parts.map((part) => [fileOf(site, part), new JsonSettings(fileOf(site, part))]));
   const rules = [...(before?.rules ?? [])];
@@ -48,23 +48,21 @@ export function installForClaude(context: Context, site: ClaudeSite, parts: Part
 
 /** Returns what was removed. */
 export function uninstallForClaude(site: ClaudeSite): string[] {
-  const receipt = readReceipt(site.skill);
+  const record = readInstallRecord(site.skill);
   const removed: string[] = [];
   const names = [
     site.settings,
-    ...(["allow", "mcp"] as const).filter((part) => receipt?.parts.includes(part)).map((part) => fileOf(site, part)),
+    ...(["allow", "mcp"] as const).filter((part) => record?.parts.includes(part)).map((part) => fileOf(site, part)),
   ];
   for (const [name, settings] of new Map(names.map((each) => [each, new JsonSettings(each)]))) {
     const created =
-      name === site.settings
-        ? (receipt?.created ?? ["hooks", "PostToolUse", "Stop"])
-        : (receipt?.createdIn[name] ?? []);
-    const what = removeEntries(settings, created, receipt?.rules ?? []);
+      name === site.settings ? (record?.created ?? ["hooks", "PostToolUse", "Stop"]) : (record?.createdIn[name] ?? []);
+    const what = removeEntries(settings, created, record?.rules ?? []);
     if (what.length > 0) settings.save((["file", "content"] as const).find((each) => created.includes(each)));
     removed.push(...what.map((each) => `${each} in ${name}`));
   }
-  if (!receipt) return removed;
-  removeSkill(site.skill, receipt);
+  if (!record) return removed;
+  removeSkill(site.skill, record);
   return [...removed, `the skill in ${site.skill}`];
 }
 

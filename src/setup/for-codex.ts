@@ -6,7 +6,7 @@ import { asObject } from "../base/json.ts";
 import { REVIEWER_VARIABLE } from "../base/login-shell.ts";
 import { readUserFile, writeUserFile } from "../base/user-file.ts";
 import { codexHome, configFile, mcpServersOf, OUR_NAME, toToml } from "../codex/config.ts";
-import { codexSkillFolder, EXECUTABLE, readReceipt } from "./site.ts";
+import { codexSkillFolder, EXECUTABLE, readInstallRecord } from "./site.ts";
 import { removeSkill, SKILLS, writeSkill } from "./skill.ts";
 
 /** A call waits ten minutes by default, and a round may be given more. Codex's own limit is a minute or two. */
@@ -25,7 +25,7 @@ const OUR_TABLES = /(?:^\r?\n)?^\[mcp_servers\."?codex-pane"?[\].].*(?:\r?\n(?![
 /** Returns the config file. */
 export function installForCodex(context: Context): string {
   const [skill, name] = [codexSkillFolder(), configFile(codexHome())];
-  const before = readReceipt(skill);
+  const before = readInstallRecord(skill);
   const file = readUserFile(name);
   const text = file.text ?? "";
   const isRegistered = serversIn(name, text).includes(OUR_NAME);
@@ -60,15 +60,15 @@ export function installForCodex(context: Context): string {
 /** Returns what was removed. */
 export function uninstallForCodex(): string[] {
   const [skill, name] = [codexSkillFolder(), configFile(codexHome())];
-  const receipt = readReceipt(skill);
-  if (!receipt) return [];
+  const record = readInstallRecord(skill);
+  if (!record) return [];
   const file = readUserFile(name);
   const text = file.text ?? "";
-  const { appended, created } = receipt;
+  const { appended, created } = record;
   const rest = appended && text.endsWith(appended) ? text.slice(0, -appended.length) : text.replace(OUR_TABLES, "");
   serversIn(name, rest);
   writeUserFile(file, file.text === undefined || (rest === "" && created.includes("file")) ? undefined : rest);
-  removeSkill(skill, receipt);
+  removeSkill(skill, record);
   return [...(rest === text ? [] : [`the MCP server in ${name}`]), `the skill in ${skill}`];
 }
 

@@ -13,9 +13,9 @@ import {
   type ClaudeSite,
   codexSkillFolder,
   EXECUTABLE,
+  type InstallRecord,
   projectSite,
-  type Receipt,
-  readReceipt,
+  readInstallRecord,
   userSite,
 } from "./site.ts";
 
@@ -24,30 +24,30 @@ const NAMES: Record<Part, string> = { hook: "hook", gate: "stop hook", allow: "p
 export function checkClaudeSite(root: string): Check[] {
   const [project, user] = [projectSite(root), userSite()];
   // Claude Code prefers the user's skill to the project's.
-  const site = readReceipt(user.skill) || !readReceipt(project.skill) ? user : project;
+  const site = readInstallRecord(user.skill) || !readInstallRecord(project.skill) ? user : project;
   const install = ["install", ...(site === project ? ["--project"] : [])];
-  const receipt = readReceipt(site.skill);
-  if (!receipt) return [warn("skill", `not installed in ${site.skill} (the plugin brings its own)`, install)];
+  const record = readInstallRecord(site.skill);
+  if (!record) return [warn("skill", `not installed in ${site.skill} (the plugin brings its own)`, install)];
   return [
-    checkSkill("skill", site.skill, receipt, install),
-    ...PARTS.map((part) => checkPart(site, receipt, part, [...install, `--${part}`])),
+    checkSkill("skill", site.skill, record, install),
+    ...PARTS.map((part) => checkPart(site, record, part, [...install, `--${part}`])),
   ];
 }
 
 /** None unless it was installed. */
 export function checkCodexSite(): Check[] {
   const [skill, install] = [codexSkillFolder(), ["install", "--codex"]];
-  const receipt = readReceipt(skill);
-  if (!receipt) return [];
+  const record = readInstallRecord(skill);
+  if (!record) return [];
   const name = "Codex's MCP server";
   const isRegistered = (): boolean => mcpServersOf(readConfig(codexHome())).includes(OUR_NAME);
   const server = orProblem(name, () =>
     isRegistered() ? ok(name, "registered") : fail(name, "it is no longer in Codex's config", install),
   );
-  return [checkSkill("Codex's skill", skill, receipt, install), server];
+  return [checkSkill("Codex's skill", skill, record, install), server];
 }
 
-function checkSkill(name: string, folder: string, { version }: Receipt, install: string[]): Check {
+function checkSkill(name: string, folder: string, { version }: InstallRecord, install: string[]): Check {
   const missing = ["SKILL.md", EXECUTABLE].find((file) => !existsSync(join(folder, file)));
   if (missing) return fail(name, `${join(folder, missing)} is missing`, install);
   return version === VERSION
@@ -55,9 +55,9 @@ function checkSkill(name: string, folder: string, { version }: Receipt, install:
     : warn(name, `${version} is installed, and this is ${VERSION}`, install);
 }
 
-function checkPart(site: ClaudeSite, receipt: Receipt, part: Part, install: string[]): Check {
+function checkPart(site: ClaudeSite, record: InstallRecord, part: Part, install: string[]): Check {
   const [name, file, event] = [NAMES[part], fileOf(site, part), HOOK_OF[part]];
-  const isWanted = receipt.parts.includes(part);
+  const isWanted = record.parts.includes(part);
   if (!isWanted && !event) return ok(name, "not installed");
   return orProblem(name, () => {
     const settings = new JsonSettings(file);

@@ -1,4 +1,4 @@
-// The places that we install into, and the receipt that says what was done at each.
+// The places that we install into, and the install record that says what was done at each.
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as v from "valibot";
@@ -8,7 +8,7 @@ import { codexHome } from "../codex/config.ts";
 
 const SKILL_FOLDER = "skills/codex-pane";
 export const EXECUTABLE = "scripts/codex-pane";
-export const RECEIPT = ".installed.json";
+export const INSTALL_RECORD = ".installed.json";
 
 /** One of the places where Claude Code looks for skills and settings. */
 export interface ClaudeSite {
@@ -22,9 +22,9 @@ export interface ClaudeSite {
 }
 
 const Strings = v.fallback(v.array(v.string()), []);
-const ReceiptSchema = v.object({
+const InstallRecordSchema = v.object({
   version: v.string(),
-  // A project's receipt may have come with the repository, and must not point `uninstall` elsewhere.
+  // A project's install record may have come with the repository, and must not point `uninstall` elsewhere.
   files: v.pipe(
     Strings,
     v.filterItems((file) => !file.split("/").includes("..")),
@@ -40,7 +40,7 @@ const ReceiptSchema = v.object({
   appended: v.optional(v.string()),
 });
 /** What `install` did, so that `uninstall` can undo just that. */
-export type Receipt = v.InferOutput<typeof ReceiptSchema>;
+export type InstallRecord = v.InferOutput<typeof InstallRecordSchema>;
 
 export function userSite(): ClaudeSite {
   const chosen = process.env.CLAUDE_CONFIG_DIR;
@@ -80,7 +80,7 @@ export function codexSkillFolder(): string {
   return join(codexHome(), SKILL_FOLDER);
 }
 
-export function readReceipt(skill: string): Receipt | undefined {
-  const result = v.safeParse(ReceiptSchema, readOwnJson(join(skill, RECEIPT)));
+export function readInstallRecord(skill: string): InstallRecord | undefined {
+  const result = v.safeParse(InstallRecordSchema, readOwnJson(join(skill, INSTALL_RECORD)));
   return result.success ? result.output : undefined;
 }

@@ -10,7 +10,7 @@ import type { Context } from "../base/context.ts";
 import { listFolder, writeAtomically } from "../base/files.ts";
 import { VERSION } from "../base/version.ts";
 import CODEX_SKILL from "./codex-skill.md" with { type: "text" };
-import { EXECUTABLE, RECEIPT, type Receipt, readReceipt } from "./site.ts";
+import { EXECUTABLE, INSTALL_RECORD, type InstallRecord, readInstallRecord } from "./site.ts";
 
 /** By path within the skill's folder. */
 export const SKILLS = {
@@ -31,29 +31,29 @@ export function writeSkill(
   context: Context,
   folder: string,
   texts: Record<string, string>,
-  receipt: Omit<Receipt, "version" | "files">,
+  record: Omit<InstallRecord, "version" | "files">,
 ): void {
-  const before = readReceipt(folder)?.files ?? [];
+  const before = readInstallRecord(folder)?.files ?? [];
   const files: Record<string, string | Uint8Array> = {
     ...texts,
     // The executable is large and runs on one platform only, so it stays out of a project's history.
-    ".gitignore": `/${EXECUTABLE}\n/${RECEIPT}\n`,
+    ".gitignore": `/${EXECUTABLE}\n/${INSTALL_RECORD}\n`,
     [EXECUTABLE]: readFileSync(process.execPath),
   };
   for (const [file, content] of Object.entries(files))
     if (!before.includes(file)) setAside(context, join(folder, file), content);
   for (const file of before) if (!(file in files)) removeFile(folder, file);
-  // The receipt comes first, so that an install that is cut short can be run again or undone.
+  // The install record comes first, so that an install that is cut short can be run again or undone.
   writeAtomically(
-    join(folder, RECEIPT),
-    `${JSON.stringify({ version: VERSION, files: Object.keys(files), ...receipt })}\n`,
+    join(folder, INSTALL_RECORD),
+    `${JSON.stringify({ version: VERSION, files: Object.keys(files), ...record })}\n`,
   );
   for (const [file, content] of Object.entries(files))
     writeAtomically(join(folder, file), content, file === EXECUTABLE ? 0o755 : 0o644);
 }
 
-export function removeSkill(folder: string, { files }: Receipt): void {
-  for (const file of [...files, RECEIPT]) removeFile(folder, file);
+export function removeSkill(folder: string, { files }: InstallRecord): void {
+  for (const file of [...files, INSTALL_RECORD]) removeFile(folder, file);
 }
 
 function setAside({ report }: Context, path: string, ours: string | Uint8Array): void {
