@@ -3,8 +3,8 @@ import type { Ledger, Notes } from "./core/records.ts";
 import type { Workspace } from "./scope/workspace.ts";
 
 /**
- * Appends events to the ledger. Every write to the ledger goes through this function. Returns false, and writes
- * nothing, if the ledger has changed since it was read.
+ * Appends events to the ledger. Every write except the migration of an older store goes through this function. Returns
+ * false, and writes nothing, if the ledger has changed since it was read.
  */
 export function append({ store }: Workspace, events: Event[]): boolean {
   return events.length === 0 || store.append(events);

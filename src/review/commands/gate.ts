@@ -8,7 +8,7 @@ import { resolveBranch, resolveCommit, whereItLeavesRemotes } from "../../git/hi
 import { approvedChanges } from "../change/approved.ts";
 import { presentChange } from "../change/present.ts";
 import { gate } from "../core/gate.ts";
-import { seenIn } from "../core/reading.ts";
+import { seenByLoops } from "../core/reading.ts";
 import type { Loop, Scope, Seen, Skipped } from "../core/records.ts";
 import { select } from "../core/select.ts";
 import { isUncollected } from "../core/standing.ts";
@@ -133,14 +133,14 @@ export async function scopeToJudge(workspace: Workspace, request: GateRequest): 
  * neither pushed nor reviewed.
  */
 async function mayStartAt(workspace: Workspace, { start }: Scope, usual: Scope, pushed?: string[]): Promise<boolean> {
-  if (!start || isObjectedTo(await judgeGate(workspace, usual))) return false;
+  if (!start || hasMoreThanUnreviewedFiles(await judgeGate(workspace, usual))) return false;
   if ((await whereItLeavesRemotes(workspace.checkout.root, start, pushed))[0] === start) return true;
   const beneath = { ...workspace, status: { ...workspace.status, head: start, dirty: new Map() } };
   return (await judgeGate(beneath, usual)).isPassed;
 }
 
 /** Checks whether anything other than unreviewed files counts against the change. */
-export function isObjectedTo({ findings, awaited, undone, cancelled }: Gate): boolean {
+export function hasMoreThanUnreviewedFiles({ findings, awaited, undone, cancelled }: Gate): boolean {
   return findings.length + undone.length + cancelled.length > 0 || awaited !== undefined;
 }
 
@@ -166,7 +166,7 @@ async function judgeSnapshot(
   const work = select(store.ledger, present);
   const isUnreviewed = new Set(unreviewed);
   const wanted = snapshot?.patches.filter(({ path }) => isUnreviewed.has(path)) ?? [];
-  await (snapshot && inspect?.(snapshot, wanted, seenIn(store.ledger, work.loops)));
+  await (snapshot && inspect?.(snapshot, wanted, seenByLoops(store.ledger, work.loops)));
   const exempt = [...prose.difference(new Set(covered))].map((path) => ({ path, reason: "prose" }));
   const waived = pathsOf(approvals?.noProofs);
   return {

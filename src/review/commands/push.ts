@@ -4,12 +4,12 @@ import type { Context } from "../../base/context.ts";
 import { NOTES, shortName, TAGS } from "../../git/branches.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { differencesBetween, forkPoint, isAncestor, resolveCommit, whereItLeavesRemotes } from "../../git/history.ts";
-import { isWeighty } from "../core/cancel.ts";
+import { isSerious } from "../core/cancel.ts";
 import { baseNames, nearestBase } from "../scope/base.ts";
 import { scopeFrom } from "../scope/scope.ts";
 import type { Workspace } from "../scope/workspace.ts";
 import { moveFirstSight } from "./catch-up.ts";
-import { type Gate, isObjectedTo, judgeGate, workspaceToJudge } from "./gate.ts";
+import { type Gate, hasMoreThanUnreviewedFiles, judgeGate, workspaceToJudge } from "./gate.ts";
 
 /** One of the lines that git gives a pre-push hook. An id is undefined where git gives zeros. */
 export interface PushedRef {
@@ -35,10 +35,10 @@ export async function judgePush(context: Context, checkout: Checkout, refs: Push
     const isTag = target.startsWith(TAGS);
     const tip = isTag ? await resolveCommit(checkout.root, id) : id;
     if (!tip) continue;
-    const edges = await whereItLeavesRemotes(checkout.root, tip, pushed);
-    if (isTag && edges[0] === tip) continue;
+    const remoteForks = await whereItLeavesRemotes(checkout.root, tip, pushed);
+    if (isTag && remoteForks[0] === tip) continue;
     const workspace = await workspaceToJudge(context, checkout, tip, source);
-    const gate = await judgeRef(workspace, ref, edges, pushed);
+    const gate = await judgeRef(workspace, ref, remoteForks, pushed);
     if (gate && !gate.isPassed) refusals.push({ target, workspace, gate });
   }
   return refusals;
@@ -48,20 +48,20 @@ export async function judgePush(context: Context, checkout: Checkout, refs: Push
 async function judgeRef(
   workspace: Workspace,
   ref: PushedRef,
-  edges: string[],
+  remoteForks: string[],
   pushed: string[],
 ): Promise<Gate | undefined> {
   const ofBranch = await judgeGate(workspace, { excludes: [], pushed });
-  if (edges.length === 0) return judgeUnshared(workspace, ref, ofBranch);
-  if (isObjectedTo(ofBranch)) return ofBranch;
+  if (remoteForks.length === 0) return judgeUnshared(workspace, ref, ofBranch);
+  if (hasMoreThanUnreviewedFiles(ofBranch)) return ofBranch;
   const gainedFrom = await startOfGain(workspace, ref, ofBranch);
   const ofGain = gainedFrom ? await judgeGate(workspace, scopeFrom(workspace, gainedFrom)) : undefined;
   // A minor matter of judgment does not hold up work that is already on a remote.
-  if (ofGain && isObjectedTo({ ...ofGain, findings: ofGain.findings.filter(isWeighty) })) return ofGain;
-  if (ofBranch.isPassed || edges[0] === workspace.status.head) return undefined;
+  if (ofGain && hasMoreThanUnreviewedFiles({ ...ofGain, findings: ofGain.findings.filter(isSerious) })) return ofGain;
+  if (ofBranch.isPassed || remoteForks[0] === workspace.status.head) return undefined;
 
   const ofDefault = await nearestBase({ ...workspace, branch: undefined }, { onlyRemote: true }).catch(() => undefined);
-  const starts = new Set([...(await newestOf(workspace, edges)), ...(ofDefault ? [ofDefault.fork] : [])]);
+  const starts = new Set([...(await newestOf(workspace, remoteForks)), ...(ofDefault ? [ofDefault.fork] : [])]);
   const gates = [ofBranch];
   for (const start of starts) {
     if (start !== ofBranch.scope?.start) gates.push(await judgeFromRemote(workspace, start, ofBranch));

@@ -7,7 +7,7 @@ import { blocks, loopById, standingStatus, stands } from "./standing.ts";
 import type { TrackedFinding } from "./tracked-finding.ts";
 
 /** Checks whether a finding is serious enough to cancel approvals. A minor matter of judgment is not. */
-export function isWeighty({ kind, severity }: Pick<TrackedFinding, "kind" | "severity">): boolean {
+export function isSerious({ kind, severity }: Pick<TrackedFinding, "kind" | "severity">): boolean {
   return kind === "objective" || isAtLeast(severity, "P1");
 }
 
@@ -25,7 +25,7 @@ export function withCancellations(
   if (!content || !stands(finding)) return finding;
   const seenIn = [...new Set([...(finding.seenIn ?? []), content.round])];
   const isBlocking = blocks({ ...finding, status: standingStatus(finding) }, loop.briefing.until);
-  if (!isBlocking || !isWeighty(finding) || loop.scope.kind === "plan") return { ...finding, seenIn };
+  if (!isBlocking || !isSerious(finding) || loop.scope.kind === "plan") return { ...finding, seenIn };
 
   const work = [loop, ...(content.beside ?? loop.follows).flatMap((id) => loopById(ledger, id) ?? [])];
   const approved = work.flatMap(({ contents }) => contents).filter(({ isApproved }) => isApproved);

@@ -1,5 +1,5 @@
 // Decides whether a change passes the gate: all of it must be approved, and no finding may object to it.
-import { isWeighty } from "./cancel.ts";
+import { isSerious } from "./cancel.ts";
 import type { Change, Ledger, Loop, RoundContent } from "./records.ts";
 import { hasCitedLines, type PresentChange, select, type Work } from "./select.ts";
 import { awaitsAnswer, isPlan, isSameChange } from "./standing.ts";
@@ -46,9 +46,9 @@ export function gate(ledger: Ledger, change: JudgedChange): GateResult {
   const uncovered = files.filter((file) => !isCovered(file) && !change.prose.has(file.path));
   const waiting = work.loops.filter((loop) => !isPlan(loop) && loop.pending.some(awaitsAnswer));
   const { objections } = work;
-  const tellingFixes = (file: Change): UndoneFix[] =>
+  const fixesToReport = (file: Change): UndoneFix[] =>
     unexcused(file).filter(
-      ({ path, finding }) => change.approved.has(file.path) || (path === file.path && isWeighty(finding)),
+      ({ path, finding }) => change.approved.has(file.path) || (path === file.path && isSerious(finding)),
     );
   return {
     isPassed: change.files !== undefined && uncovered.length + objections.length + waiting.length === 0,
@@ -56,7 +56,7 @@ export function gate(ledger: Ledger, change: JudgedChange): GateResult {
     unreviewed: pathsOf(uncovered),
     objections,
     waiting,
-    undone: pathsOf(uncovered.flatMap(tellingFixes)),
+    undone: pathsOf(uncovered.flatMap(fixesToReport)),
   };
 }
 

@@ -47,7 +47,7 @@ export function recentLoops(ledger: Ledger, loops: readonly Loop[]): Loop[] {
 }
 
 /** Collects what the recent loops have seen, newest first. */
-export function seenIn(ledger: Ledger, loops: readonly Loop[]): Seen {
+export function seenByLoops(ledger: Ledger, loops: readonly Loop[]): Seen {
   const seen = recentLoops(ledger, loops).map((loop) => loop.seen);
   return { changes: seen.flatMap(({ changes }) => changes), hunks: seen.flatMap(({ hunks }) => hunks) };
 }

@@ -65,7 +65,9 @@ export function select(ledger: Ledger, change: PresentChange): Work {
     (finding) => ids.has(finding.loop) && findingApplies(ledger, change, finding),
   );
   const hasLanded = (loop: Loop): boolean =>
-    change.labels.includes(loop.label) && !isBlocking(ledger, loop) && loop.contents.at(-1)?.start !== change.start;
+    change.labels.includes(loop.label) &&
+    !blocksOrAwaitsAnswer(ledger, loop) &&
+    loop.contents.at(-1)?.start !== change.start;
   return {
     loops,
     findings,
@@ -77,7 +79,7 @@ export function select(ledger: Ledger, change: PresentChange): Work {
 
 function loopApplies(ledger: Ledger, change: PresentChange, loop: Loop): boolean {
   if (isPlan(loop)) return change.labels.includes(loop.label);
-  const isUnsettled = isOpen(ledger, loop) || isBlocking(ledger, loop);
+  const isUnsettled = isOpen(ledger, loop) || blocksOrAwaitsAnswer(ledger, loop);
   const isOnItsBranch = (round: RoundContent): boolean => {
     if (!change.labels.includes(round.label ?? loop.label)) return false;
     // A loop about one commit may be about a commit from before the start.
@@ -90,7 +92,7 @@ function loopApplies(ledger: Ledger, change: PresentChange, loop: Loop): boolean
   return (
     loop.contents.some((round) => isOnItsBranch(round) || hasCommit(change, round) || hasMostLines(change, round)) ||
     findingsOf(ledger, loop).some((finding) => isStandingOrFixed(finding) && hasCitedLines(ledger, change, finding)) ||
-    (isBlocking(ledger, loop) && loop.contents.some(isMerged))
+    (blocksOrAwaitsAnswer(ledger, loop) && loop.contents.some(isMerged))
   );
 }
 
@@ -196,7 +198,7 @@ function isClaimed(ledger: Ledger, { claims }: PresentChange, loop: Loop, found:
 }
 
 /** Checks whether a loop has an objection. A waiting answer counts too, because it may contain a blocking finding. */
-function isBlocking(ledger: Ledger, loop: Loop): boolean {
+function blocksOrAwaitsAnswer(ledger: Ledger, loop: Loop): boolean {
   return objectionsOf(ledger, [loop]).length > 0 || loop.pending.some(awaitsAnswer);
 }
 
@@ -236,7 +238,7 @@ export function marksOf(ledger: Ledger, loop: Loop): string[] {
   const findings = findingsOf(ledger, loop);
   const cancelled = findings.flatMap(({ cancels = [] }) => cancels);
   if (loop.ended === "over") return cancelled;
-  if (isOpen(ledger, loop) || isBlocking(ledger, loop)) return [MARKS.awake];
+  if (isOpen(ledger, loop) || blocksOrAwaitsAnswer(ledger, loop)) return [MARKS.awake];
   const ofRounds = loop.contents.flatMap(({ label, start, head, changes, samples = {} }) => [
     MARKS.label(label ?? loop.label),
     ...(head === start ? [] : [MARKS.commit(head)]),

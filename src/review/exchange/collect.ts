@@ -8,7 +8,7 @@ import type { Event } from "../core/events.ts";
 import type { Assessment, Finding, Repro } from "../core/finding.ts";
 import { identifyFindings } from "../core/identify.ts";
 import { isDistinctive, reduceLine, shortenLine } from "../core/lines.ts";
-import { type RequiredHunks, seenAfter, seenIn } from "../core/reading.ts";
+import { type RequiredHunks, seenAfter, seenByLoops } from "../core/reading.ts";
 import type { Ledger, Loop, Request, Round, RoundFailure } from "../core/records.ts";
 import type { Work } from "../core/select.ts";
 import { isPlan, loopById } from "../core/standing.ts";
@@ -135,7 +135,7 @@ function answerEvent(
   const shown = reading ? hunksReceived(reading, request, answer) : [];
   // The hunks that a reviewer has read count for later rounds only once everything that it found in them is recorded.
   const isReliable = read.kind === "findings" && !(repaired?.findsFault && read.findings.length === 0);
-  const earlier = seenIn(
+  const earlier = seenByLoops(
     ledger,
     work.loops.filter((each) => isPlan(each) === isPlan(loop)),
   );

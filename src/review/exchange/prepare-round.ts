@@ -11,7 +11,7 @@ import { bySeverity } from "../core/finding.ts";
 import { fixedElsewhere, undoneFixes } from "../core/gate.ts";
 import { sampleOf } from "../core/lines.ts";
 import { isFailing } from "../core/proof.ts";
-import { seenIn } from "../core/reading.ts";
+import { seenByLoops } from "../core/reading.ts";
 import type { Briefing, Ledger, Loop, ReviewedChange, RoundPlan } from "../core/records.ts";
 import { hasCitedLines, select, type Work } from "../core/select.ts";
 import { isPlan, isSameContent, loopById, stands } from "../core/standing.ts";
@@ -104,7 +104,9 @@ export async function planRound(input: RoundInput): Promise<PlannedRound> {
   };
 
   const { native, images, isNew } = request;
-  const seen = request.isSecondLook ? { changes: [], hunks: loop?.secondLook?.hunks ?? [] } : seenIn(ledger, alike);
+  const seen = request.isSecondLook
+    ? { changes: [], hunks: loop?.secondLook?.hunks ?? [] }
+    : seenByLoops(ledger, alike);
   const reading = await readingOf(snapshot, seen);
   const fixLines = await fixLinesOf(snapshot, scope, isPlan(look) ? alike.filter((each) => each === loop) : alike);
   const followed = new Set(alike.flatMap(({ follows }) => follows));

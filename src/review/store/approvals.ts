@@ -33,6 +33,7 @@ export class Approvals {
     private readonly store: Store,
     private readonly filter: Filter = {},
   ) {
+    // The folder is named after what an approval does: it covers a change.
     this.#folder = join(store.folder, "covered");
   }
 
@@ -76,6 +77,7 @@ export class Approvals {
     return approvals.map(({ change }) => change);
   }
 
+  /** Checks whether a finding has cancelled this approval, and if so adds it to `cancelled`. */
   #isCancelled(change: Change): boolean {
     const by = this.store
       .cancellersOf(marksOfChange(change))
