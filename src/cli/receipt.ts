@@ -23,7 +23,7 @@ export async function gateByReceipt(
     const lines = [
       `passed (${count(covered.length, "file")} covered by the receipt)`,
       receipt.noProofs && "Approved with --no-proofs, in part or in whole",
-      receipt.risks && `The author accepted ${count(receipt.risks, "risk")}, which the report lists.`,
+      receipt.risks && `The report lists ${count(receipt.risks, "remaining risk")}.`,
       ...describeSkipped(skipped),
     ];
     // A receipt does not say which files were approved without proofs, so every covered file is listed.

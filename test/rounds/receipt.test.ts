@@ -126,11 +126,11 @@ working("each of a receipt's two digests has a result of its own", async (work) 
   expect(await check(work, report)).toMatchObject({ code: 6, receipt: "shut" });
 });
 
-working("a receipt says how many risks were accepted, and a shallow clone is told to fetch", async (work) => {
+working("a receipt says how many risks remain, and a shallow clone is told to fetch", async (work) => {
   await work.raise({});
   await work.ok("review", "--accept", "F1=Rare");
   const stdin = await work.ok("report");
-  expect(await work.ok("gate", "--receipt", "-", { stdin })).toContain("The author accepted 1 risk");
+  expect(await work.ok("gate", "--receipt", "-", { stdin })).toContain("The report lists 1 remaining risk");
   work.sh(`git clone -q --depth 1 'file://${work.repo}' ../shallow`);
   const { error } = await work.json("gate", "--receipt", "-", "--base", "HEAD^1", {
     stdin,
