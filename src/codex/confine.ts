@@ -70,8 +70,7 @@ export async function confine(request: SandboxRequest): Promise<Confinement> {
     ...gitSetup.paths,
     ...writable,
     support,
-    // With a system bubblewrap before 0.9, the sandbox starts through a link that Codex makes in this folder.
-    ensureFolder(join(folders.home, "tmp")),
+    ...bubblewrapFolders(folders.home, PATH),
     process.execPath,
   ];
 
@@ -107,6 +106,15 @@ function shellVariables(support: string): Record<string, string> {
   writePrivately(file, UNSET_PROXIES);
   // At level 1, bash takes the sandbox's stdin for a network connection, and reads `.bashrc`.
   return { BASH_ENV: file, ZDOTDIR: support, SHLVL: "2" };
+}
+
+/**
+ * With a system bubblewrap before 0.9, the sandbox starts through a link that Codex makes in its home's `tmp`. That
+ * folder is not allowed otherwise. On a Mac it would leave the home hidden only entry by entry, and so expose the files
+ * that Codex creates there after the launch.
+ */
+function bubblewrapFolders(home: string, PATH: string): string[] {
+  return Bun.which("bwrap", { PATH }) ? [ensureFolder(join(home, "tmp"))] : [];
 }
 
 /** A skill's instructions may tell the model to read other files in the skill's folder. */
