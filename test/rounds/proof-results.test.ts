@@ -145,6 +145,25 @@ afterProof("a retired proof runs no more", finding("F2"), async (rig) => {
   expect(rig.proofs).toEqual([]);
 });
 
+afterProof("a retired proof is named once, and its finding is never called accepted", async (rig) => {
+  rig.write("value", "2\nmended\n");
+  rig.model.willRead(outdated("F1", finding("F2"))).willRead(closing({ F2: "fixed" }));
+  expect(await rig.ok("review", "--fixed", "F1=Another way")).toContain("Proof of F1 (retired)");
+  expect(await rig.ok("review", "--fixed", "F2")).not.toContain("F1");
+  rig.model.willRead(listing());
+  expect(await rig.ok("review", "--second-look")).not.toContain("F1");
+  expect(await rig.ok("report")).toContain("A new conversation took a second look");
+});
+
+afterProof("the reply to a dispute does not read as a reply to the later fix", async (rig) => {
+  rig.model.willRead(listing({ ...BUG, failure: "I insist." })).willRead(closing({ F1: "fixed" }));
+  await rig.ok("review", "--held", "F1=It is meant to");
+  rig.write("value", "3\n");
+  await rig.ok("review", "--fixed", "F1=Mended");
+  expect(await rig.ok("report")).toMatch(/Reviewer's earlier reply: I insist.*Author: Mended/s);
+  expect(await rig.ok("findings", "F1")).toMatch(/Earlier reply: I insist.*Your note: Mended/s);
+});
+
 afterProof("a hold retires nothing by itself, nor a proof that passes", async (rig) => {
   rig.model.will(listing(BUG)).willRead(closing({ F1: "fixed" }));
   expect(proofOf(await rig.json("review", "--held", "F1=Outdated")).status).toBe("reproduced");

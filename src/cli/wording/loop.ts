@@ -57,15 +57,17 @@ function remarksOn(state: LoopView, { treeChanged = [] }: LoopExtras): string[] 
   const { verdict, findings, overruled, closed, skipped, unchecked, unseen, stale, noProofs } = state;
   const labelled = (label: string, items: string[]): string[] =>
     items.length > 0 ? [oneLine(`${label}: ${listSome(items)}`)] : [];
+  const accepted = overruled.filter(({ status }) => status === "accepted");
+  const retired = findings.filter(
+    ({ name, proof }) => proof?.status === "retired" && closed.some((each) => each.name === name),
+  );
   return [
     ...labelled(
       "Accepted earlier",
-      overruled.map(({ name, title }) => `${name} ${shorten(title, 60)}`),
+      accepted.map(({ name, title }) => `${name} ${shorten(title, 60)}`),
     ),
     ...labelled("Closed", verdict === null ? [] : closed.map(({ name, status }) => `${name} ${status}`)),
-    ...findings.flatMap(({ id, proof, status }) =>
-      proof?.status === "retired" && !isUnresolved({ status }) ? [`Proof of ${id} (retired): ${proof.reason}`] : [],
-    ),
+    ...retired.map(({ id, proof }) => `Proof of ${id} (retired): ${proof?.reason}`),
     ...describeSkipped(skipped),
     ...unchecked.slice(0, MOST_SHOWN).map((text) => `Unchecked: ${shorten(oneLine(text), LONGEST_REMARK)}`),
     ...(unseen === null && isClean(verdict)

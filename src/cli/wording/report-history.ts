@@ -1,6 +1,6 @@
 // Writes the collapsed part of a report, which describes each loop and each finding in full.
 import { count } from "../../base/text.ts";
-import { type FindingView, isClean, type LoopStory, locationOf } from "../../review/index.ts";
+import { type FindingView, isClean, isUnresolved, type LoopStory, locationOf } from "../../review/index.ts";
 import { asText, bullets, code, paragraphs } from "./markdown.ts";
 
 export function describeLoop(loop: LoopStory): string[] {
@@ -11,6 +11,7 @@ export function describeLoop(loop: LoopStory): string[] {
     summary && `Summary: ${asText(summary)}`,
     `Size: ${count(loop.files.length, "file")}, ${count(loop.lines, "line")}`,
     `Cost: ${count(loop.round, "round")}, ${count(loop.turns, "model turn")}${cost}`,
+    loop.hasHadSecondLook && "A new conversation took a second look at the whole change.",
     reviewers.length > 0 && `Reviewed by: ${asText(reviewers.join(", "))}`,
     loop.noProofs && `The verdict was given with ${code("--no-proofs")}, so no proof has checked it.`,
   ];
@@ -28,7 +29,7 @@ function caveatOn({ verdict, isOpen }: LoopStory): string {
 }
 
 function describeFinding(finding: FindingView): string {
-  const { name, severity, status, title, failure, fix, note, proof, foundBy, history } = finding;
+  const { name, severity, status, title, failure, fix, note, reply, proof, foundBy, history } = finding;
   const [first] = history;
   const closing = closingNoteOf(finding);
   const refusals = history.filter(({ event }) => event === "refuted").length;
@@ -41,8 +42,9 @@ function describeFinding(finding: FindingView): string {
     proof && `Proof (${proof.status})${proof.command.includes("\n") ? "" : `: ${code(proof.command)}`}`,
     proof?.reason && `Why ${proof.status}: ${asText(proof.reason)}`,
     refusals > 0 && `The proof refuted a claimed fix ${refusals === 1 ? "once" : `${refusals} times`}`,
+    reply && !isUnresolved(finding) && `Reviewer's earlier reply: ${asText(reply)}`,
     note && `Author: ${asText(note)}`,
-    finding.reply && `Reviewer's reply: ${asText(finding.reply)}`,
+    reply && isUnresolved(finding) && `Reviewer's reply: ${asText(reply)}`,
     closing && closing !== note && `Reviewer: ${asText(closing)}`,
   ];
   return paragraphs(`**${asText(name)} ${severity}, ${status}:** ${asText(title)}`, bullets(details).join("\n"));

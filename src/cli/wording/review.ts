@@ -1,6 +1,6 @@
 // Describes findings. All of the reviewer's text is indented or labelled, so that it cannot be mistaken for ours.
 import { indent, listSome, oneLine, shorten } from "../../base/text.ts";
-import { blocks, type FindingView, type LoopView, locationOf } from "../../review/index.ts";
+import { blocks, type FindingView, isUnresolved, type LoopView, locationOf } from "../../review/index.ts";
 
 /** The maximum number of characters for each part of a finding. A part whose limit is 0 is left out. */
 type Lengths = Record<"title" | "note" | "explanation" | "command" | "output", number>;
@@ -77,7 +77,11 @@ export function describeWhole(finding: FindingView): string {
   return [
     headingOf(finding),
     `  Status: ${status}; found by ${foundBy}${origin === "fix" ? ", on a line written since the first round" : ""}`,
-    ...labelled({ Fails: failure, Fix: fix, "Your note": note, Reply: reply }),
+    ...labelled({ Fails: failure, Fix: fix }),
+    // The reviewer replies only while a finding stands, so the note that settled it came later.
+    ...labelled(
+      isUnresolved(finding) ? { "Your note": note, Reply: reply } : { "Earlier reply": reply, "Your note": note },
+    ),
     ...proofs.flatMap((each) => [
       ...block(`Proof (${each.status}). A model wrote it, so read it before you run it`, each.command),
       ...labelled({ Shows: each.shows, Reason: each.reason }),

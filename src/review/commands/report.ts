@@ -26,6 +26,7 @@ export interface Story extends Partial<Receipted> {
 
 export interface LoopStory extends Omit<LoopView, "stale"> {
   isOpen: boolean;
+  hasHadSecondLook: boolean;
   intent: string | null;
   nonGoals: string | null;
   /** The last thing that the author said was tested. */
@@ -59,6 +60,7 @@ export async function storyOf(workspace: Workspace, request: GateRequest): Promi
       ...state,
       verdict: loop.pending.length > 0 ? null : state.verdict,
       isOpen: isOpen(ledger, loop),
+      hasHadSecondLook: loop.hasHadSecondLook === true,
       intent: loop.briefing.intent ?? null,
       nonGoals: loop.briefing.nonGoals ?? null,
       tested: loop.tested ?? loop.record?.tested ?? null,
