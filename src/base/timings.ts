@@ -88,8 +88,11 @@ export const EXPECTANT_PAUSE_MS = 100;
 export const SCREEN_PAUSE_MS = 1000;
 /** While a turn runs. Any line in its log ends the pause. */
 export const LONGEST_PAUSE_MS = 3000;
-/** How often a log's size is checked while no file event has come. macOS sends none for a file that is held open. */
-export const SIZE_CHECK_MS = 20;
+/**
+ * How often a log's size is checked while no file event has come. macOS sends none for a file that is held open. These
+ * checks take most of the processor time of a long `wait`.
+ */
+export const SIZE_CHECK_MS = 40;
 /** How often a process is asked whether it lives, which costs next to nothing, unlike a call to tmux. */
 export const PULSE_MS = 400;
 /** Between notices of progress to an MCP client, whose patience they renew. */

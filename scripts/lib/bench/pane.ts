@@ -106,7 +106,7 @@ export async function wait(rig) {
   await rig.ok("send", pane, "go");
   const waiting = rig.cli("wait", "--timeout", String(seconds));
   if ((await waiting).code !== 3) throw new Error(`wait ended early: ${waiting.stderrSoFar()}`);
-  // The figures include the tmux clients that it ran.
-  const { cpuTime, maxRSS } = waiting.child.resourceUsage();
-  return `${((100 * Number(cpuTime.total)) / 1e6 / seconds).toFixed(2)}% of a core and ${megabytes(maxRSS)}, over ${seconds} s`;
+  // The figure includes the tmux clients that it ran.
+  const { cpuTime } = waiting.child.resourceUsage();
+  return `${((100 * Number(cpuTime.total)) / 1e6 / seconds).toFixed(2)}% of a core over ${seconds} s`;
 }
