@@ -58,3 +58,13 @@ working("round 1 names a pushed branch that is nearer than the default base", as
   work.sh("echo more >>b.ts; git commit -qam more");
   expect((await work.cli("review", "--dry-run")).stderr).toContain("pass --base origin/topic.");
 });
+
+working("naming origin/main does not move the gate to a local main that is ahead of it", async (work) => {
+  work.sh("git branch -f main; git switch -qc above");
+  work.write("above.ts", "above();\n");
+  work.sh("git add .; git commit -qm above");
+  await work.approve("--base", "origin/main");
+  work.sh("git push -q origin above");
+  const stdin = await work.ok("report");
+  expect((await work.json("gate", "--receipt", "-", "--base", "origin/main", { stdin })).receipt).toBe("passed");
+});

@@ -17,8 +17,7 @@ import type { FilePatch } from "../diff/hunks.ts";
 import { nextPart } from "../diff/limit.ts";
 import { isProse } from "../diff/skip.ts";
 import { type Snapshot, takeSnapshot } from "../diff/snapshot.ts";
-import { namedBase } from "../scope/base.ts";
-import { baseScope, defaultScope, gateScope, hasNoKnownStart, requireGit } from "../scope/scope.ts";
+import { baseScope, defaultScope, gateScope, hasNoKnownStart, requireGit, scopeFromNamedBase } from "../scope/scope.ts";
 import { openWorkspace, type Workspace, workspaceAt } from "../scope/workspace.ts";
 import { Approvals } from "../store/approvals.ts";
 import { type FindingView, findingViews } from "./view.ts";
@@ -121,7 +120,7 @@ export async function scopeToJudge(workspace: Workspace, request: GateRequest): 
   const usual = await (likeReview
     ? defaultScope(workspace, pathspecs, { ignoresNamedBase: true })
     : gateScope(workspace, pathspecs, pushed));
-  const named = namedBase(workspace) && (await defaultScope(workspace, pathspecs));
+  const named = await scopeFromNamedBase(workspace, pathspecs);
   if (!named || !usual?.start || named.start === usual.start) return named ?? usual;
   if (await mayStartAt(workspace, named, usual, pushed)) return named;
   // A plain `review` would start at the named base again, so the suggested command has to name this base explicitly.

@@ -13,7 +13,7 @@ import {
 } from "../../git/history.ts";
 import { MARKS } from "../core/marks.ts";
 import type { Scope } from "../core/records.ts";
-import { type BaseOptions, isUsualBase, nearestBase } from "./base.ts";
+import { type BaseOptions, isUsualBase, namedBase, nearestBase } from "./base.ts";
 import { noteOf, type Tree } from "./tree.ts";
 import { labelOf, repositoryOf, type Workspace } from "./workspace.ts";
 
@@ -59,6 +59,21 @@ export async function defaultScope(
   if (base) return { kind: "branch", name: shortName(base.ref), start: base.fork, paths, excludes };
   const start = workspace.status.head && (await firstSight(workspace));
   return start === undefined ? undefined : { kind: "branch", name: "", start, paths, excludes };
+}
+
+/** Returns the default scope if it starts at the base that `review --base` named, and not at a nearer one. */
+export async function scopeFromNamedBase(
+  workspace: Workspace,
+  pathspecs: Pick<Scope, "paths" | "excludes">,
+): Promise<Scope | undefined> {
+  const { checkout, status } = workspace;
+  const named = namedBase(workspace);
+  if (!named || !status.head) return undefined;
+  const [scope, fork] = await Promise.all([
+    defaultScope(workspace, pathspecs),
+    forkPoint(checkout.root, named.commit, status.head),
+  ]);
+  return scope?.start === fork ? scope : undefined;
 }
 
 /**
