@@ -1,10 +1,11 @@
 // A scripted model on loopback that speaks the part of the Responses API that Codex uses.
+import { commandArguments, commandInScript, commandScript, lastToolOutput, waitingSteps } from "./commands.ts";
 
 /**
  * One response is a list of steps, or a function that makes one from the request:
  *   "text"                    a message
  *   { say, phase, stall }     a message with a phase, or one that stops halfway until `stall` resolves
- *   { run, escalate }         a shell command; `escalate` asks to leave the sandbox
+ *   { run, escalate }         a shell command, which is awaited; `escalate` asks to leave the sandbox
  *   { call, args }            any other tool call
  *   { http, error }           an HTTP failure in place of the stream
  *   { fail }                  a failure inside the stream, by error code
@@ -15,7 +16,7 @@
  *   a promise                 a pause until it resolves
  */
 export class ScriptedModel {
-  /** Every request but the one that names the thread: { message, userMessages, toolOutput, body }. */
+  /** Every request but those that name the thread or wait for a command: { message, userMessages, toolOutput, body }. */
   requests = [];
   /** A signed-in Codex names its tools in these alone. */
   warmUps = [];
@@ -102,6 +103,8 @@ export class ScriptedModel {
       return [];
     }
     if (body.text?.format?.schema?.properties?.title) return ['{"title":"Scripted"}'];
+    const waiting = waitingSteps(body.input);
+    if (waiting.length > 0) return waiting;
     const request = readRequest(body);
     this.requests.push(request);
     const next = this.#queue.shift() ?? this.otherwise;
@@ -118,8 +121,8 @@ export function patchFilesIn(brief = "") {
 /** The step of a model in code mode that reads a brief's patch files as the brief says: in one script. */
 export function readingInOneScript({ message }) {
   const [firstLine] = /\/\/ @exec: \{.*\}/.exec(message);
-  const reads = patchFilesIn(message).map((file) => asScript({ run: `cat '${file}'` }).code);
-  return [{ code: [firstLine, ...reads].join(";\n").replace("};\n", "}\n") }];
+  const reads = patchFilesIn(message).map((file) => commandInScript({ run: `cat '${file}'` }));
+  return [{ code: [firstLine, ...reads].join("\n") }];
 }
 
 async function failureAmong(steps) {
@@ -130,9 +133,7 @@ async function failureAmong(steps) {
 }
 
 function asScript(step) {
-  return step.run
-    ? { code: `text((await tools.exec_command(${JSON.stringify(commandArguments(step))})).output)` }
-    : step;
+  return step.run ? { code: commandScript(step) } : step;
 }
 
 /** A promise that the test opens by hand. */
@@ -145,8 +146,7 @@ function readRequest(body) {
   const userMessages = body.input
     .filter((item) => item.role === "user")
     .map((item) => item.content.map((part) => part.text ?? `[${part.type}]`).join(""));
-  const last = body.input.at(-1);
-  const toolOutput = last?.type?.endsWith("_output") ? JSON.stringify(last.output) : undefined;
+  const toolOutput = JSON.stringify(lastToolOutput(body.input));
   return { message: userMessages.at(-1), userMessages, toolOutput, body };
 }
 
@@ -192,11 +192,6 @@ async function* message({ say, phase, stall }) {
   await stall;
   yield { type: "response.output_text.delta", delta: say.slice(half) };
   yield { type: "response.output_item.done", item: { ...item, content: [{ type: "output_text", text: say }] } };
-}
-
-function commandArguments({ run, escalate }) {
-  const escalation = { sandbox_permissions: "require_escalated", justification: "The script asks for it" };
-  return { cmd: run, login: false, ...(escalate && escalation) };
 }
 
 function toolCall(name, args, namespace) {
