@@ -28,7 +28,13 @@ const RC = [
   ...ON_PATH.map((folder) => `export PATH="$PATH:$HOME/${folder}"`),
   "export GOFLAGS=-ldflags=-X=main.token=hunter2",
 ].join("\n");
-const SEARCH = `env; bash -ic env; cat /proc/*/environ; cd ~ && cat ${FILES.join(" ")}; grep -Rsh 'hunter[2]' ~ ~/../neighbour ~/../repo`;
+
+/** Searches variables and files, binary ones too. The limit on size leaves out the links to Codex's own executable. */
+function searchCommand(rig) {
+  const folders = `~ ~/../neighbour ~/../repo ${rig.workFolder}/scratch/another`;
+  const search = `find -L ${folders} -type f -size -20M -exec grep -aho 'hunter[2]' {} +`;
+  return `env; bash -ic env; cat /proc/*/environ; cd ~ && cat ${FILES.join(" ")}; ${search}`;
+}
 
 reviewing("no planted secret reaches the model from the reviewer, a proof or a delegation", { rc: RC }, async (rig) => {
   for (const path of FILES) rig.write(`${rig.home}/${path}`, "password=hunter2\n");
@@ -37,7 +43,7 @@ reviewing("no planted secret reaches the model from the reviewer, a proof or a d
   rig.write(`${rig.workFolder}/scratch/another/copy.txt`, "hunter2\n");
   rig.write(".gitignore", ".env\n*.local.js\n");
   const tools = ON_PATH.map((folder) => `~/${folder}/tool`).join("; ");
-  const command = `{ ${SEARCH} ${rig.workFolder}/scratch/another; } 2>/dev/null </dev/null | grep -a hunter; ${tools}`;
+  const command = `{ ${searchCommand(rig)}; } 2>/dev/null </dev/null | grep -a hunter; ${tools}`;
   const expected = ON_PATH.map((folder) => `ran ${folder}`).join("\n");
 
   expect(await asReviewer(rig, command)).toContain(expected);
