@@ -3,13 +3,21 @@ import { oneLine, shorten } from "../../base/text.ts";
 
 /** A zero-width space. After a marker such as `@`, it stops a forge from seeing a mention, reference or address. */
 const BREAK = "\u200b";
+/** Matches text between single backticks. A renderer shows such text as code, and interprets nothing inside it. */
+const CODE_SPAN = /((?<!`)`[^`]+`(?!`))/;
 
 /**
  * Puts a model's or an author's text on one line, and escapes it so that no renderer treats it as HTML, an image, a
- * link or a mention.
+ * link or a mention. Code spans are kept.
  */
 export function asText(text: string, longest = 1000): string {
-  return shorten(oneLine(text), longest)
+  // Splitting on a pattern with one group puts the matches at the odd indexes.
+  const parts = shorten(oneLine(text), longest).split(CODE_SPAN);
+  return parts.map((part, index) => (index % 2 === 1 ? part : escapeMarkup(part))).join("");
+}
+
+function escapeMarkup(text: string): string {
+  return text
     .replace(/[\\`*_~|![\]$]/g, "\\$&")
     .replace(/@|#(?=\d)|GH-(?=\d)|:(?=\/\/)|www(?=\.)/gi, `$&${BREAK}`)
     .replaceAll("&", "&amp;")
