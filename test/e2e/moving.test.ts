@@ -28,5 +28,6 @@ reviewing("a loop goes on in a moved repository, and only an idle pane without a
   await rig.ok("wait", busy);
   await rig.ok("cleanup");
   expect(rig.panes()).toEqual([]);
-  expect(readdirSync(`${rig.workFolder}/scratch`)).toEqual([]);
+  // The folders are deleted in the background, after `cleanup` has returned.
+  await rig.until(() => readdirSync(`${rig.workFolder}/scratch`).length === 0);
 });
