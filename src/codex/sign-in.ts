@@ -15,6 +15,11 @@ export function signInFile(userHome: string, config: JsonObject, state: string):
   return (usesKeyring(config) ? files.reverse() : files).find((file) => existsSync(file));
 }
 
+/** Whether one of our homes has a sign-in, valid or not. */
+export function hasSignIn(home: string): boolean {
+  return existsSync(join(home, AUTH_FILE));
+}
+
 /** A keyring's entry belongs to the user's own home, so such a user signs in once more, into a file that we keep. */
 export function signInCommand(): string {
   const home = quote(signInHome(stateFolder()));

@@ -63,18 +63,30 @@ scenario(
   },
 );
 
-scenario("a sign-in that has lapsed is auth, in ask and in doctor", NEWEST, async (rig) => {
-  expireSignIn(rig);
-  expect(await rig.json("ask", "hello")).toMatchObject({ code: 4, error: { code: "auth" } });
-  const { code, checks } = await rig.json("doctor");
-  expect(code).toBe(1);
-  expect(checks).toContainEqual({
-    name: "sign-in",
-    status: "fail",
-    detail: expect.stringMatching(/^auth/),
-    cure: "codex login",
+// Codex shows its sign-in dialog for a token that is past its date. For one that only the server refuses, it usually
+// exits, and now and then shows the dialog.
+for (const [token, isPastItsDate] of [
+  ["is past its date", true],
+  ["the server refuses", false],
+]) {
+  scenario(`a sign-in whose token ${token} is auth, in ask and in doctor, until it is renewed`, NEWEST, async (rig) => {
+    const signInAgain = expireSignIn(rig, { isPastItsDate });
+    const lapsed = { code: 4, error: { code: "auth", next: expect.stringContaining("codex login") } };
+    expect(await rig.json("ask", "hello")).toMatchObject(lapsed);
+    expect(await rig.json("ask", "hello")).toMatchObject(lapsed);
+    const { code, checks } = await rig.json("doctor");
+    expect(code).toBe(1);
+    expect(checks).toContainEqual({
+      name: "sign-in",
+      status: "fail",
+      detail: expect.stringMatching(/^auth: the sign-in has lapsed/),
+      cure: "codex login",
+    });
+
+    signInAgain();
+    expect(await rig.ok("ask", "hello")).toBe("echo: hello");
   });
-});
+}
 
 scenario("a question in mid-turn is shown with the timeout, and is no part of the reply", NEWEST, async (rig) => {
   const answer = gate();

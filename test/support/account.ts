@@ -29,12 +29,21 @@ enabled = false
 `;
 }
 
-/** From now on the account's token is refused, and cannot be renewed. */
-export function expireSignIn(rig) {
+/**
+ * From now on the account's token is refused, and cannot be renewed. With `isPastItsDate`, Codex can tell from the token
+ * itself that it has expired. Returns a function that signs in again.
+ */
+export function expireSignIn(rig, { isPastItsDate }) {
+  const working = { ...rig.model.routes };
   const refused = () =>
     Response.json({ error: { code: "refresh_token_expired", message: "expired" } }, { status: 401 });
   rig.model.routes["/oauth/token"] = refused;
   rig.model.routes["/accounts/check"] = refused;
+  if (isPastItsDate) writeTokens(rig, 1);
+  return () => {
+    rig.model.routes = working;
+    writeTokens(rig);
+  };
 }
 
 /** Makes the account's token due for a refresh, which the server answers with this refresh token. */

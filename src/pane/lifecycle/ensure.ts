@@ -18,7 +18,7 @@ import { captureText } from "../../tmux/panes.ts";
 import { guardedWrite, retag } from "../../tmux/write.ts";
 import { findPane } from "../observe/find.ts";
 import { type Observation, refOf } from "../observe/observation.ts";
-import { busyFailure, dialogFailure } from "../observe/problems.ts";
+import { busyFailure, dialogFailure, hasRefusedSignIn, lapsedSignInFailure } from "../observe/problems.ts";
 import { launchOf } from "../observe/tags.ts";
 import { type Pace, watch } from "../observe/watch.ts";
 import { createPane, type LaunchRequest, type ProtectedRequest, relaunch, withProtection } from "./launch.ts";
@@ -124,6 +124,7 @@ class Startup {
       case "accept":
         return this.#accept(observation, step);
       case "blocked":
+        if (hasRefusedSignIn(observation, step.dialog)) throw lapsedSignInFailure(observation);
         throw dialogFailure(observation, step.dialog, "start");
       case "shell-prompt":
         throw new Failure({
@@ -157,9 +158,7 @@ class Startup {
     const ref = refOf(observation);
     if (/codex: (command )?not found/.test(quote))
       throw new Failure({ cause: "launch-failed", pane: ref, quote, why: "not-found" });
-    if (classifyError({ message: quote }).code === "auth") {
-      throw new Failure({ cause: "turn-failed", reviewer: "codex", pane: ref, failure: { code: "auth", quote } });
-    }
+    if (classifyError({ message: quote }).code === "auth") throw lapsedSignInFailure(observation, quote);
     await this.#refuseOldCodex();
     const fault = sandboxFaultIn(quote);
     if (fault) throw sandboxFailure(fault);

@@ -4,6 +4,7 @@ import type { Dialog, Problem, Source } from "../../base/problems.ts";
 import { lastLines } from "../../base/text.ts";
 import { isSignInDialog, takesEscapeForYes } from "../../codex/dialog.ts";
 import { isOurHome } from "../../codex/home.ts";
+import { hasSignIn } from "../../codex/sign-in.ts";
 import { type Observation, refOf } from "./observation.ts";
 
 type During<Cause> = Extract<Problem, { cause: Cause; during: string }>["during"];
@@ -40,6 +41,16 @@ export function refuseScriptPane(observation: Observation): void {
 /** Starting a sign-in in a home of ours would revoke the user's own token, to which that home links. */
 export function asksForSignIn({ home, thread }: Observation, dialog: Dialog): boolean {
   return !thread && home !== undefined && isOurHome(home) && isSignInDialog(dialog);
+}
+
+/** Codex treats a sign-in that has lapsed in either of two ways: it exits, or it asks for one as if there were none. */
+export function hasRefusedSignIn(observation: Observation, dialog: Dialog): boolean {
+  return asksForSignIn(observation, dialog) && observation.home !== undefined && hasSignIn(observation.home);
+}
+
+export function lapsedSignInFailure(observation: Observation, quote = "Codex asks for a new sign-in."): Failure {
+  const failure = { code: "auth", quote } as const;
+  return new Failure({ cause: "turn-failed", reviewer: "codex", pane: refOf(observation), failure });
 }
 
 export function busyFailure(observation: Observation): Failure {
